@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..inputs.arrays import Doubles
-from ..inputs.collections import Positions
+from ..inputs.arrays import Doubles, Integers
 from ..inputs.options import Normalize, Window, as_normalization
 from ..measures import Measure, as_measure
 from .pair import checked_pair, pairs_of
@@ -21,7 +20,7 @@ class Alignment:
 
     distance: float
     """Equal to `distance(x, y)` with the same options."""
-    path: Positions
+    path: Integers
     """Shape (steps, 2): each step's index into x and into y, from (0, 0) to their last samples."""
     x: Doubles
     """The first series, in its own units and layout."""

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ..inputs.arrays import Doubles, require_same_order
-from ..inputs.collections import Collection, Positions, as_collection
+from ..inputs.arrays import Doubles, Integers, require_same_order
+from ..inputs.collections import Collection, as_collection
 from ..inputs.memory import require_memory
 from ..inputs.options import Normalize, Window, as_normalization, as_threads
 from ..kernels.exact.matrices import Cases
@@ -88,7 +88,7 @@ def _require_comparable(first: Collection, second: Collection, measure: Measure)
         measure.require_comparable(length, "X[0]", len(cases[odd]), f"{cases.name}[{odd}]")
 
 
-def _by_length(parts: list[Cases]) -> tuple[Positions | None, list[Cases]]:
+def _by_length(parts: list[Cases]) -> tuple[Integers | None, list[Cases]]:
     """The order that sorts the cases by length, or None if they are sorted, and the cases in that order.
 
     A register of series costs as much as its longest, so neighbours should be alike.
@@ -109,7 +109,7 @@ def _run(whole: Tile, workers: int, client: Any) -> Generator[Block | None, None
     return map_on_cluster(compute, split(whole, workers), client=client)
 
 
-def _place(block: Block, matrix: Doubles, rows: Positions | None, columns: Positions | None, mirrored: bool) -> None:
+def _place(block: Block, matrix: Doubles, rows: Integers | None, columns: Integers | None, mirrored: bool) -> None:
     height, width = block.distances.shape
     down: Any = slice(block.row, block.row + height)
     across: Any = slice(block.column, block.column + width)

@@ -10,7 +10,7 @@ from collections import deque
 
 import numpy as np
 
-from ..inputs.collections import Positions
+from ..inputs.arrays import Integers
 from ..kernels.exact.band import strip_span
 from ..kernels.exact.pairs import trace_back
 from ..kernels.exact.primitives import CELLS
@@ -21,7 +21,7 @@ BUDGET = 64 << 20
 """The most bytes of moves, and of checkpoints at each level of splitting."""
 
 
-def find_path(pair: Pair, budget: int = BUDGET) -> tuple[float, Positions]:
+def find_path(pair: Pair, budget: int = BUDGET) -> tuple[float, Integers]:
     """The pair's distance, and its path as (steps, 2) indices into x and y."""
     tracer = _Tracer(pair, budget)
     found = tracer.trace(pair.start, len(pair.x))

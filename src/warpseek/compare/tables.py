@@ -4,8 +4,8 @@ import functools
 
 import numpy as np
 
-from ..inputs.arrays import Doubles
-from ..inputs.collections import Collection, Positions
+from ..inputs.arrays import Doubles, Integers
+from ..inputs.collections import Collection
 from ..inputs.memory import require_memory
 from ..inputs.options import RAW, Window
 from ..kernels.exact.matrices import Cases
@@ -18,7 +18,7 @@ CALL_EFFORT = 10_000_000 * CELLS
 """The most `effort` for one kernel call: some hundredths of a second, so that Ctrl-C is answered."""
 
 
-def normalized(values: Doubles, offsets: Positions, normalization: int) -> Doubles:
+def normalized(values: Doubles, offsets: Integers, normalization: int) -> Doubles:
     """Series that lie end to end, as in a `Collection`, each normalised by itself. RAW returns `values` itself."""
     if normalization == RAW:
         return values
@@ -27,7 +27,7 @@ def normalized(values: Doubles, offsets: Positions, normalization: int) -> Doubl
     return out
 
 
-def tabulate(values: Doubles, offsets: Positions, measure: Measure, normalization: int) -> tuple[Form, list[Doubles]]:
+def tabulate(values: Doubles, offsets: Integers, measure: Measure, normalization: int) -> tuple[Form, list[Doubles]]:
     """The form and the tables of series that lie end to end. The measure's distance is the sum over the tables."""
     values = normalized(values, offsets, normalization)
     if measure.independent:

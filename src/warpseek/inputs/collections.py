@@ -8,9 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from .arrays import Doubles, as_numbers, column_names, is_time_last, require_finite, require_same_order
-
-Positions = NDArray[np.int64]
+from .arrays import Doubles, Integers, as_numbers, column_names, is_time_last, require_finite, require_same_order
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,7 +17,7 @@ class Collection:
 
     values: Doubles
     """C-ordered, of shape (samples of all cases, channels)."""
-    offsets: Positions
+    offsets: Integers
     """Case i is `values[offsets[i]:offsets[i + 1]]`."""
     name: str = "X"
     """What messages call it."""
@@ -34,7 +32,7 @@ class Collection:
         return cls(values, _offsets([len(array) for array in arrays]), name)
 
     @property
-    def lengths(self) -> Positions:
+    def lengths(self) -> Integers:
         return self.offsets[1:] - self.offsets[:-1]
 
     @property
@@ -65,7 +63,7 @@ def as_collection(cases: Any, name: str, channels_first: bool | None = None, *, 
     return collection if np.isfinite(collection.values).all() else _without_padding(collection, remedy)
 
 
-def _offsets(lengths: Any) -> Positions:
+def _offsets(lengths: Any) -> Integers:
     return np.concatenate(([0], np.cumsum(lengths)), dtype=np.int64)
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ..inputs.collections import Positions
+from ..inputs.arrays import Integers
 from .labels import Labels
 from .neighbors.exact import Steps
 from .neighbors.finder import Finder, Job, map_blocks
@@ -18,14 +18,12 @@ def candidate_radii(length: int) -> list[int]:
     return sorted({-(-percent * length // 100) for percent in range(101)})
 
 
-def count_right(
-    sieve: Sieve, labels: Labels, radii: list[int], count: int, weights: Weights, threads: int
-) -> Positions:
+def count_right(sieve: Sieve, labels: Labels, radii: list[int], count: int, weights: Weights, threads: int) -> Integers:
     """For each of these ascending radii, how many training cases the others classify rightly."""
     job = Job(sieve, sieve.training, count, needs_distances(weights, count), leave_out=True)
     halves = sieve.training.measure.minimizes and not callable(weights)
 
-    def score(finder: Finder, chosen: Positions) -> Steps[Positions]:
+    def score(finder: Finder, chosen: Integers) -> Steps[Integers]:
         trial = _Trial(finder, chosen, labels, radii, weights)
         yield from trial.by_halving() if halves else trial.by_narrowing()
         return trial.right.sum(axis=1)
@@ -36,7 +34,7 @@ def count_right(
 class _Trial:
     """A block of training cases, each classified by the others at every radius. Radii are named by their places."""
 
-    def __init__(self, finder: Finder, chosen: Positions, labels: Labels, radii: list[int], weights: Weights) -> None:
+    def __init__(self, finder: Finder, chosen: Integers, labels: Labels, radii: list[int], weights: Weights) -> None:
         self._finder, self._chosen, self._labels, self._radii, self._weights = finder, chosen, labels, radii, weights
         self._slot_codes = labels.codes[finder.job.sieve.cases]
         self.right = np.zeros((len(radii), len(chosen)), dtype=bool)

@@ -2,8 +2,7 @@
 
 from typing import ClassVar, Literal
 
-from ..inputs.arrays import Doubles
-from ..inputs.collections import Positions
+from ..inputs.arrays import Doubles, Integers
 from ..inputs.options import Window, as_radius
 
 Score = Literal["descriptors", "values"]
@@ -46,7 +45,7 @@ class Measure:
         """
         return not self.scores_values
 
-    def describe(self, values: Doubles, offsets: Positions) -> Doubles:
+    def describe(self, values: Doubles, offsets: Integers) -> Doubles:
         """One row of features for each sample of series that lie end to end, as in a `Collection`."""
         return values
 

@@ -7,8 +7,7 @@ from typing import Any, ClassVar, get_args
 
 import numpy as np
 
-from ..inputs.arrays import Doubles, as_numbers, require_finite
-from ..inputs.collections import Positions
+from ..inputs.arrays import Doubles, Integers, as_numbers, require_finite
 from ..inputs.options import as_count
 from ..kernels.exact.slopes import slope
 from .base import Measure, Score
@@ -54,7 +53,7 @@ class DTW(Measure):
     def is_dtw(self) -> bool:
         return self.guide is None
 
-    def describe(self, values: Doubles, offsets: Positions) -> Doubles:
+    def describe(self, values: Doubles, offsets: Integers) -> Doubles:
         if self.guide is None:
             return values
         if self.guide >= values.shape[1]:
@@ -72,7 +71,7 @@ class IndependentDTW(Measure):
 class _Sloped(Measure):
     least_length: ClassVar[int] = 3
 
-    def describe(self, values: Doubles, offsets: Positions) -> Doubles:
+    def describe(self, values: Doubles, offsets: Integers) -> Doubles:
         slopes = np.empty_like(values)
         with np.errstate(over="ignore", invalid="ignore"):  # The distance reports it.
             slopes[1:-1] = slope(values[:-2], values[1:-1], values[2:])
@@ -135,7 +134,7 @@ class Described(Measure):
             raise TypeError(f"Described needs a function from a series to its features, but got {self.function!r}.")
         _require_score(self.score)
 
-    def describe(self, values: Doubles, offsets: Positions) -> Doubles:
+    def describe(self, values: Doubles, offsets: Integers) -> Doubles:
         described: list[Doubles] = []
         for case, (start, stop) in enumerate(pairwise(offsets.tolist())):
             name = "The descriptor" + (f" of case {case}" if len(offsets) > 2 else "")

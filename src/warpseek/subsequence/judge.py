@@ -8,8 +8,7 @@ from numpy.typing import NDArray
 
 from ..compare.pair import doubtful, pairs_of
 from ..compare.tables import CALL_EFFORT, effort, new_workspace, tabulate_series
-from ..inputs.arrays import Doubles
-from ..inputs.collections import Positions
+from ..inputs.arrays import Doubles, Integers
 from ..inputs.options import STANDARDIZED
 from ..kernels.exact.primitives import CELLS, PAIRS
 from ..kernels.exact.windows import judge_straight, judge_warped, straight_size
@@ -36,7 +35,7 @@ class Judge:
         self._batch = PAIRS * (CALL_EFFORT // (PAIRS * effort(self._form, len(query), len(query), self._radius)))
         self._memory = np.empty(0)
 
-    def distances(self, values: NDArray[Any], starts: Positions) -> Doubles:
+    def distances(self, values: NDArray[Any], starts: Integers) -> Doubles:
         """The distances of gap-free windows in a (time, channels) block of any dtype. `starts` ascends strictly.
 
         One that overflows float64 is NaN, which is within no limit.
@@ -55,7 +54,7 @@ class Judge:
             done += len(places)
         return distances
 
-    def _excerpt(self, values: NDArray[Any], starts: Positions) -> tuple[Doubles, Positions]:
+    def _excerpt(self, values: NDArray[Any], starts: Integers) -> tuple[Doubles, Integers]:
         """A float64 (channels, time) copy of what the first of these windows cover, and where they start in it."""
         length, channels = self._query.shape
         first, room = int(starts[0]), max(_MOST_SAMPLES // channels, PAIRS * length)
@@ -69,7 +68,7 @@ class Judge:
         windows = values[(apart[:, None] + np.arange(length)).reshape(-1)]
         return np.ascontiguousarray(windows.T, dtype=np.float64), np.arange(0, len(windows), length, dtype=np.int64)
 
-    def _judge(self, samples: Doubles, starts: Positions, out: Doubles) -> None:
+    def _judge(self, samples: Doubles, starts: Integers, out: Doubles) -> None:
         length, channels = self._query.shape
         if self._radius or not self.is_dtw:
             if not len(self._memory):

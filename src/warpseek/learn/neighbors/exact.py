@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from ...compare.pair import Pair, doubtful
 from ...compare.tables import CALL_EFFORT, effort, new_workspace, tabulate
-from ...inputs.arrays import Doubles
-from ...inputs.collections import Collection, Positions
+from ...inputs.arrays import Doubles, Integers
+from ...inputs.collections import Collection
 from ...inputs.options import Window
 from ...kernels.exact.matrices import Cases
 from ...kernels.exact.primitives import PAIRS
@@ -33,7 +33,7 @@ class Tables:
     def __len__(self) -> int:
         return len(self.lengths)
 
-    def radii(self, window: Window) -> Positions:
+    def radii(self, window: Window) -> Integers:
         """The radius that each case's length gives. A pair takes the lesser of its two."""
         if self.shortest == self.longest:
             return np.full(len(self), self.measure.radius(window, self.longest))
@@ -47,7 +47,7 @@ def widest_radius(xs: Tables, ys: Tables, window: Window) -> int:
     return xs.measure.radius(window, min(xs.longest, ys.longest)) + spread
 
 
-def listed_distances(xs: Tables, ys: Tables, window: Window, pairs: Positions, limits: Doubles) -> Steps[Doubles]:
+def listed_distances(xs: Tables, ys: Tables, window: Window, pairs: Integers, limits: Doubles) -> Steps[Doubles]:
     """Each pair's distance, to the bit as `pairwise` gives it, or any number above its limit if it is above that.
 
     `pairs` has rows of (case of xs, case of ys). Those with the same first case are together, and share one limit.
@@ -82,7 +82,7 @@ def _runs(firsts: NDArray[Any], registers: int) -> list[slice]:
     return [slice(start, stop) for start, stop in zip(edges, [*edges[1:], None], strict=True)]
 
 
-def ranks_within(groups: NDArray[Any]) -> Positions:
+def ranks_within(groups: NDArray[Any]) -> Integers:
     """For sorted group numbers, each entry's place in its group."""
     return np.arange(len(groups)) - np.searchsorted(groups, groups)
 

@@ -8,8 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...compare.tables import CALL_EFFORT
-from ...inputs.arrays import Doubles
-from ...inputs.collections import Positions
+from ...inputs.arrays import Doubles, Integers
 from ...inputs.options import Window
 from ...kernels.exact.primitives import PAIRS
 from ...kernels.sieve.state import LANES, Rounded
@@ -29,7 +28,7 @@ class Neighbors(NamedTuple):
     """Both have shape (queries, wanted). Unless the job is ranked, a row's distances may be left infinite."""
 
     distances: Doubles
-    cases: Positions
+    cases: Integers
 
 
 class Job(NamedTuple):
@@ -49,7 +48,7 @@ class Finder:
     def __init__(self, job: Job, rounded: list[Rounded]) -> None:
         self.job, self._rounded, self._work = job, rounded, job.sieve.allocate(job.queries)
 
-    def unknown(self, chosen: Positions) -> Bounds:
+    def unknown(self, chosen: Integers) -> Bounds:
         sieve = self.job.sieve
         bounds = sieve.unknown(chosen)
         if self.job.leave_out:
@@ -127,9 +126,7 @@ class Finder:
             yield from self._judge(window, bounds.chosen, rows[due], slots[due], best)
             first, stop = stop, 3 * stop
 
-    def _judge(
-        self, window: Window, chosen: Positions, rows: Positions, slots: Positions, best: Neighbors
-    ) -> Steps[None]:
+    def _judge(self, window: Window, chosen: Integers, rows: Integers, slots: Integers, best: Neighbors) -> Steps[None]:
         """Merge these cases into the best by their exact distances. `rows` is sorted."""
         sieve, queries, wanted = self.job[:3]
         cases, limits = sieve.cases[slots], best.distances[rows, -1]
@@ -144,7 +141,7 @@ class Finder:
 
 
 def map_blocks(
-    task: Callable[[Finder, Positions], Steps[Result]], job: Job, window: Window, threads: int
+    task: Callable[[Finder, Integers], Steps[Result]], job: Job, window: Window, threads: int
 ) -> list[Result]:
     """Run a task on each block of queries. Blocks keep the floors, one for each query and case, within a bound."""
     sieve, queries = job[:2]

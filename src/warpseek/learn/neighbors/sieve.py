@@ -7,8 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...compare.tables import CALL_EFFORT, effort, form_of
-from ...inputs.arrays import Doubles
-from ...inputs.collections import Positions
+from ...inputs.arrays import Doubles, Integers
 from ...inputs.options import Window
 from ...kernels.bounds import ENVELOPE_LANES
 from ...kernels.sieve.screen import fill_packs
@@ -30,7 +29,7 @@ _SAMPLE = 33
 class Bounds(NamedTuple):
     """What is known of some queries' distances, in the sieve's scale."""
 
-    chosen: Positions
+    chosen: Integers
     """Which queries."""
     floors: Singles
     """Shape (queries, slots): no distance is below its floor."""
@@ -58,7 +57,7 @@ class Sieve:
         self._packs = [_pack(rounded, self.channels) for rounded in self._rounded]
 
     @cached_property
-    def slots(self) -> Positions:
+    def slots(self) -> Integers:
         """The slot of each training case."""
         return np.argsort(self.cases[: len(self.training)])
 
@@ -66,7 +65,7 @@ class Sieve:
         order = np.arange(len(queries))
         return [self._round(view, number, queries, order) for number, view in enumerate(_views(queries))]
 
-    def _round(self, view: Doubles, number: int, tables: Tables, order: Positions) -> Rounded:
+    def _round(self, view: Doubles, number: int, tables: Tables, order: Integers) -> Rounded:
         starts = tables.offsets[:-1] * self.channels
         values = np.zeros(view.size + (tables.longest + STRIP) * self.channels + 4, dtype=np.float32)
         with np.errstate(over="ignore"):
@@ -79,7 +78,7 @@ class Sieve:
         peaks = (peaks[order] + np.float32(1e-14 + 1e-150 * self.scale)) * np.float32(math.sqrt(self.channels))
         return Rounded(values, starts[order], tables.lengths[order].astype(np.float32), peaks)
 
-    def unknown(self, chosen: Positions) -> Bounds:
+    def unknown(self, chosen: Integers) -> Bounds:
         floors = np.zeros((len(chosen), len(self.cases)), dtype=np.float32)
         floors[:, len(self.training) :] = np.inf
         return Bounds(chosen, floors, np.full(len(chosen), NO_LIMIT))
@@ -147,7 +146,7 @@ class Sieve:
         return np.minimum(ceilings[:, -1], limits)
 
 
-def _whole_registers(order: Positions) -> Positions:
+def _whole_registers(order: Integers) -> Integers:
     return np.concatenate((order, np.full(-len(order) % LANES, order[-1])))
 
 
