@@ -55,7 +55,10 @@ def test_alignment_as_a_table(run):
     ("line", "words"),
     [
         ("distance a.txt b.txt --context 3", "--context needs --measure mdc"),
-        ("distance a.txt b.txt --measure euclidean", "10"),
+        ("distance a.txt b.txt --measure euclidean", "a.txt has 10 samples and b.txt has 6"),
+        ("align b.txt a.txt --measure euclidean", "b.txt has 6 samples and a.txt has 10"),
+        ("distance a.txt one.txt --measure ddtw", "one.txt is too short"),
+        ("align one.txt a.txt --measure mdc", "one.txt is too short"),
         ("distance a.txt gap.txt", "gap.txt has a gap"),
         ("distance a.txt two.csv", "two.csv"),
         ("distance - -", "only once"),
@@ -64,5 +67,6 @@ def test_alignment_as_a_table(run):
 )
 def test_bad_pairs(run, line, words):
     Path("gap.txt").write_text("1\nNA\n3\n")
+    Path("one.txt").write_text("1\n")
     Path("two.csv").write_text("x,y\n1,2\n3,4\n5,7\n")
     assert words in run(line).error

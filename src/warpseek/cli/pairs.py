@@ -23,8 +23,11 @@ def open_pair(args: argparse.Namespace) -> list["Recording"]:
     return [open_series(path, args) for path in (args.a, args.b)]
 
 
-def load_pair(pair: list["Recording"], columns: list[str] | None) -> tuple[Any, Any, tuple[str, ...] | None]:
-    """Both series, with corresponding channels, and those channels' names."""
+def load_pair(
+    pair: list["Recording"], columns: list[str] | None, measure: Any
+) -> tuple[Any, Any, tuple[str, ...] | None]:
+    """Both series, with corresponding channels and lengths that suit the measure, and those channels' names."""
+    from ..measures import as_measure
     from ..subsequence.operands import load_query, match_channels
 
     # Channels are chosen from the file that has more of them, as a search chooses them from its series.
@@ -32,7 +35,11 @@ def load_pair(pair: list["Recording"], columns: list[str] | None) -> tuple[Any, 
         (b,), (a,) = match_channels(pair[1:], pair[:1], columns)
     else:
         (a,), (b,) = match_channels(pair[:1], pair[1:], columns)
-    series = load_query(a), load_query(b)
+    x, y, measure = load_query(a), load_query(b), as_measure(measure)
+    # The library checks these too, but knows the series only as x and y.
+    measure.require_length(len(x), a.name)
+    measure.require_length(len(y), b.name)
+    measure.require_comparable(len(x), a.name, len(y), b.name)
     for recording in pair:
         note(recording.summary())
-    return *series, a.channels or b.channels
+    return x, y, a.channels or b.channels
