@@ -1,6 +1,7 @@
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -158,3 +159,23 @@ def test_a_state_of_another_version_is_refused():
 def test_a_monitor_needs_a_limit():
     with pytest.raises(TypeError, match="max_distance must be a number"):
         ws.Monitor(Q, max_distance=None)
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        lambda frame: (frame,),
+        lambda frame: (frame.set_index("time (ms)"),),
+        lambda frame: (frame["value"].to_numpy(), frame["time (ms)"]),
+        lambda frame: (frame["value"].to_numpy(), frame["time (ms)"].to_numpy() + 1_700_000_000_000),
+    ],
+    ids=["column", "index", "named times", "since 1970"],
+)
+def test_a_length_of_time_is_not_taken_for_milliseconds(arguments):
+    frame = pd.DataFrame({"time (ms)": np.arange(7) * 10, "value": [7.0, 1, 3, 2, 5, 0, 4]})
+    monitor = ws.Monitor([1, 3, 2, 5], max_distance=0, max_gap="1s")
+    for each in monitor, pickle.loads(pickle.dumps(monitor)):
+        with pytest.raises(ValueError, match="unit other than seconds"):
+            each.push(*arguments(frame))
+        assert each.push(frame, times=np.arange(7) / 100).starts.tolist() == [1]
+    assert ws.Monitor([1, 3, 2, 5], max_distance=0, max_gap=1000).push(*arguments(frame)).starts.tolist() == [1]

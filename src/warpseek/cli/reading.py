@@ -66,10 +66,7 @@ def add_reading(parser: argparse.ArgumentParser, *, query: bool = False) -> None
 
 def open_series(path: str, args: argparse.Namespace) -> "Recording":
     """All of a file's channels: the library applies --columns, since it depends on both sides of a comparison."""
-    recording = _open(path, given_options(args) | {"columns": None})
-    if getattr(args, "max_gap", None):
-        recording.check_time(args.max_gap)
-    return recording
+    return _open(path, given_options(args) | {"columns": None})
 
 
 def open_query(path: str, args: argparse.Namespace, *, beside: str) -> "Recording":

@@ -38,11 +38,20 @@ def as_max_gap(max_gap: Duration | None) -> float | None:
     return seconds
 
 
-def has_unit(duration: Duration | None) -> bool:
+def _has_unit(duration: Duration | None) -> bool:
     """Whether a duration is a length of time, and not a bare number in whatever unit the times have."""
     if isinstance(duration, str):
         return duration.strip()[-1:].isalpha()
     return isinstance(duration, datetime.timedelta | np.timedelta64)
+
+
+def require_same_unit(max_gap: Duration | None, has_other_units: bool, owner: str) -> None:
+    """Refuse a length of time for `owner`'s times if those are numbers that are known not to be seconds."""
+    if has_other_units and _has_unit(max_gap):
+        raise ValueError(
+            f"max_gap is {max_gap!r}, but the times of {owner} are numbers in a unit other than seconds. "
+            "Pass a number in that unit."
+        )
 
 
 def find_pauses(times: NDArray[Any], max_gap: float) -> NDArray[np.int64]:

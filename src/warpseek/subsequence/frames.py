@@ -60,7 +60,7 @@ class FrameSource(SeekableSource):
         self._times = self._read_times(chosen)
         if chosen:
             label = labels[clocks[0]] if chosen is time_columns else frame.index.name
-            self.has_other_units = _counts_other_units(label, chosen[0])
+            self.has_other_units = counts_other_units(label, chosen[0])
         self._order = self._sort_times() if sort else None
 
     def _read_times(self, clocks: list[Any]) -> NDArray[Any] | None:
@@ -142,10 +142,11 @@ def _find_roles(labels: list[Any], columns: list[Any], name: str) -> tuple[list[
         ) from None
 
 
-def _counts_other_units(label: Any, column: Any) -> bool:
-    from ..files.columns import counts_other_units
+def counts_other_units(label: Any, column: Any) -> bool:
+    """Whether a column of times holds numbers that are known not to be seconds."""
+    from ..files import columns
 
-    return counts_other_units(_describe(label, column[:1]))
+    return columns.counts_other_units(_describe(label, column[:1]))
 
 
 def _describe(label: Any, column: Any) -> "Column":

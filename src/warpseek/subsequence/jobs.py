@@ -14,7 +14,7 @@ from ..inputs.options import Normalize, Window, as_count, as_normalization
 from ..inputs.rates import require_one_rate
 from ..inputs.sources import Source
 from ..inputs.streams import JoinedSource
-from ..inputs.times import Duration, as_max_gap, has_unit
+from ..inputs.times import Duration, as_max_gap, require_same_unit
 from ..measures import MDC, Measure, as_measure
 from .operands import load_query, match_channels, open_recordings, open_source
 from .scanner import Plan
@@ -83,7 +83,8 @@ def prepare_job(
     sources, labels = open_recordings(series, channels_first, patterns[0].channel_count)
     patterns, sources = match_channels(patterns, sources, columns)
     require_one_rate(patterns, sources)
-    _require_same_unit(max_gap, sources)
+    for source in sources:
+        require_same_unit(max_gap, source.has_other_units, source.name)
     plan = make_plan(
         {name: load_query(pattern) for name, pattern in zip(queries, patterns, strict=True)},
         k,
@@ -97,15 +98,6 @@ def prepare_job(
     job = Job(plan, limit, sources, labels, _as_ignored(ignore, sources, labels), pause, [p.name for p in patterns])
     job.require_room([source.length for source in sources])
     return job
-
-
-def _require_same_unit(max_gap: Duration | None, sources: Sequence[Source]) -> None:
-    for source in sources if has_unit(max_gap) else ():
-        if source.has_other_units:
-            raise ValueError(
-                f"max_gap is {max_gap!r}, but the times of {source.name} are numbers in a unit other than seconds. "
-                "Pass a number in that unit."
-            )
 
 
 def make_plan(

@@ -11,9 +11,9 @@ from ..inputs.options import Normalize, Window
 from ..inputs.rates import require_one_rate
 from ..inputs.sources import CHUNK_VALUES, Chunk, Source
 from ..inputs.stores import is_instance, open_array
-from ..inputs.times import Duration, as_max_gap, as_times, find_pauses, zone_of
+from ..inputs.times import Duration, as_max_gap, as_times, find_pauses, require_same_unit, zone_of
 from ..measures import Measure
-from .frames import FrameSource, Layout, is_frame
+from .frames import FrameSource, Layout, counts_other_units, is_frame
 from .jobs import as_max_distance, make_plan
 from .matches import Gone, Matches, Searched
 from .operands import conform, load_query, match_channels, open_source
@@ -58,6 +58,7 @@ class Monitor:
         pattern = open_source(query, "query", channels_first)
         plan = make_plan({"query": load_query(pattern)}, None, window, measure, normalize, exclusion)
         self._begin(plan, limit, pause, channels_first, pattern.channels, None)
+        self._given_gap = max_gap
 
     def _begin(
         self,
@@ -134,9 +135,17 @@ class Monitor:
                 chunk = conform(row, self._pattern).read(0, 1)
         piece = self._check(chunk, times)
         if not self._splitter.begun and len(piece.values):
+            if self._max_gap is not None and piece.times is not None:
+                self._require_same_unit(frame, times, piece.times)
             self._layout = frame.layout if frame else None
             self._stream.timezone = frame.timezone if frame and times is None else zone_of(times)
         return piece
+
+    def _require_same_unit(self, frame: FrameSource | None, given: Any, times: NDArray[Any]) -> None:
+        is_other = (
+            frame.has_other_units if frame and given is None else counts_other_units(getattr(given, "name", ""), times)
+        )
+        require_same_unit(self._given_gap, is_other, "the stream")
 
     def _check(self, chunk: Any, times: Any) -> Chunk:
         piece = as_piece(chunk, "chunk", self._channel_count, self._channels_first)
@@ -211,6 +220,7 @@ class Monitor:
             "version": STATE_VERSION,
             "plan": dict(vars(self._plan)),
             "options": (self._limits[0], self._max_gap, self._channels_first, self._stream.channels, self._stream.rate),
+            "given_gap": self._given_gap,
             "position": position,
             "values": values,
             "times": times,
@@ -229,6 +239,7 @@ class Monitor:
                 f"{STATE_VERSION}. Load it with the release that saved it, or begin a new one."
             )
         self._begin(Plan(**state["plan"]), *state["options"])
+        self._given_gap = state.get("given_gap")  # The first release did not save it.
         self._start_at(state["position"] - len(state["values"]))
         if len(state["values"]) or state["times"] is not None:
             self._splitter.add(state["values"], state["times"], self._room)
@@ -244,6 +255,7 @@ def watch(
     (pattern,), (stream,) = match_channels([open_source(query, "query", channels_first)], [stream], columns)
     require_one_rate([pattern], [stream])
     monitor = Monitor(pattern, **options)
+    require_same_unit(monitor._given_gap, stream.has_other_units, stream.name)
     monitor._stream.rate = stream.rate
     for chunk in stream.chunks():
         if matches := monitor.push(chunk):
