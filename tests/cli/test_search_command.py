@@ -243,3 +243,29 @@ def test_demo_finds_what_it_planted(run):
     assert status == 0
     assert all(abs(int(planted) - int(found)) <= 12 for planted, found, _ in rows)
     assert "Found 5 of 5" in out
+
+
+@pytest.mark.parametrize(
+    ("bad", "cause"),
+    [
+        ("2024-05-01 12:00,oops,a", "line 14 has 'oops'"),
+        ("2024-05-01 12:00", "line 14 has 1 cell"),
+        ('2024-05-01 12:00,3,"a', "line 14 opens a quote"),
+        ("2024-05-41 12:00,3,a", "line 14 has '2024-05-41 12:00'"),
+        (",3,a", "line 14 has a value but no time"),
+        ("2024-05-01 02:00,3,a", "sample 12 goes back in time"),
+        (",3,a\n2024-05-01 13:00,oops,a\n2024-05-01 14:00", "line 14 has a value but no time"),
+    ],
+)
+def test_watch_prints_the_matches_that_settled_before_a_bad_line(run, bad, cause):
+    rows = "".join(f"2024-05-01 {hour:02}:00,{value},a\n" for hour, value in enumerate(np.loadtxt("t.txt")))
+    status, out, err = run("watch q.txt --max-distance 0 --format csv", stdin=f"time,x,site\n{rows}{bad}\n".encode())
+    assert out == "start,stop,time,distance\n1,5,2024-05-01 01:00:00,0.0\n7,11,2024-05-01 07:00:00,0.0\n"
+    assert status == 2
+    assert cause in err
+
+
+def test_watch_does_not_take_milliseconds_for_seconds(run):
+    rows = "".join(f"{10 * at},{value}\n" for at, value in enumerate(np.loadtxt("t.txt")))
+    error = run("watch q.txt --max-distance 0 --max-gap 1s", stdin=f"time (ms),x\n{rows}".encode()).error
+    assert error.startswith("--max-gap is '1s', but the times of standard input are numbers in a unit other than")

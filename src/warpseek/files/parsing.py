@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import islice, product
 from typing import Any
 
@@ -24,6 +25,13 @@ _TOTAL = re.compile(r"\b((grand |sub)?totals?|sum|summe|gesamt|mean|average)\b:?
 _FOOTER_ROWS = 5
 
 
+class _BadRow(Fault):
+    def __init__(self, message: str, line: int) -> None:
+        super().__init__(message)
+        self.line = line
+        """The index of its line in the block."""
+
+
 class Parser:
     """One pass over a table. A block that Arrow refuses is tidied and tried again, and then blamed on a line."""
 
@@ -42,18 +50,23 @@ class Parser:
         self.whole = [at for at in self.numeric if all(row[at].lstrip("-").isdecimal() for row in layout.rows[:99])]
         self.blocks_done = self.lines_done = 0
 
-    def tables(self) -> Iterator[tuple[Any, bytes]]:
-        """Each block's table, whose columns are named by their positions, and its text."""
+    def tables(self) -> Iterator[Any]:
+        """Each block's table, whose columns are named by their positions."""
+        return (table for table in map(self._table, self._counted_blocks()) if table.num_rows)
+
+    def _counted_blocks(self) -> Iterator[bytes]:
         for block in self.blocks():
-            table = self._parse_as_it_is(_squeeze(block) if self.layout.delimiter == SPACES else block)
-            if table is None:
-                table = self._parse_tidied(block)
-            elif b'"' in block and table.num_rows < _count_lines(block):
-                self._rows(block)  # A quote left open would have swallowed rows.
-            if table.num_rows:
-                yield table, block
+            yield block
             self.blocks_done += 1
             self.lines_done += 0 if self.repeatable else _count_lines(block)
+
+    def _table(self, block: bytes) -> Any:
+        table = self._parse_as_it_is(_squeeze(block) if self.layout.delimiter == SPACES else block)
+        if table is None:
+            return self._parse_tidied(block)
+        if b'"' in block and table.num_rows < _count_lines(block):
+            self._rows(block)  # A quote left open would have swallowed rows.
+        return table
 
     def _line(self, row: Row) -> int:
         """The line number of a row of the current block. A file's lines are counted only when a message needs it."""
@@ -63,20 +76,35 @@ class Parser:
 
     def chunks(self, signals: Sequence[int], time: Sequence[int], timeline: Timeline) -> Iterator[Chunk]:
         last = b"", 0, 0
-        for table, block in self.tables():
+        for block in self._counted_blocks():
             last = block, self.blocks_done, self.lines_done
-            try:
-                chunk = timeline.stamp(
-                    to_matrix([self._column(table, at) for at in signals]), [self._column(table, at) for at in time]
-                )
-            except Untimed as bad:
-                raise Fault(f"{self._place(self._rows(block)[bad.row])} has a value but no time.") from None
-            except BadTime as bad:
-                raise self._bad_time(block, bad.row, time, timeline.day_first) from None
-            if len(chunk.values):
-                yield chunk
+            yield from self._up_to_fault(block, partial(self._chunk, signals=signals, time=time, timeline=timeline))
         block, self.blocks_done, self.lines_done = last
         self._refuse_totals(block)
+
+    def _up_to_fault(self, block: bytes, read: Callable[[bytes], Chunk | None]) -> Iterator[Chunk]:
+        """A stream gives the rows above a bad one first, so that what it yields does not depend on how it arrived."""
+        try:
+            chunk = read(block)
+        except _BadRow as bad:
+            if bad.line and not self.repeatable:
+                yield from self._up_to_fault(block[: -len(block.split(b"\n", bad.line)[-1])], read)
+            raise
+        if chunk is not None and len(chunk.values):
+            yield chunk
+
+    def _chunk(self, block: bytes, signals: Sequence[int], time: Sequence[int], timeline: Timeline) -> Chunk | None:
+        table = self._table(block)
+        if not table.num_rows:
+            return None
+        try:
+            return timeline.stamp(
+                to_matrix([self._column(table, at) for at in signals]), [self._column(table, at) for at in time]
+            )
+        except Untimed as bad:
+            raise self._fault(self._rows(block)[bad.row], "has a value but no time.") from None
+        except BadTime as bad:
+            raise self._bad_time(block, bad.row, time, timeline.day_first) from None
 
     def _refuse_totals(self, block: bytes) -> None:
         """Totals at the end of the last block would pass for samples, if their label lies in a column of text."""
@@ -90,7 +118,7 @@ class Parser:
                 # A label that other rows bear too, such as the grade "average", is a sample's.
                 tables = (self.layout.rows, [other.cells for other in rows])
                 if all(sum(cells[at : at + 1] == label for cells in table) <= 1 for table in tables):
-                    raise Fault(f"{self._place(row)} is labelled {label[0]!r}, so it is no sample. Remove that row.")
+                    raise self._fault(row, f"is labelled {label[0]!r}, so it is no sample. Remove that row.")
 
     def _parse_as_it_is(self, data: bytes) -> Any:
         """The table, or None. Columns are parsed as integers, which is quicker, until one of them holds a fraction."""
@@ -126,7 +154,7 @@ class Parser:
         """The rows that Arrow sees in a block, in its order."""
         *rows, last = split(as_lines(block), self.layout.delimiter)
         if last.cells:
-            raise Fault(f"{self._place(last)} opens a quote that is never closed. The file may be truncated.")
+            raise self._fault(last, "opens a quote that is never closed. The file may be truncated.")
         return [row if row.cells else Row(row.line, [""]) for row in rows if row.cells or self.width == 1]
 
     def _parse_tidied(self, block: bytes) -> Any:
@@ -155,14 +183,15 @@ class Parser:
         """Let a row have more or fewer empty cells at its end than the others, where no signal's place is in doubt."""
         if (len(row.cells) < self.filled and any(row.cells)) or any(row.cells[self.width :]):
             found = f"{counted(len(row.cells), 'cell')} where the table has {self.width}"
-            raise Fault(
-                f"{self._place(row)} has {found}: {self.layout.delimiter.join(row.cells)[:60]!r}. "
-                f"{self._if_first(row) or 'The file may be truncated or damaged.'}"
+            raise self._fault(
+                row,
+                f"has {found}: {self.layout.delimiter.join(row.cells)[:60]!r}. "
+                f"{self._if_first(row) or 'The file may be truncated or damaged.'}",
             )
         row.cells[:] = [*row.cells, *[""] * self.width][: self.width]
 
-    def _place(self, row: Row) -> str:
-        return f"{self.noun} {self._line(row):,}"
+    def _fault(self, row: Row, cause: str) -> Fault:
+        return _BadRow(f"{self.noun} {self._line(row):,} {cause}", row.line)
 
     def _if_first(self, row: Row) -> str:
         """The remedy for a line that may lie above the table, and not in it."""
@@ -177,14 +206,14 @@ class Parser:
         cause = "in a column that was empty until then" if self.types[at] == pa.null() else "which is not a number"
         where = f" in column {column}" if self.width > 1 else ""
         remedy = self._if_first(row) or "For a gap, leave the cell empty or write NA."
-        return Fault(f"{self._place(row)} has {row.cells[at][:40]!r}{where}, {cause}. {remedy}")
+        return self._fault(row, f"has {row.cells[at][:40]!r}{where}, {cause}. {remedy}")
 
     def _bad_time(self, block: bytes, index: int, time: Sequence[int], day_first: bool | None) -> Fault:
         row = self._rows(block)[index]
         order = {None: "", True: " with the day first", False: " with the month first"}[day_first]
         text = " ".join(row.cells[at] for at in time)[:60]
         remedy = self._if_first(row) or "To ignore the times, pass time=False (--time none)."
-        return Fault(f"{self._place(row)} has {text!r}, which is not a valid time{order}. {remedy}")
+        return self._fault(row, f"has {text!r}, which is not a valid time{order}. {remedy}")
 
 
 def _count_lines(block: bytes) -> int:

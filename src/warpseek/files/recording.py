@@ -168,6 +168,8 @@ class Recording(Source):
         for chunk in self._blocks():
             if chunk.times is not None:
                 if (row := _first_out_of_order(chunk.times, last)) is not None:
+                    if row and not self.repeatable:  # A live reader is owed the rows before the fault.
+                        yield _cut(chunk, 0, row)
                     self._note_disorder(rows + row, chunk.times[row])
                     if rows:
                         raise Reordered

@@ -106,7 +106,7 @@ class TableReader(TextReader):
 
     def _cells(self, at: int) -> Iterator[Any]:
         """A column of the whole file, as blocks of strings."""
-        return (table[0] for table, _ in Parser(self.layout, {at: pa.string()}, self._rows, self.repeatable).tables())
+        return (table[0] for table in Parser(self.layout, {at: pa.string()}, self._rows, self.repeatable).tables())
 
     def _look_below_empty_cells(self) -> None:
         """A named column that starts empty may be a late signal, a place for notes, or unused."""
