@@ -7,9 +7,8 @@ their exact distances. Lower bounds suffice to show that it beats them.
 import numpy as np
 from numpy.typing import NDArray
 
-from ..inputs.arrays import Doubles
+from ..inputs.arrays import Doubles, Integers
 from .jit import kernel
-from .structs import Integers
 
 OPEN, WANTED, KNOWN, EXCLUDED = range(4)
 

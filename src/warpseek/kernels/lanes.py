@@ -121,9 +121,14 @@ def _sized(dtype: Any, count: Any) -> Lanes | None:
     return Lanes(dtype, count.count) if isinstance(count, Lanes) else None
 
 
-def _address(context: Any, builder: Any, kind: Any, memory: Any, index: Any, lanes: Lanes) -> Any:
+def element_address(context: Any, builder: Any, kind: Any, memory: Any, index: Any) -> Any:
     base = memory if isinstance(kind, types.CPointer) else context.make_array(kind)(context, builder, memory).data
-    return builder.bitcast(builder.gep(base, [index]), context.get_value_type(lanes).as_pointer())
+    return builder.gep(base, [index])
+
+
+def _address(context: Any, builder: Any, kind: Any, memory: Any, index: Any, lanes: Lanes) -> Any:
+    first = element_address(context, builder, kind, memory, index)
+    return builder.bitcast(first, context.get_value_type(lanes).as_pointer())
 
 
 @intrinsic(prefer_literal=True)

@@ -3,11 +3,12 @@
 from typing import Any
 
 from .exact.matrices import Cases
-from .exact.primitives import PAIRS, pointer
+from .exact.primitives import PAIRS
 from .exact.recurrence import lane_costs
 from .exact.workspace import Form, carve, load_lane
 from .jit import kernel
 from .lanes import lane, splat, square_root, with_lane
+from .structs import advance
 
 
 @kernel
@@ -31,8 +32,8 @@ def fill_listed(
             length = ys.offsets[case + 1] - ys.offsets[case]
             lengths = with_lane(lengths, number, length)
             radii = with_lane(radii, number, min(ys.radii[case], xs.radii[query]))
-            load_lane(work, form, number, pointer(ys.table, ys.offsets[case] * width), length, zero)
-        x, length = pointer(xs.table, xs.offsets[query] * width), xs.offsets[query + 1] - xs.offsets[query]
+            load_lane(work, form, number, advance(ys.table, ys.offsets[case] * width), length, zero)
+        x, length = advance(xs.table, xs.offsets[query] * width), xs.offsets[query + 1] - xs.offsets[query]
         distances = square_root(lane_costs(x, length, work, form, lengths, radii, zero + limits[first]))
         for number in range(count):
             out[first + number] = lane(distances, number)

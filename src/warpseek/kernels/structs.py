@@ -27,6 +27,7 @@ from numba.extending import (
 from numpy.typing import NDArray
 
 from ..inputs.arrays import Doubles, Integers
+from .lanes import element_address
 
 Singles = NDArray[np.float32]
 
@@ -150,9 +151,12 @@ def pointer(typing: Any, address: Any, dtype: Any) -> Any:
 
 
 @intrinsic
-def advance(typing: Any, elements: Any, count: Any) -> Any:
-    """A pointer, moved on by `count` elements."""
-    return elements(elements, types.intp), lambda context, builder, _, args: builder.gep(args[0], [args[1]])
+def advance(typing: Any, memory: Any, count: Any) -> Any:
+    """A pointer `count` elements on from a pointer, or into a C-ordered array, which it does not keep alive."""
+    return (
+        types.CPointer(memory.dtype)(memory, types.intp),
+        lambda context, builder, _, args: element_address(context, builder, memory, *args),
+    )
 
 
 @intrinsic

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..inputs.arrays import Doubles
+from ..inputs.arrays import Doubles, Integers
 from ..inputs.memory import require_memory
 from ..kernels.cascade import state
 from ..kernels.cascade.refine import refine
@@ -15,7 +15,7 @@ from ..kernels.cascade.sift import MORE, REFINE, sift
 from ..kernels.cascade.state import ALIKE, COUNT, FIRST, FOUND_COLUMNS, GROUP, Work
 from ..kernels.cascade.threshold import FOUND_ENTRIES, add_witnesses, collect
 from ..kernels.strips import STRIP
-from ..kernels.structs import Allocation, Integers
+from ..kernels.structs import Allocation
 from .spectra import transform_rows, transform_windows
 from .stages import PreparedQuery, Setting, padded_size
 

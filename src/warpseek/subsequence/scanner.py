@@ -10,9 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..compare.tables import normalized
-from ..inputs.arrays import Doubles
+from ..inputs.arrays import Doubles, Integers
 from ..kernels.cascade.state import DTW, JUDGED, STAGES
-from ..kernels.structs import Integers
 from ..measures import Measure
 from .filtering import KINDS, Filter, Survivors, expand
 from .judge import Judge

@@ -7,9 +7,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..inputs.arrays import Doubles
+from ..inputs.arrays import Doubles, Integers
 from ..kernels.exclusion import KNOWN, OPEN, WANTED, want_leaders
-from ..kernels.structs import Integers
 
 FEWEST_JUDGED = 32
 _LEADER_ROUNDS = 6  # Two for the best match on a slope, and two for each that follows it.

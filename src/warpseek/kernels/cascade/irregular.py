@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from ...inputs.arrays import Integers
 from ..jit import kernel
-from ..structs import Integers
 from .state import SKIPPED, Query, Work
 from .threshold import report, tally
 from .tiles import FLAT_GAIN, sample

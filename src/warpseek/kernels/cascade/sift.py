@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ...inputs.arrays import Doubles
+from ...inputs.arrays import Doubles, Integers
 from ..jit import kernel
 from ..lanes import align_stack, load, splat, store
-from ..structs import Integers, advance
+from ..structs import advance
 from .irregular import pass_irregular, skip_breaks
 from .segments import thin_groups
 from .state import ALL_LANES, AT, GROUP, GROUP_COLUMNS, LIVE, NEXT, REACH, START, Query, Work

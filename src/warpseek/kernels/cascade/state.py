@@ -3,8 +3,8 @@
 `subsequence.stages` and `subsequence.filtering` size and fill it.
 """
 
-from ...inputs.arrays import Doubles
-from ..structs import Integers, Singles, Struct
+from ...inputs.arrays import Doubles, Integers
+from ..structs import Singles, Struct
 
 GROUP = 16
 """Windows with consecutive starts that are bounded together, one a lane. Also the lanes of a DTW batch."""

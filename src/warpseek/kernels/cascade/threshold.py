@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from ...inputs.arrays import Doubles
+from ...inputs.arrays import Doubles, Integers
 from ..jit import kernel
-from ..structs import Integers, advance
+from ..structs import advance
 from .state import ALIKE, COUNT, DTW, FIRST, FOUND_COLUMNS, OWNER, STAGE_COUNT, Query, Work
 
 LARGEST_CUTOFF = 1e30

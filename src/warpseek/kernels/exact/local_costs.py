@@ -11,8 +11,9 @@ import numpy as np
 
 from ..jit import kernel
 from ..lanes import load, minimum, splat, store
+from ..structs import advance
 from .band import Band, strip_steps
-from .primitives import clip, count_of, given, pointer, slide, subtract_on_multipliers, tiled
+from .primitives import clip, count_of, given, slide, subtract_on_multipliers, tiled
 from .workspace import STAGED_STEPS, Form, Workspace
 
 
@@ -42,9 +43,9 @@ def _fill_squares(
     pairs, cells = count_of(part), count_of(tiled(part))
     for half in range((steps + 1) >> 1):
         step = 2 * half
-        earlier, later = _two_squares(strip, pointer(planes, step * pairs), part)
+        earlier, later = _two_squares(strip, advance(planes, step * pairs), part)
         for column in range(1, count):
-            more = _two_squares(pointer(strip, column * cells), pointer(planes, column * pitch + step * pairs), part)
+            more = _two_squares(advance(strip, column * cells), advance(planes, column * pitch + step * pairs), part)
             earlier, later = earlier + more[0], later + more[1]
         store(out, step * stride, earlier)
         store(out, (step + 1) * stride, later)
@@ -60,7 +61,7 @@ def _terms_of(work: Workspace, context: int, bottom: int, step: int, part: Any) 
     pairs = count_of(part)
     height = count_of(tiled(part)) // pairs
     stride = (height + context - 1) * pairs
-    return pointer(work.terms, (step + bottom + 2 * height) * stride - bottom * pairs), stride
+    return advance(work.terms, (step + bottom + 2 * height) * stride - bottom * pairs), stride
 
 
 @kernel(inline=True)
@@ -81,7 +82,7 @@ def load_strip(
             _spread(work.strip, x, band.rows, width, guides, bottom - (extra >> 1), part)
             first, stop = strip_steps(ahead, height, band.low, band.high, band.columns + extra)
             terms, stride = _terms_of(work, context, bottom, first, part)
-            planes = pointer(work.planes, first * count_of(part))
+            planes = advance(work.planes, first * count_of(part))
             _fill_squares(terms, stride, work.strip, planes, work.pitch, guides, (bottom >= 0) * (stop - first), part)
     _spread(work.strip, x, band.rows, width, width, top + height - 1, part)
 
@@ -104,14 +105,14 @@ def _sum_contexts(out: Any, terms: Any, stride: int, context: int, steps: int, p
 def stage_costs(work: Workspace, form: Form, context: Any, bottom: int, first: int, steps: int, part: Any) -> None:
     """Fill `work.staged` for these steps of the strip that `load_strip` loaded."""
     guides, cells = given(form.guides, 1), count_of(tiled(part))
-    planes = pointer(work.planes, first * count_of(part))
+    planes = advance(work.planes, first * count_of(part))
     if context is None:
         _fill_squares(work.staged, cells, work.strip, planes, work.pitch, guides, steps, part)
     else:
         terms, stride = _terms_of(work, context, bottom, first, part)
         _sum_contexts(work.staged, terms, stride, context, steps, part)
     if given(form.scored, 0):
-        scores, values = pointer(work.staged, STAGED_STEPS * cells), pointer(work.strip, guides * cells)
+        scores, values = advance(work.staged, STAGED_STEPS * cells), advance(work.strip, guides * cells)
         _fill_squares(
-            scores, cells, values, pointer(planes, guides * work.pitch), work.pitch, given(form.scored, 0), steps, part
+            scores, cells, values, advance(planes, guides * work.pitch), work.pitch, given(form.scored, 0), steps, part
         )

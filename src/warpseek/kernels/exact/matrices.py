@@ -4,7 +4,8 @@ from typing import Any, NamedTuple
 
 from ..jit import kernel
 from ..lanes import lane, minimum, splat, square_root, store, with_lane
-from .primitives import PAIRS, clip, given, pointer
+from ..structs import advance
+from .primitives import PAIRS, clip, given
 from .recurrence import lane_costs, straight_costs
 from .workspace import Form, carve, load_lane
 
@@ -36,11 +37,11 @@ def fill_block(xs: Cases, ys: Cases, form: Form, straight: bool, lead: int, memo
             case = clip(first + number, 0, columns - 1)
             length = ys.offsets[case + 1] - ys.offsets[case]
             lengths, radii = with_lane(lengths, number, length), with_lane(radii, number, ys.radii[case])
-            load_lane(work, form, number, pointer(ys.table, ys.offsets[case] * width), length, zero)
+            load_lane(work, form, number, advance(ys.table, ys.offsets[case] * width), length, zero)
         for column in range(width):
             store(work.strip, column * PAIRS, zero + 1.0)
         for row in range(clip(first + count - 1 + lead, 0, rows)):
-            x, length = pointer(xs.table, xs.offsets[row] * width), xs.offsets[row + 1] - xs.offsets[row]
+            x, length = advance(xs.table, xs.offsets[row] * width), xs.offsets[row + 1] - xs.offsets[row]
             if straight:
                 costs = straight_costs(x, length, given(form.guides, 1), work.planes, work.pitch, work.strip, zero)
             else:

@@ -5,7 +5,8 @@ from typing import Any
 from ...inputs.options import RAW, STANDARDIZED
 from ..jit import kernel
 from ..lanes import absolute, bits, load, select, splat, square_root, store
-from .primitives import count_of, pointer
+from ..structs import advance
+from .primitives import count_of
 
 # A sum of squares outside this range may have lost digits. Powers of two bring it back, and round nothing.
 _LEAST_SQUARES, _MOST_SQUARES = 1e-240, 1e280
@@ -60,6 +61,6 @@ def normalize_cases(values: Any, offsets: Any, normalization: int, out: Any) -> 
         length = offsets[case + 1] - offsets[case]
         for channel in range(channels):
             start = offsets[case] * channels + channel
-            source, target = pointer(values, start), pointer(out, start)
+            source, target = advance(values, start), advance(out, start)
             factor = center_into(target, channels, source, channels, length, normalization, splat(0.0, 1))
             scale_into(target, channels, target, channels, length, factor)

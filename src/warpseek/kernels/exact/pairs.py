@@ -5,8 +5,9 @@ from typing import Any
 
 from ..jit import kernel
 from ..lanes import lane, splat
+from ..structs import advance
 from .band import Band, band_of, open_band, strip_span, strip_steps
-from .primitives import CELLS, pointer
+from .primitives import CELLS
 from .recurrence import final_costs, sweep_strip
 from .workspace import Form, carve, load_lane
 
@@ -24,11 +25,11 @@ def sweep_pair(
     work = carve(memory, form, len(x), len(y), length)
     band = band_of(len(x), length, radii)
     if start <= 0:
-        load_lane(work, form, 0, pointer(y, 0), len(y), length)
+        load_lane(work, form, 0, advance(y, 0), len(y), length)
         open_band(work, band, length, radii)
     band = Band(band.rows, columns, band.low, band.high, band.open_low, band.open_high)
     for top in range(start, stop, CELLS):
-        sweep_strip(pointer(x, 0), work, band, form, form.guides, form.scored, top, start, length, moves)
+        sweep_strip(advance(x, 0), work, band, form, form.guides, form.scored, top, start, length, moves)
     return math.sqrt(lane(final_costs(work, form, length), 0))
 
 

@@ -1,4 +1,4 @@
-"""Intrinsics for raw pointers, and for lanes that hold several rows of a cost matrix side by side."""
+"""Intrinsics for lanes that hold several rows of a cost matrix side by side."""
 
 from typing import Any
 
@@ -14,19 +14,6 @@ PAIRS = REGISTER_BYTES // 8
 """How many series one sweep compares with a given one: a register of float64."""
 CELLS = 4 * PAIRS
 """How many cells one step computes. Four registers of independent work hide the arithmetic's latency."""
-
-
-@intrinsic
-def pointer(typing: Any, memory: Any, index: Any) -> Any:
-    """The address of an element of a pointer or C-ordered array. It does not keep the array alive."""
-
-    def codegen(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        is_pointer = isinstance(memory, types.CPointer)
-        return builder.gep(
-            args[0] if is_pointer else context.make_array(memory)(context, builder, args[0]).data, args[1:]
-        )
-
-    return types.CPointer(memory.dtype)(memory, types.intp), codegen
 
 
 @intrinsic

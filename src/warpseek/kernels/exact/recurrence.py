@@ -21,9 +21,10 @@ import numpy as np
 
 from ..jit import kernel
 from ..lanes import align_stack, bits, lane, load, minimum, multiply_add, select, splat, store, with_lane
+from ..structs import advance
 from .band import Band, band_of, open_band, strip_span, strip_steps
 from .local_costs import load_strip, stage_costs
-from .primitives import clip, count_of, first_part, given, lesser_cost, part_numbers, pointer, slide, tiled
+from .primitives import clip, count_of, first_part, given, lesser_cost, part_numbers, slide, tiled
 from .workspace import STAGED_STEPS, Form, Workspace
 
 
@@ -108,7 +109,7 @@ def sweep_strip(
             store(work.costs, at, reached)
             if moves is not None and len(moves):
                 span = strip_span(height, band.low, band.high, band.columns)
-                masks = pointer(moves, 2 * ((top - start) // height * span + step - first))
+                masks = advance(moves, 2 * ((top - start) // height * span + step - first))
                 masks[0], masks[1] = bits(by_diagonal), bits(by_above)
         begin = end
     return least

@@ -7,8 +7,9 @@ from typing import Any
 
 from ..jit import kernel
 from ..lanes import lane, load, splat, square_root, store
+from ..structs import advance
 from .normalization import center_into, scale_into
-from .primitives import PAIRS, clip, count_of, given, lanes_for, misalignment, pointer
+from .primitives import PAIRS, clip, count_of, given, lanes_for, misalignment
 from .recurrence import lane_costs, straight_costs
 from .slopes import slope
 from .workspace import Form, carve
@@ -22,9 +23,9 @@ def _locate(channel: Any, starts: Any, count: int, length: int, spare: Any, zero
     """
     lanes = count_of(zero)
     if count >= lanes and starts[lanes - 1] - starts[0] == lanes - 1:
-        return pointer(channel, starts[0]), 1
+        return advance(channel, starts[0]), 1
     for number in range(lanes):
-        window = pointer(channel, starts[clip(number, 0, count - 1)])
+        window = advance(channel, starts[clip(number, 0, count - 1)])
         for sample in range(length):
             spare[sample * lanes + number] = window[sample]
     return spare, lanes
@@ -59,15 +60,15 @@ def judge_warped(
     for first in range(0, len(starts), PAIRS):
         count = len(starts) - first
         for channel in range(channels):
-            series = pointer(samples, channel * samples.shape[1])
-            source, step = _locate(series, pointer(starts, first), count, length, work.scores, zero)
-            values = pointer(work.planes, (given(form.scored, 0) + channel) * work.pitch)
+            series = advance(samples, channel * samples.shape[1])
+            source, step = _locate(series, advance(starts, first), count, length, work.scores, zero)
+            values = advance(work.planes, (given(form.scored, 0) + channel) * work.pitch)
             factor = center_into(values, PAIRS, source, step, length, normalization, zero)
             scale_into(values, PAIRS, values, PAIRS, length, factor)
             if given(form.scored, 0):
-                _describe(pointer(work.planes, channel * work.pitch), values, length, given(form.context, 1), zero)
-        costs = lane_costs(pointer(query, 0), length, work, form, zero + length, zero + radius, None)
-        _report(pointer(out, first), count, costs)
+                _describe(advance(work.planes, channel * work.pitch), values, length, given(form.context, 1), zero)
+        costs = lane_costs(advance(query, 0), length, work, form, zero + length, zero + radius, None)
+        _report(advance(out, first), count, costs)
 
 
 def straight_size(length: int, channels: int, lanes: int) -> int:
@@ -83,18 +84,18 @@ def judge_straight(
     zero, length, channels = lanes_for(lanes), len(query), given(form.guides, 1)
     width = count_of(zero)
     pitch = length * width
-    factors = pointer(memory, misalignment(pointer(memory, 0)))
-    planes = pointer(factors, channels * width)
-    spare = pointer(planes, channels * pitch)
+    factors = advance(memory, misalignment(advance(memory, 0)))
+    planes = advance(factors, channels * width)
+    spare = advance(planes, channels * pitch)
     for first in range(0, len(starts), width):
         count = len(starts) - first
         for channel in range(channels):
-            series = pointer(samples, channel * samples.shape[1])
-            source, step = _locate(series, pointer(starts, first), count, length, spare, zero)
-            factor = center_into(pointer(planes, channel * pitch), width, source, step, length, normalization, zero)
+            series = advance(samples, channel * samples.shape[1])
+            source, step = _locate(series, advance(starts, first), count, length, spare, zero)
+            factor = center_into(advance(planes, channel * pitch), width, source, step, length, normalization, zero)
             store(factors, channel * width, factor)
         _report(
-            pointer(out, first),
+            advance(out, first),
             count,
-            straight_costs(pointer(query, 0), length, channels, planes, pitch, factors, zero),
+            straight_costs(advance(query, 0), length, channels, planes, pitch, factors, zero),
         )

@@ -7,7 +7,8 @@ A *plane* holds one column for several series at once, interleaved: sample j of 
 from typing import Any, NamedTuple
 
 from ..jit import kernel
-from .primitives import CELLS, clip, count_of, given, misalignment, pointer, tiled
+from ..structs import advance
+from .primitives import CELLS, clip, count_of, given, misalignment, tiled
 
 STAGED_STEPS = 32
 """How many steps' local costs are worked out ahead. Even, and few enough to stay in the first cache."""
@@ -76,17 +77,17 @@ def carve(memory: Any, form: Form, rows: int, columns: int, part: Any) -> Worksp
     pitch, fence, terms, fence_pitch, _ = layout(
         given(form.guides, 0), given(form.context, 1), given(form.scored, 0), rows, columns, count_of(part), cells
     )
-    base = pointer(memory, misalignment(pointer(memory, 0)))
+    base = advance(memory, misalignment(advance(memory, 0)))
     return Workspace(
-        pointer(base, cells),
-        pointer(base, cells + pitch),
-        pointer(base, cells + 2 * pitch),
+        advance(base, cells),
+        advance(base, cells + pitch),
+        advance(base, cells + 2 * pitch),
         pitch,
-        pointer(base, (2 + width) * pitch),
-        pointer(base, (2 + width) * pitch + width * cells),
-        pointer(base, fence),
+        advance(base, (2 + width) * pitch),
+        advance(base, (2 + width) * pitch + width * cells),
+        advance(base, fence),
         fence_pitch,
-        pointer(base, terms),
+        advance(base, terms),
     )
 
 
@@ -96,7 +97,7 @@ def load_lane(work: Workspace, form: Form, lane: int, table: Any, length: int, p
     guides, extra = given(form.guides, 1), given(form.context, 1) - 1
     width = guides + given(form.scored, 0)
     for column in range(width):
-        plane = pointer(work.planes, column * work.pitch + lane)
+        plane = advance(work.planes, column * work.pitch + lane)
         padding = extra * (column < guides)
         for place in range(length + padding):
             plane[place * count_of(part)] = table[clip(place - (padding >> 1), 0, length - 1) * width + column]

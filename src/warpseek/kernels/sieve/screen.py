@@ -3,7 +3,6 @@
 import numpy as np
 
 from ..bounds import excursion, slide_extremes
-from ..exact.primitives import pointer
 from ..jit import kernel
 from ..lanes import Lanes, bits, gather_four, load, lowest, maximum, minimum, multiply_add, select, splat, store
 from ..structs import Singles, advance
@@ -16,7 +15,7 @@ UNWARPED_SHARE = 1 / 16
 @kernel
 def fill_packs(cases: Rounded, channels: int, packs: Packs) -> None:
     """The packs' values need 4 × LANES elements of slack."""
-    values, starts = pointer(cases.values, 0), pointer(cases.starts, 0)
+    values, starts = advance(cases.values, 0), advance(cases.starts, 0)
     for pack in range(len(packs.starts) - 1):
         first, body = pack * LANES, packs.starts[pack] + channels * LANES
         for case in range(first, first + LANES):

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ..exact.primitives import pointer
+from ...inputs.arrays import Integers
 from ..jit import kernel
 from ..lanes import align_stack, bits, first_bit, lane, load, lowest, minimum, select, splat, store
-from ..structs import Integers, Singles
+from ..structs import Singles, advance
 from .screen import envelop, screen
 from .state import LANES, Packs, Rounded, Sifting, ceiling_of, cutoff_of, floor_of, margins
 from .warp import warp
@@ -103,19 +103,19 @@ def sift(
     """
     work = Sifting(address)
     first, stop, shortest, longest = span
-    work.values, work.starts = pointer(cases.values, 0), pointer(cases.starts, 0)
-    work.lengths, work.peaks = pointer(cases.lengths, 0), pointer(cases.peaks, 0)
+    work.values, work.starts = advance(cases.values, 0), advance(cases.starts, 0)
+    work.lengths, work.peaks = advance(cases.lengths, 0), advance(cases.peaks, 0)
     for row in range(len(chosen)):
         query = chosen[row]
-        work.query, work.length = pointer(queries.values, queries.starts[query]), int(queries.lengths[query])
+        work.query, work.length = advance(queries.values, queries.starts[query]), int(queries.lengths[query])
         work.peak, work.radius, work.limit = queries.peaks[query], radii[query], limits[row]
-        work.floors = pointer(floors, row * floors.shape[1])
-        work.ceilings = pointer(ceilings, row * work.count)
+        work.floors = advance(floors, row * floors.shape[1])
+        work.ceilings = advance(ceilings, row * work.count)
         envelop(work, shortest, longest)
         rigid = work.radius == 0 and shortest == work.length and longest == work.length
         for pack in range(first // LANES, stop // LANES):
             rows = (packs.starts[pack + 1] - packs.starts[pack]) // (work.channels * LANES) - 1
-            screen(work, pointer(packs.values, packs.starts[pack]), rows, pack * LANES, rigid)
+            screen(work, advance(packs.values, packs.starts[pack]), rows, pack * LANES, rigid)
         if work.warps:
             measure_open(work, first, stop)
         limits[row] = work.limit

@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ...inputs.arrays import Integers
 from ..jit import kernel
 from ..lanes import REGISTER_BYTES, Lanes, minimum, square_root
-from ..structs import Integers, Singles, Struct
+from ..structs import Singles, Struct
 
 LANES = REGISTER_BYTES // 4
 HUGE = 3e38  # Above every cost and below infinity, which marks the cells outside the band.
