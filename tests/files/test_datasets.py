@@ -201,3 +201,22 @@ def test_archive_files_equal_what_numpy_and_scipy_read(data):
     path = data / "formats" / "BasicMotions_TRAIN.arff"
     expected = [np.array(case[0].tolist()).T for case in arff.loadarff(path)[0]]
     assert_array_equal(ws.read_dataset(path)[0], expected)
+
+
+@pytest.mark.parametrize(
+    ("attributes", "row"),
+    [
+        ("ID numeric|a real|b real|c {1,2}", "7,3,4,2"),
+        ("'id' string|a real|b real|c {1,2}", "'case 7',3,4,2"),
+        ("id {p,q}|a real|b real|target numeric", "q,3,4,2"),
+        ("a real|b real|c {1,2}|index integer", "3,4,2,7"),
+        ("id numeric|s relational|a real|b real|c {1,2}", "7,'3,4',2"),
+        ("class numeric|a real|b real", "2,3,4"),
+        ("id {1,2}|a real|b real", "2,3,4"),
+        ("a real|b real|id {1,2}", "3,4,2"),
+    ],
+)
+def test_an_arff_index_or_label_is_no_sample(read, attributes, row):
+    declared = "".join(f"@attribute {attribute}\n" for attribute in attributes.split("|"))
+    X, y = read(f"@relation r\n{declared}@data\n{row}\n")
+    assert (X.tolist(), y.tolist()) == ([[[3], [4]]], [2])

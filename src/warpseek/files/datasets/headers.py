@@ -9,9 +9,9 @@ import numpy as np
 from ...inputs.arrays import Doubles
 from .cases import MISSING, Malformed, as_number
 
-_LABEL_NAMES = ("label", "class", "target", "class_label", "classlabel")
-_INDEX_NAMES = ("index", "id", "unnamed: 0")
-_KNOWN_NAMES = (*_LABEL_NAMES, *_INDEX_NAMES, "")
+LABEL_NAMES = ("label", "class", "target", "class_label", "classlabel")
+INDEX_NAMES = ("index", "id", "unnamed: 0")
+_KNOWN_NAMES = (*LABEL_NAMES, *INDEX_NAMES, "")
 _STATISTICS = ("sum", "mean", "average", "avg", "median", "std", "stdev", "sd", "min", "max", "count", "all")
 _TOTAL = re.compile(r"\b(sub)?totals?\b")
 _BEGINS_AS_NUMBER = re.compile(r"\W*\d")
@@ -50,11 +50,11 @@ def take_header(rows: list[Row], header: bool | None) -> tuple[Row, list[Row]]:
 def find_columns(header: Row, rows: list[Row]) -> tuple[int, list[int]]:
     """The label's column, and the index columns. Any other that the header sets apart from the samples is an error."""
     names = header.cells
-    named = next((place for place, name in enumerate(names) if name in _LABEL_NAMES), None)
+    named = next((place for place, name in enumerate(names) if name in LABEL_NAMES), None)
     unique = len({row.cells[0] for row in rows}) == len(rows) > 1
     if named is not None and unique and all(len(row.cells) == len(names) + 1 and row.cells[-1].strip() for row in rows):
         names, named = ["", *names], named + 1  # R gives its column of row names no cell in the header.
-    indexes = [place for place, name in enumerate(names) if name in _INDEX_NAMES or not (place or name)]
+    indexes = [place for place, name in enumerate(names) if name in INDEX_NAMES or not (place or name)]
     others = [place for place, name in enumerate(names) if name and place not in (named, *indexes)]
     label, apart = named, _unnumbered(names, others)
     if label is None:
@@ -140,7 +140,7 @@ def _is_header(row: Row, below: list[Row]) -> bool:
     cells = [_name(cell) for cell in row.cells]
     first, counts = cells[0], _counts_columns(cells)
     labels = [_name(other.cells[0]) for other in below if other.cells != row.cells]
-    if set(cells[1:]) & set(_LABEL_NAMES):
+    if set(cells[1:]) & set(LABEL_NAMES):
         return True
     if first in labels and _number(first) is None:
         return False
