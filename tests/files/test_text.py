@@ -201,6 +201,10 @@ def test_a_file_with_two_readings_names_the_option_that_settles_it(save, content
         ("x,y,site\n" + each_line("{},a") * 300 + ",,\n1,2,Mean:\n", "line 1,203 is labelled 'Mean:'"),
         ("x,y\n" + "".join(f"1,{at}\n2,ERR\n3,ERR\n" for at in range(20)), "line 3 has 'ERR'"),
         ("x,y\n1,1.5D+00\n2,2.5D+00\n", "line 2 has '1.5D"),
+        ("x,y\n" + "".join(f"{at % 3},{at}C\n" for at in range(9, 15)), "line 2 has '9C' in column 'y'.*A unit"),
+        ("x\n" + "".join(f"{at}.25\n" for at in range(20)) + "195\n", "line 22 holds the sum"),
+        ("x,site,y\n" + "1.5,a,2\n,a,4\n" * 600 + "\n900,,3\n", "line 1,203 holds the sum"),
+        (",x\n" + "".join(f"{at},-0.3333\n" for at in range(9)) + ",-3.0\n", "line 11 holds the sum"),
         ("x,y\n1,21°C\n2,22°C\n", "line 2 has '21°C'"),
         ("x,y\n" + ROWS + "3.", "line 6 has 1 cell where the table has 2"),
         ("x,y\n" + ROWS + "1,2,3\n" + ROWS, "line 6 has 3 cells"),
@@ -240,3 +244,19 @@ def test_columns_are_chosen_by_name_or_position_and_again_later(save):
 
 def test_an_encoding_restores_the_names(save):
     assert ws.read_series(save("Höhe\n1\n2\n".encode("cp1252")), encoding="cp1252").channels == ("Höhe",)
+
+
+@pytest.mark.parametrize("values", [[1, 2, 3], [0, 0, 1, 1, 2], [1, 1, 2, 4, 8, 16], [3, -3] * 9 + [0], [1] * 9 + [99]])
+def test_a_last_sample_is_not_taken_for_a_total(save, values):
+    assert ws.read_series(save("".join(f"{value}\n" for value in values)))[:, 0].tolist() == values
+
+
+def test_a_total_is_found_across_blocks(save, small_pieces):
+    with pytest.raises(ValueError, match="line 201 holds the sum"):
+        ws.read_series(save("".join(f"{at % 7}\n" for at in range(200)) + "594\n")).load()
+
+
+@pytest.mark.parametrize("codes", ["13C 14A 2F 30B 7C 9D", "2G 3G 4G 5G 4G 4G"])
+def test_codes_are_not_taken_for_numbers_with_a_unit(save, codes):
+    rows = "".join(f"{code},{at % 4}\n" for at, code in enumerate(codes.split()))
+    assert ws.read_series(save("code,x\n" + rows)).channels == ("x",)

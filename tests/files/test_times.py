@@ -180,3 +180,29 @@ def test_a_time_of_the_wrong_kind_is_refused(save):
         ws.read_series(save("1\n2\n"), rate=1).position("noon")
     with pytest.raises(ValueError, match="no time column and no rate"):
         ws.read_series(save("1\n2\n")).position(1)
+
+
+@pytest.mark.parametrize("pieces", [61, 1 << 21])
+@pytest.mark.parametrize("spelling", ["%y-%m-%d", "%y/%m/%d %H:%M"])
+@pytest.mark.parametrize(("step", "count"), [("D", 20), ("-1D", 9), ("7D", 3), ("h", 30), ("MS", 30)])
+def test_dates_that_may_start_with_the_year_are_asked_about(save, monkeypatch, pieces, spelling, step, count):
+    monkeypatch.setattr(streams, "PIECE_BYTES", pieces)
+    times = pd.date_range("2024-03-10", periods=count, freq=step).strftime(spelling)
+    with pytest.raises(ValueError, match="start with a two-digit year"):
+        ws.read_series(save(table(times))).load()
+
+
+def test_a_stated_order_settles_yearly_dates(save):
+    times = ws.read_series(save(table(["31-12-01", "31-12-02", "31-12-03"])), day_first=True).times
+    assert_array_equal(times, np.array(["2001-12-31", "2002-12-31", "2003-12-31"], "M8[us]"))
+
+
+@pytest.mark.parametrize("spelling", ["%d-%m-%y", "%m/%d/%y"])
+@pytest.mark.parametrize(
+    ("step", "first"), [("D", "2024"), ("-1D", "2024"), ("7D", "2024"), ("ME", "2024"), ("YE", "1975")]
+)
+@pytest.mark.parametrize("shuffled", [False, True])
+def test_dates_that_end_with_a_short_year_are_read(save, spelling, step, first, shuffled):
+    times = pd.date_range(first, periods=50, freq=step)
+    written = times[np.random.default_rng(0).permutation(50)] if shuffled else times
+    assert_array_equal(ws.read_series(save(table(written.strftime(spelling)))).times, np.sort(times))

@@ -25,6 +25,7 @@ _DRESSED_NUMBER = re.compile(
     r"|#(DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!)",
     re.IGNORECASE,
 )
+_WITH_UNIT = re.compile(r"[-+]?\d+(?:[.,]\d+)?\s?([%°a-zµ][a-z/]{0,4})", re.IGNORECASE)
 _GROUPED = {
     mark: re.compile(rf"[-+]?[1-9][0-9]{{0,2}}([{other}'’\s][0-9]{{3}})+(\{mark}[0-9]*)?")
     for mark, other in (".,", ",.")
@@ -77,6 +78,18 @@ def column_kind(cells: Iterable[str]) -> str:
         distinct = Counter(map(kind_of, islice(dict.fromkeys(filled), 100)))
         return NUMBER if distinct[NUMBER] > 4 * distinct[TEXT] else TEXT
     return kind if counts[kind] else TEXT if filled else EMPTY
+
+
+def unit_of(cell: str) -> str | None:
+    match = _WITH_UNIT.fullmatch(cell)
+    return match[1] if match else None
+
+
+def share_a_unit(cells: Iterable[str]) -> bool:
+    """Whether varied numbers all end alike. One cell cannot tell, as 13C may be a seat and 4G a network."""
+    distinct = set(cells) - GAPS
+    units = set(map(unit_of, distinct))
+    return len(distinct) > 4 and len(units) == 1 and None not in units
 
 
 def decimal_mark(cells: Iterable[str], delimiter: str) -> str | None:

@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..inputs.columns import find_columns, is_index_name, is_time_name
 from .dates import is_day
-from .reader import Fault, listing
+from .reader import AS_THEY_COME, Fault, listing
 
 # What a column holds. A clock is a time of day or a duration, with no date.
 NUMBER, DATE, CLOCK, TEXT, EMPTY = "number", "date", "clock", "text", "empty"
@@ -38,6 +38,8 @@ class Column(NamedTuple):
     """Whether the file says so."""
     example: str = ""
     """One of its cells. Of dates it is the longest, which has a time of day if any has."""
+    cells: Sequence[Any] = ()
+    """Its first cells, if they may say which series each row belongs to."""
 
 
 class Roles(NamedTuple):
@@ -48,7 +50,7 @@ class Roles(NamedTuple):
     """What each column that is no signal is."""
 
 
-def _words(name: str) -> str:
+def words_of(name: str) -> str:
     """A name without its units in brackets, its punctuation and its letter case."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", re.sub(r"[(\[].*", "", name))
     return " ".join(re.findall(r"[^\W_]+", spaced.lower()))
@@ -83,7 +85,7 @@ def assign_roles(columns: Sequence[Column], time: str | int | bool | None) -> Ro
 
 def counts_other_units(column: Column) -> bool:
     """Whether a time column holds numbers that are not seconds, by its name or by their size as seconds since 1970."""
-    words = _words(re.sub(r"[(\[]", " ", column.name or "")).split()
+    words = words_of(re.sub(r"[(\[]", " ", column.name or "")).split()
     in_other_unit = any(map(_OTHER_UNIT.fullmatch, words)) or bool((column.numbers > 100 * _EPOCH).any())
     return column.kind == NUMBER and in_other_unit
 
@@ -94,7 +96,7 @@ def _role_by_name(column: Column, alone: bool, first: bool, trust_name: bool) ->
         return "time"
     if alone:
         return None
-    words, one_way = _words(name), _runs_one_way(steps)
+    words, one_way = words_of(name), _runs_one_way(steps)
     unit = re.search(r"[(\[](.*)[)\]]", name)
     if one_way and words and _MAYBE_TIME.fullmatch(words) and (not unit or _MAYBE_TIME.fullmatch(unit[1].lower())):
         return "time"
@@ -148,7 +150,7 @@ def _time_axis(columns: Sequence[Column], aside: Mapping[int, str], time: str | 
 
 
 def _is_hour(column: Column) -> bool:
-    return _words(column.name or "") == "hour" and bool((column.numbers <= 25).all())  # Not 0830, which is 8:30.
+    return words_of(column.name or "") == "hour" and bool((column.numbers <= 25).all())  # Not 0830, which is 8:30.
 
 
 def _refuse_unread_times(columns: Sequence[Column], axis: Sequence[int]) -> None:
@@ -156,7 +158,7 @@ def _refuse_unread_times(columns: Sequence[Column], axis: Sequence[int]) -> None
     for at, column in enumerate(columns):
         if column.kind != TEXT:
             continue
-        is_half = column.example.upper() in ("AM", "PM") and _words(column.name or "") in ("", "am pm", "ampm")
+        is_half = column.example.upper() in ("AM", "PM") and words_of(column.name or "") in ("", "am pm", "ampm")
         if is_half and at - 1 in axis:
             cause = f"has {column.example} in a column apart from its time. Put the two in one cell"
         elif not axis and _is_meant_as_time(column):
@@ -166,11 +168,11 @@ def _refuse_unread_times(columns: Sequence[Column], axis: Sequence[int]) -> None
             )
         else:
             continue
-        raise Fault(f"{cause}, or pass time=False (--time none) to take the rows as they come.")
+        raise Fault(f"{cause}{AS_THEY_COME}.")
 
 
 def _is_meant_as_time(column: Column) -> bool:
-    words = _words(column.name or "")
+    words = words_of(column.name or "")
     is_named = is_time_name(column.name or "") or words in ("datum", "zeit", *_CALENDAR)
     return re.search(r"\d\d" if is_named else r"\b\d{4}\b.*\b\d\d?:\d\d\b", column.example) is not None
 

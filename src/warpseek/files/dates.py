@@ -4,6 +4,7 @@ The cells of a column share a few shapes, such as 00/00/0000 0:00. Each shape is
 digits of all its cells together. No strptime is as quick, and Arrow's takes no fractions of a second.
 """
 
+import datetime
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
@@ -13,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..inputs.arrays import Integers
-from .reader import Fault
+from .reader import AS_THEY_COME, Fault
 
 Letters = NDArray[np.uint8]
 """Shape (cells, width): the bytes of each cell, padded with zeros."""
@@ -69,6 +70,12 @@ def _match(shape: str) -> re.Match[str] | None:
 
 def has_date(match: re.Match[str]) -> bool:
     return "year" in match.re.groupindex
+
+
+def has_short_year(cell: str) -> bool:
+    """Whether it is three numbers of which any could be the year."""
+    match = spelling(cell)
+    return match is not None and "first" in match.re.groupindex and len(match["year"]) == 2
 
 
 def has_offset(cell: str) -> bool:
@@ -225,8 +232,39 @@ def _refuse_year_first(fields: _Fields) -> None:
     if turns.any():
         raise Fault(
             f"dates such as {spelled(fields.letters[turns.argmax()])!r} seem to start with a two-digit year. "
-            "Write years in full, or pass time=False (--time none) to take the rows as they come."
+            f"Write years in full{AS_THEY_COME}."
         )
+
+
+class ShortYears:
+    """Notices dates such as 24-03-01, 24-03-02 that run plainly with the year first, and oddly with the year last."""
+
+    ENOUGH = 40
+
+    def __init__(self) -> None:
+        self.days: list[datetime.date] = []
+
+    def start_with_year(self, times: NDArray[np.datetime64], day_first: bool | None) -> bool:
+        """Take in the next times, as read with the year last. The first few dates settle the answer."""
+        if len(self.days) >= self.ENOUGH:
+            return False
+        days = times.view(np.int64)[~np.isnat(times)] // _DAY_LENGTH
+        latest = np.array([self.days[-1] if self.days else None], "datetime64[D]").view(np.int64)
+        fresh = days[days != np.concatenate([latest, days[:-1]])][: self.ENOUGH - len(self.days)]
+        self.days += fresh.view("datetime64[D]").tolist()
+        if len(self.days) < 2 or not len(fresh):
+            return False
+        fields = [(*((day.day, day.month) if day_first else (day.month, day.day)), day.year % 100) for day in self.days]
+        try:
+            other = np.diff([datetime.date(2000 + year, month, day).toordinal() for year, month, day in fields])
+        except ValueError:
+            return False
+        steps = np.diff([day.toordinal() for day in self.days])
+        return _is_ordered(other) and (not _is_ordered(steps) or np.abs(steps).min() >= 365)
+
+
+def _is_ordered(steps: NDArray[Any]) -> bool:
+    return bool((steps > 0).all() or (steps < 0).all())
 
 
 class Clock:

@@ -7,7 +7,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from ..inputs.columns import is_time_name
-from .cells import GAPS, NO_DELIMITER, SPACES, Row, column_kind, decimal_mark, is_number, kind_of, split
+from .cells import GAPS, NO_DELIMITER, SPACES, Row, column_kind, decimal_mark, is_number, kind_of, share_a_unit, split
 from .columns import CLOCK, DATE, EMPTY, NUMBER, TEXT
 from .lines import HEAD_LINES
 from .options import Options
@@ -55,10 +55,15 @@ def find_layout(lines: Sequence[str], options: Options) -> Layout:
     body = [row.cells for row in rows[first:] if len(row.cells) == len(kinds)]
     if not body:
         raise Fault("holds no rows of numbers.")
-    kinds = [column_kind(column) for column in zip(*body, strict=True)]
+    kinds = [_final_kind(column) for column in zip(*body, strict=True)]
     numbers = (cell for cells in body for cell, kind in zip(cells, kinds, strict=True) if kind == NUMBER)
     decimal = options.decimal or decimal_mark(numbers, delimiter)
     return Layout(delimiter, decimal, rows[first].line, header and header.cells, kinds, body)
+
+
+def _final_kind(cells: Sequence[str]) -> str:
+    kind = column_kind(cells)
+    return NUMBER if kind == TEXT and share_a_unit(cells) else kind
 
 
 def find_delimiter(lines: Sequence[str], options: Options) -> str:

@@ -14,7 +14,8 @@ from .cells import column_kind
 from .columns import CLOCK, DATE, EMPTY, NUMBER, TEXT, Column, assign_roles, counts_other_units, label
 from .dates import BadTime, has_offset, is_local
 from .options import Options
-from .reader import BLOCK_VALUES, Fault, Reader
+from .reader import AS_THEY_COME, BLOCK_VALUES, Fault, Reader
+from .stacking import may_label_series, refuse_stacked
 from .timeline import Timeline, settle_day_order
 
 _HEAD_ROWS = 200
@@ -34,11 +35,13 @@ class ParquetReader(Reader):
         head = next(self._batches(range(len(self.fields)), _HEAD_ROWS))
         columns = [_describe(name, array, name in indexes) for name, array in zip(self.fields, head, strict=True)]
         self.signals, self.time, roles = assign_roles(columns, options.time)
+        if options.time is not False and any(column.cells for column in columns):
+            refuse_stacked(columns, list(zip(*(_as_keys(head[at]) for at in self.time), strict=True)), AS_THEY_COME)
         self.names = tuple(label(columns, at) for at in self.signals)
         self.aside = {label(columns, at): role for at, role in roles.items()}
         self.width, self.has_times, self.length = len(self.signals), bool(self.time), rows
         self.kinds, self.day_first = [columns[at].kind for at in self.time], options.day_first
-        self.example = ""
+        self.example, self.order_stated = "", options.day_first is not None
         self.timezone = getattr(head[self.time[0]].type, "tz", None) if self.time else None
         self.has_local_times = self.timezone not in (None, "UTC", "Etc/UTC", "+00:00")
         self.has_other_units = bool(self.time) and counts_other_units(columns[self.time[0]])
@@ -59,7 +62,7 @@ class ParquetReader(Reader):
                     yield [_plain(batch.column(name)) for name in names]
 
     def blocks(self, channels: Sequence[int]) -> Iterator[Chunk]:
-        timeline, start = Timeline(self.kinds, self.example, self.day_first), 0
+        timeline, start = Timeline(self.kinds, self.example, self.day_first, self.order_stated), 0
         for batch in self._batches([*(self.signals[channel] for channel in channels), *self.time]):
             arrays = [to_array(array) for array in batch]
             try:
@@ -86,17 +89,23 @@ def _plain(array: Any) -> Any:
     return array.cast(pa.string()) if pa.types.is_large_string(kind) or pa.types.is_string_view(kind) else array
 
 
+def _as_keys(array: Any) -> list[Any]:
+    """Values that are equal where the array's are."""
+    return list(array.to_pylist() if pa.types.is_string(array.type) else to_numpy(array).tolist())
+
+
 def _describe(name: str, array: Any, is_index: bool) -> Column:
     kind = array.type
     if pa.types.is_integer(kind) or pa.types.is_floating(kind):
         numbers = to_numpy(array).astype(np.float64)
-        return Column(name, NUMBER, numbers[np.isfinite(numbers)], is_index)
+        labels = numbers.tolist() if may_label_series(name, NUMBER) else ()
+        return Column(name, NUMBER, numbers[np.isfinite(numbers)], is_index, cells=labels)
     if pa.types.is_string(kind):
-        cells = [cell for cell in array.to_pylist() if cell]
-        spelled = column_kind(cells)
-        return Column(
-            name, spelled if spelled in (DATE, CLOCK) else TEXT, np.empty(0), example=max(cells, key=len, default="")
-        )
+        cells = [cell or "" for cell in array.to_pylist()]
+        spelled, example = column_kind(cells), max(cells, key=len)
+        if spelled in (DATE, CLOCK):
+            return Column(name, spelled, np.empty(0), example=example)
+        return Column(name, TEXT, np.empty(0), example=example, cells=cells)
     if pa.types.is_timestamp(kind):  # The coarsest spelling that holds them all shows whether they are whole days.
         example = max(np.datetime_as_string(to_numpy(array), "auto").tolist(), key=len)
         return Column(name, DATE, np.empty(0), example=example)

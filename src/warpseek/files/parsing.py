@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import islice, product
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -13,16 +13,14 @@ from pyarrow import csv
 
 from ..inputs.sources import Chunk
 from .arrow import to_array, to_matrix
-from .cells import GAPS, NO_DELIMITER, SPACES, Row, decimal_mark, plain_number, split
+from .cells import GAPS, NO_DELIMITER, SPACES, Row, decimal_mark, plain_number, split, unit_of
 from .columns import EMPTY, TEXT
 from .dates import BadTime
 from .layout import Layout
 from .reader import Fault, counted
 from .streams import as_lines
 from .timeline import Timeline, Untimed
-
-_TOTAL = re.compile(r"\b((grand |sub)?totals?|sum|summe|gesamt|mean|average)\b:?", re.IGNORECASE)
-_FOOTER_ROWS = 5
+from .totals import Sums, find_labelled, may_have_label
 
 
 class _BadRow(Fault):
@@ -75,12 +73,13 @@ class Parser:
         return self.layout.start + self.lines_done + row.line + 1
 
     def chunks(self, signals: Sequence[int], time: Sequence[int], timeline: Timeline) -> Iterator[Chunk]:
-        last = b"", 0, 0
+        last, sums = (b"", 0, 0), Sums(len(signals))
+        read = partial(self._chunk, signals=signals, time=time, timeline=timeline, sums=sums)
         for block in self._counted_blocks():
             last = block, self.blocks_done, self.lines_done
-            yield from self._up_to_fault(block, partial(self._chunk, signals=signals, time=time, timeline=timeline))
+            yield from self._up_to_fault(block, read)
         block, self.blocks_done, self.lines_done = last
-        self._refuse_totals(block)
+        self._refuse_totals(block, sums)
 
     def _up_to_fault(self, block: bytes, read: Callable[[bytes], Chunk | None]) -> Iterator[Chunk]:
         """A stream gives the rows above a bad one first, so that what it yields does not depend on how it arrived."""
@@ -93,32 +92,32 @@ class Parser:
         if chunk is not None and len(chunk.values):
             yield chunk
 
-    def _chunk(self, block: bytes, signals: Sequence[int], time: Sequence[int], timeline: Timeline) -> Chunk | None:
+    def _chunk(
+        self, block: bytes, signals: Sequence[int], time: Sequence[int], timeline: Timeline, sums: Sums
+    ) -> Chunk | None:
         table = self._table(block)
         if not table.num_rows:
             return None
+        values = [self._column(table, at) for at in signals]
+        sums.add(values)
         try:
-            return timeline.stamp(
-                to_matrix([self._column(table, at) for at in signals]), [self._column(table, at) for at in time]
-            )
+            return timeline.stamp(to_matrix(values), [self._column(table, at) for at in time])
         except Untimed as bad:
             raise self._fault(self._rows(block)[bad.row], "has a value but no time.") from None
         except BadTime as bad:
             raise self._bad_time(block, bad.row, time, timeline.day_first) from None
 
-    def _refuse_totals(self, block: bytes) -> None:
-        """Totals at the end of the last block would pass for samples, if their label lies in a column of text."""
+    def _refuse_totals(self, block: bytes, sums: Sums) -> None:
+        """Totals at the end of the last block would pass for samples, unless their label lies among the numbers."""
         texts = [at for at, kind in enumerate(self.layout.kinds) if kind == TEXT]
-        if not texts or not _TOTAL.search(block[-4096:].decode(errors="replace")):
+        is_sum = sums.ends_in_total()
+        if not is_sum and not (texts and may_have_label(block)):
             return
         rows = [row for row in self._rows(block) if any(row.cells)]
-        for row, at in product(rows[-_FOOTER_ROWS:], texts):
-            label = row.cells[at : at + 1]
-            if label and _TOTAL.fullmatch(label[0]):
-                # A label that other rows bear too, such as the grade "average", is a sample's.
-                tables = (self.layout.rows, [other.cells for other in rows])
-                if all(sum(cells[at : at + 1] == label for cells in table) <= 1 for table in tables):
-                    raise self._fault(row, f"is labelled {label[0]!r}, so it is no sample. Remove that row.")
+        if labelled := find_labelled(rows, self.layout.rows, texts):
+            raise self._fault(labelled[0], f"is labelled {labelled[1]!r}, so it is no sample. Remove that row.")
+        if is_sum:
+            raise self._fault(rows[-1], "holds the sum of all those before it, so it is no sample. Remove it.")
 
     def _parse_as_it_is(self, data: bytes) -> Any:
         """The table, or None. Columns are parsed as integers, which is quicker, until one of them holds a fraction."""
@@ -205,7 +204,12 @@ class Parser:
         column = repr(self.layout.names[at]) if self.layout.names and self.layout.names[at] else at
         cause = "in a column that was empty until then" if self.types[at] == pa.null() else "which is not a number"
         where = f" in column {column}" if self.width > 1 else ""
-        remedy = self._if_first(row) or "For a gap, leave the cell empty or write NA."
+        mend = (
+            "A unit belongs in the column's name."
+            if unit_of(row.cells[at])
+            else "For a gap, leave the cell empty or write NA."
+        )
+        remedy = self._if_first(row) or mend
         return self._fault(row, f"has {row.cells[at][:40]!r}{where}, {cause}. {remedy}")
 
     def _bad_time(self, block: bytes, index: int, time: Sequence[int], day_first: bool | None) -> Fault:

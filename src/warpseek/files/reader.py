@@ -10,6 +10,8 @@ from ..inputs.sources import Chunk
 
 BLOCK_VALUES = 1 << 19
 """The number of values in a chunk, over all its channels."""
+AS_THEY_COME = ", or pass time=False (--time none) to take the rows as they come"
+"""The end of a remedy for times that cannot be used."""
 
 
 class Fault(Exception):

@@ -16,7 +16,7 @@ from ..inputs.names import printable
 from ..inputs.sources import Chunk, Reordered, Source
 from .formats import FORMATS, identify, locate, open_reader
 from .options import Options, checked
-from .reader import BLOCK_VALUES, Fault, Reader, blame
+from .reader import AS_THEY_COME, BLOCK_VALUES, Fault, Reader, blame
 from .summary import summarize
 from .tally import Tally
 
@@ -202,10 +202,15 @@ class Recording(Source):
             yield from self._reader.blocks(self._positions)
 
     def _sorted(self) -> Chunk:
+        from .stacking import refuse_interleaving
+
         values, times = _joined(list(self._blocks()))
         assert times is not None
         order = np.argsort(times.view(np.int64) if times.dtype.kind in "mM" else times, kind="stable")
-        return Chunk(values.take(order, axis=0), times[order])
+        times = times[order]
+        with blame(self.name, "a table"):
+            refuse_interleaving(order, times, AS_THEY_COME)
+        return Chunk(values.take(order, axis=0), times)
 
     def _hold(self, whole: Chunk) -> Chunk:
         whole.values.flags.writeable = False

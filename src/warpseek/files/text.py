@@ -20,7 +20,8 @@ from .lines import as_column, read_head, skip_lines, whole_rows
 from .matrix import ArrayReader, orient
 from .options import Options
 from .parsing import Parser
-from .reader import Fault, Reader
+from .reader import AS_THEY_COME, Fault, Reader
+from .stacking import may_label_series, refuse_stacked
 from .streams import Stream, as_utf8
 from .timeline import Timeline, settle_day_order
 
@@ -67,7 +68,8 @@ def _columns(layout: Layout) -> list[Column]:
         numbers = np.array([float(cell.replace(",", ".")) for cell in cells if is_number(cell)])
         name = layout.names[at] if layout.names else None
         example = max((row[at] for row in layout.rows), key=len) if kind == DATE else _example(layout, at)
-        columns.append(Column(name, kind, numbers[np.isfinite(numbers)], example=example))
+        labels = [row[at] for row in layout.rows] if may_label_series(name, kind) else ()
+        columns.append(Column(name, kind, numbers[np.isfinite(numbers)], example=example, cells=labels))
     return columns
 
 
@@ -90,10 +92,13 @@ class TableReader(TextReader):
         self._look_below_empty_cells()
         columns = _columns(self.layout)
         self.signals, self.time, self.roles = assign_roles(columns, options.time)
+        if options.time is not False:
+            times = list(zip(*([row[at] for row in layout.rows] for at in self.time), strict=True))
+            refuse_stacked(columns, times, AS_THEY_COME)
         self.width, self.has_times = len(self.signals), bool(self.time)
         self.names = tuple(label(columns, at) for at in self.signals) if layout.names else None
         self.aside = {label(columns, at): role for at, role in self.roles.items() if role != EMPTY or columns[at].name}
-        self.day_first = options.day_first
+        self.day_first, self.order_stated = options.day_first, options.day_first is not None
         self.timezone = "UTC" if any(dates.has_offset(_example(self.layout, at)) for at in self.time) else None
         self.has_local_times = any(dates.is_local(_example(self.layout, at)) for at in self.time)
         self.has_other_units = bool(self.time) and counts_other_units(columns[self.time[0]])
@@ -143,7 +148,7 @@ class TableReader(TextReader):
         types |= {at: pa.float64() for at, role in self.roles.items() if role == "index"}
         types |= dict.fromkeys(signals, pa.float64()) | {at: self._time_type(at) for at in self.time}
         example = _example(self.layout, self.time[0]) if self.time else ""
-        timeline = Timeline([self.layout.kinds[at] for at in self.time], example, self.day_first)
+        timeline = Timeline([self.layout.kinds[at] for at in self.time], example, self.day_first, self.order_stated)
         return Parser(self.layout, types, self._rows, self.repeatable).chunks(signals, self.time, timeline)
 
 

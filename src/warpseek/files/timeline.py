@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ..inputs.sources import Chunk
 from . import dates
 from .columns import CLOCK, DATE, NUMBER
-from .reader import Fault, Reader
+from .reader import AS_THEY_COME, Fault, Reader
 
 
 def settle_day_order(batches: Iterable[dates.Letters]) -> bool | None:
@@ -36,9 +36,11 @@ class Untimed(dates.BadTime):
 class Timeline:
     """Reads the time columns of consecutive blocks, in one pass over a table."""
 
-    def __init__(self, kinds: Sequence[str], example: str, day_first: bool | None) -> None:
+    def __init__(self, kinds: Sequence[str], example: str, day_first: bool | None, stated: bool = False) -> None:
+        """`stated` is whether the user gave `day_first`, and so said that the year comes last."""
         self.kinds, self.day_first = kinds, day_first
         self.clock = dates.Clock(example) if list(kinds) == [CLOCK] and example else None
+        self.years = dates.ShortYears() if not stated and dates.has_short_year(example) else None
 
     def stamp(self, values: NDArray[Any], columns: Sequence[NDArray[Any]], keep_rows: bool = False) -> Chunk:
         """The values with their times. A row with neither is dropped, or with `keep_rows` refused. Raises BadTime.
@@ -65,7 +67,14 @@ class Timeline:
             return column
         if kind == DATE and self.day_first is None:
             self.day_first = settle_day_order([column])
-        return dates.parse_times(column, dated=kind == DATE, day_first=self.day_first)
+        times = dates.parse_times(column, dated=kind == DATE, day_first=self.day_first)
+        if kind == DATE and self.years and self.years.start_with_year(times, self.day_first):
+            raise Fault(
+                f"dates such as {dates.spelled(column[0])!r} may start with a two-digit year. "
+                f"If they do, write years in full{AS_THEY_COME}. If the year comes last, "
+                "pass day_first=True (--day-first) or day_first=False (--month-first)."
+            )
+        return times
 
 
 def as_time(value: Any, dtype: np.dtype[Any], day_first: bool | None) -> Any:

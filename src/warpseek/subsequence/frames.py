@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 _ROWS_SAMPLED = 4096
 _OBJECTS_SAMPLED = 64
+_LABELS_SAMPLED = 200
 
 Layout = tuple[list[Any], list[int], list[int]]
 """A frame's labels, and the positions of its signals and of the columns that make its time."""
@@ -47,8 +48,12 @@ class FrameSource(SeekableSource):
         labels, columns = _split_columns(frame)
         is_time_last((self.length, len(columns)), name, False)
         self.layout: Layout = (labels, [0], [])
-        if len(frame.shape) == 2:
-            self.layout = like if like and like[0] == labels else (labels, *_find_roles(labels, columns, name))
+        described = []
+        if len(frame.shape) == 2 and like and like[0] == labels:
+            self.layout = like
+        elif len(frame.shape) == 2:
+            described = [_describe(label, column) for label, column in zip(labels, columns, strict=True)]
+            self.layout = (labels, *_find_roles(labels, described, name))
         _, signals, clocks = self.layout
         is_time_last((self.length, len(signals)), name, channels_first)
         self._columns, self.channel_count = [columns[at] for at in signals], len(signals)
@@ -61,6 +66,8 @@ class FrameSource(SeekableSource):
         if chosen:
             label = labels[clocks[0]] if chosen is time_columns else frame.index.name
             self.has_other_units = counts_other_units(label, chosen[0])
+        if any(column.cells for column in described):
+            self._refuse_stacked(described)
         self._order = self._sort_times() if sort else None
 
     def _read_times(self, clocks: list[Any]) -> NDArray[Any] | None:
@@ -73,18 +80,31 @@ class FrameSource(SeekableSource):
             raise ValueError(f"{self.name} has a time column in which some cells are no dates. Mend or drop it.")
         return sum(parts[1:], parts[0])
 
+    def _refuse_stacked(self, described: list["Column"]) -> None:
+        from ..files.reader import blame
+        from ..files.stacking import refuse_stacked
+
+        with blame(self.name, "a table"):
+            refuse_stacked(described, [] if self._times is None else self._times[:_LABELS_SAMPLED].tolist())
+
     def _sort_times(self) -> NDArray[np.intp] | None:
         times = self._times
         if times is None or _never_falls(times):
             return None
         if (missing := np.flatnonzero(times != times)).size:
             raise ValueError(f"{self.name} has no time in row {missing[0]}. Drop such rows, or pass only the signals.")
+        from ..files.reader import blame
+        from ..files.stacking import refuse_interleaving
+
+        order = np.argsort(times, kind="stable")
+        self._times = times[order]
+        with blame(self.name, "a table"):
+            refuse_interleaving(order, self._times)
         message = (
             f"{self.name} has rows out of time order. They were sorted by time, and positions count in that order."
         )
         warnings.warn(message, stacklevel=2)
-        order = np.argsort(times, kind="stable")
-        self._times, self._columns = times[order], [as_numbers(column, self.name) for column in self._columns]
+        self._columns = [as_numbers(column, self.name) for column in self._columns]
         return order
 
     def read(self, start: int, stop: int) -> Chunk:
@@ -126,12 +146,11 @@ def _column_of(series: Any) -> Any:
     return series.to_numpy() if isinstance(series.dtype, np.dtype) else series.array
 
 
-def _find_roles(labels: list[Any], columns: list[Any], name: str) -> tuple[list[int], list[int]]:
+def _find_roles(labels: list[Any], described: list["Column"], name: str) -> tuple[list[int], list[int]]:
     """The positions of the signals, and of the columns that make the time."""
     from ..files.columns import Column, assign_roles
     from ..files.reader import Fault
 
-    described = [_describe(label, column) for label, column in zip(labels, columns, strict=True)]
     if not all(isinstance(label, str) for label in labels):  # Like an array's, such columns are not judged by value.
         described = [Column(column.name, column.kind, column.numbers[:0]) for column in described]
     try:
@@ -151,6 +170,7 @@ def counts_other_units(label: Any, column: Any) -> bool:
 
 def _describe(label: Any, column: Any) -> "Column":
     from ..files.columns import CLOCK, DATE, NUMBER, TEXT, Column
+    from ..files.stacking import may_label_series
 
     name, kind = str(label), str(column.dtype if hasattr(column, "dtype") else column.type).lower()
     first = np.asarray(column[:1]).flat[0]
@@ -161,8 +181,10 @@ def _describe(label: Any, column: Any) -> "Column":
     if not kind.startswith(("bool", "cat", "dict", "str", "large_str")):
         with contextlib.suppress(TypeError, ValueError):
             if (numbers := as_numbers(column[:_ROWS_SAMPLED], name)).ndim == 1:
-                return Column(name, NUMBER, numbers[np.isfinite(numbers)].astype(np.float64))
-    return Column(name, TEXT, np.empty(0))
+                labels = numbers[:_LABELS_SAMPLED].tolist() if may_label_series(name, NUMBER) else ()
+                return Column(name, NUMBER, numbers[np.isfinite(numbers)].astype(np.float64), cells=labels)
+    head = np.asarray(column[:_LABELS_SAMPLED] if isinstance(first, str) else [])
+    return Column(name, TEXT, np.empty(0), cells=list(map(str, head)))
 
 
 def _find_clocks(frame: Any, time_columns: list[Any]) -> list[Any]:
