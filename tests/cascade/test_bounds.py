@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -47,5 +49,38 @@ def test_lb_keogh_without_a_band_is_euclidean():
 
 
 def test_channel_mismatch_names_both_shapes():
-    with pytest.raises(ValueError, match=r"\(3,\).*\(3, 2\)"):
+    with pytest.raises(ValueError, match=r"\(3, 1\).*\(3, 2\)"):
         ws.lb_keogh(np.zeros(3), np.zeros((3, 2)))
+
+
+BOUNDS = [ws.lb_kim, partial(ws.lb_keogh, window=2)]
+
+
+@pytest.mark.parametrize("bound", BOUNDS)
+@pytest.mark.parametrize("scale", [2.0**-700, 2.0**-535, 2.0**700, 2.0**1015])
+def test_bounds_scale_with_the_series(bound, scale):
+    x, y = np.random.default_rng(0).normal(size=(2, 30))
+    assert bound(x * scale, y * scale) == bound(x, y) * scale > 0
+
+
+@pytest.mark.parametrize("bound", BOUNDS)
+@pytest.mark.parametrize("shape", [(30,), (30, 2)])
+def test_arrays_that_are_read_in_place_are_checked_like_any_other(bound, shape):
+    x, y = np.random.default_rng(0).normal(size=(2, *shape))
+    assert bound(x, y[:20]) == bound(x.tolist(), y[:20].tolist()) == bound(x.T, y[:20].T, channels_first=True)
+    for gap in np.nan, np.inf:
+        broken = y.copy()
+        broken[15] = gap
+        with pytest.raises(ValueError, match=r"y has a gap .* at sample 15"):
+            bound(x, broken)
+        with pytest.raises(ValueError, match=r"x has a gap .* at sample 15"):
+            bound(broken, x)
+    with pytest.raises(ValueError, match="fewer samples than channels"):
+        bound(np.ones((2, 3)), np.zeros((2, 3)))
+
+
+@pytest.mark.parametrize("bound", BOUNDS)
+def test_frames_with_their_columns_in_different_orders_are_refused(bound):
+    frame = pytest.importorskip("pandas").DataFrame({"a": [0, 1, 2], "b": [5, 5, 5]})
+    with pytest.raises(ValueError, match="same order"):
+        bound(frame, frame[["b", "a"]])

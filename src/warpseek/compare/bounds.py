@@ -1,13 +1,21 @@
 """Envelopes and the classic lower bounds on DTW, for those who build their own cascades."""
 
 import math
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..inputs.arrays import Doubles, as_series
-from ..inputs.options import Window, as_radius
+from ..inputs.options import RAW, Window, as_radius
 from ..kernels import bounds
+from ..kernels.jit import kernel
+from ..measures import DTW
+from .pair import checked_pair, pairs_of
+
+_DTW, _DOUBLE = DTW(), np.dtype(np.float64)
+_ORDINARY = 1e-50  # With a bound or a value above this, a pair is not so faint that it must be rescaled.
 
 
 def envelope(x: ArrayLike, *, window: Window = None, channels_first: bool | None = None) -> tuple[Doubles, Doubles]:
@@ -29,7 +37,7 @@ def lb_kim(x: ArrayLike, y: ArrayLike, *, channels_first: bool | None = None) ->
     >>> lb_kim([0, 1, 2], [3, 1, 6])
     5.0
     """
-    return math.sqrt(bounds.kim_cost(*_as_pair(x, y, channels_first)))
+    return _bound(_kim, x, y, None, channels_first)
 
 
 def lb_keogh(x: ArrayLike, y: ArrayLike, *, window: Window = None, channels_first: bool | None = None) -> float:
@@ -38,13 +46,47 @@ def lb_keogh(x: ArrayLike, y: ArrayLike, *, window: Window = None, channels_firs
     >>> lb_keogh([0, 1, 2], [0, 5, 6], window=1)
     5.0
     """
-    first, second = _as_pair(x, y, channels_first)
-    radius = as_radius(window, min(len(first), len(second)))
-    return math.sqrt(bounds.keogh_cost(second, *bounds.envelope(first, len(second), radius)))
+    return _bound(_keogh, x, y, window, channels_first)
 
 
-def _as_pair(x: ArrayLike, y: ArrayLike, channels_first: bool | None) -> tuple[Doubles, Doubles]:
-    first, second = as_series(x, "x", channels_first), as_series(y, "y", channels_first)
-    if first.shape[1] != second.shape[1]:
-        raise ValueError(f"x and y must have the same channels, but have shapes {np.shape(x)} and {np.shape(y)}.")
-    return first, second
+def _bound(
+    bound: Callable[[Doubles, Doubles, int], float], x: Any, y: Any, window: Window, channels_first: bool | None
+) -> float:
+    # Plain arrays are read in place: checking and copying them would take longer than the distance that is spared.
+    if channels_first is None and _is_plain(x) and _is_plain(y) and x.shape[1:] == y.shape[1:]:
+        radius = as_radius(window, min(len(x), len(y)))
+        found = bound(x, y, radius) if x.ndim == 2 else bound(x[:, None], y[:, None], radius)
+        if found < math.inf and (found > _ORDINARY or abs(x.item(0)) > _ORDINARY):  # A gap gives NaN.
+            return found
+    x, y, radius = checked_pair(x, y, _DTW, window, channels_first)
+    (pair,) = pairs_of(x, y, _DTW, radius, RAW)
+    found = bound(x, y, radius)
+    return pair.unscaled(bound(pair.x, pair.y, radius) if pair.rescale(found) else found)
+
+
+def _is_plain(x: Any) -> bool:
+    """Whether it is a series that the kernels can read as it is, and whose layout is not in doubt."""
+    if not (type(x) is np.ndarray and x.dtype == _DOUBLE and x.flags.carray and x.size):
+        return False
+    return x.ndim == 1 or (x.ndim == 2 and len(x) >= x.shape[1])
+
+
+@kernel(inline=False)
+def _has_gap(x: Doubles) -> bool:
+    gaps = 0
+    for value in x.flat:
+        gaps += not abs(value) < np.inf
+    return gaps > 0
+
+
+@kernel
+def _kim(x: Doubles, y: Doubles, _radius: int) -> float:
+    return np.nan if _has_gap(x) or _has_gap(y) else math.sqrt(bounds.kim_cost(x, y))
+
+
+@kernel
+def _keogh(x: Doubles, y: Doubles, radius: int) -> float:
+    if _has_gap(x) or _has_gap(y):
+        return np.nan
+    lower, upper = bounds.envelope(x, len(y), radius)
+    return math.sqrt(bounds.keogh_cost(y, lower, upper))
