@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.neighbors import KNeighborsClassifier
 
+import warpseek as ws
 from warpseek.learn.folds import predict_by_folds, stratified_folds
 
 
@@ -30,3 +31,26 @@ def test_no_case_helps_to_predict_itself():
 def test_impossible_fold_counts(folds, message):
     with pytest.raises(ValueError, match=message):
         stratified_folds([0, 1, 0], folds)
+
+
+@pytest.mark.parametrize("faulty", range(1, 10))
+@pytest.mark.parametrize(
+    ("measure", "case", "message"),
+    [
+        ("ddtw", [0, 1], r"X\[{}\] is too short"),
+        ("euclidean", [0, 1], r"X\[0\] has 4 samples and X\[{}\] has 2"),
+        ("dtw", [0, np.nan, 1], r"X\[{}\] has a gap"),
+        ("dtw", ["a", "b"], r"X\[{}\] must hold real numbers"),
+        (ws.Described(lambda series: np.ones(4)), [0, 1], "descriptor of case {} must"),
+    ],
+)
+def test_an_error_gives_the_place_of_a_case_in_the_whole_set(measure, case, message, faulty):
+    X, y = [[0, 1, 2, 3]] * 10, [0, 1] * 5
+    X[faulty] = case
+    with pytest.raises((ValueError, TypeError), match=message.format(faulty)):
+        predict_by_folds(ws.KNeighborsClassifier(measure=measure), X, y, stratified_folds(y))
+
+
+def test_an_error_that_only_a_fold_has_is_kept():
+    with pytest.raises(ValueError, match="only 3 training cases"):
+        predict_by_folds(ws.KNeighborsClassifier(4), np.eye(4), [0, 1] * 2, stratified_folds([0, 1] * 2, 4))

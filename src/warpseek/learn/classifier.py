@@ -30,7 +30,7 @@ class _Memory:
     def sieve(self, measure: Measure, normalization: int) -> Sieve:
         made = self._made
         if made is None or made[0] != (measure, normalization):
-            _require_comparable(self.cases, self.cases, measure, "X[0]")
+            _require_comparable(self.cases, self.cases, measure, f"{self.cases.name}[0]")
             made = self._made = (measure, normalization), Sieve(Tables(self.cases, measure, normalization))
         return made[1]
 
@@ -185,7 +185,7 @@ def _require_comparable(cases: Collection, training: Collection, measure: Measur
     if not measure.warps:
         length = len(training[0])
         odd = int((cases.lengths != length).argmax())
-        measure.require_comparable(length, training_name, len(cases[odd]), f"X[{odd}]")
+        measure.require_comparable(length, training_name, len(cases[odd]), f"{cases.name}[{odd}]")
 
 
 def _kind(label: Any) -> tuple[bool, bool]:

@@ -34,7 +34,19 @@ def predict_by_folds(estimator: Any, X: Any, y: Any, folds: list[Fold]) -> NDArr
     classes, codes = as_labels(y, len(X))
     labels = classes[codes]
     predicted = labels.copy()
-    for train, test in folds:
-        fitted = clone(estimator).fit(_safe_indexing(X, train), labels[train])
-        predicted[test] = fitted.predict(_safe_indexing(X, test))
+    try:
+        for train, test in folds:
+            fitted = clone(estimator).fit(_safe_indexing(X, train), labels[train])
+            predicted[test] = fitted.predict(_safe_indexing(X, test))
+    except (ValueError, TypeError) as error:
+        raise _as_raised_by_the_whole(error, estimator, X, labels) from None
     return predicted
+
+
+def _as_raised_by_the_whole(error: Exception, estimator: Any, X: Any, labels: NDArray[Any]) -> Exception:
+    """A fold's error counts cases within the fold. If a case is at fault, fitting on all gives its place in X."""
+    try:
+        clone(estimator).fit(X, labels)
+    except (ValueError, TypeError) as whole:
+        return whole
+    return error
