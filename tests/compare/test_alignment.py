@@ -86,6 +86,19 @@ def test_warp_averages_in_ys_own_units_and_layout():
     assert ws.align(np.transpose(x), np.transpose(y)).warp().tolist() == [[0, 1], [5, 0.5], [9, 2]]
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("peak", [1e308, np.finfo(float).max, -np.finfo(float).max])
+@pytest.mark.parametrize("repeats", [2, 3, 100])
+def test_the_largest_values_warp_and_plot(peak, repeats):
+    alignment = ws.align([peak, 5e-324, -peak], [*[peak] * repeats, 5e-324, 5e-324, -peak])
+    assert alignment.warp().tolist() == pytest.approx([peak, 5e-324, -peak], rel=1e-14, abs=0)
+    pytest.importorskip("matplotlib").use("agg")
+    figure = alignment.plot()
+    figure.canvas.draw()
+    assert np.diff(figure.axes[0].lines[-2].get_ydata()).tolist() == [-np.sign(peak)] * 2
+    pytest.importorskip("matplotlib.pyplot").close(figure)
+
+
 def test_independent_channels_have_no_path():
     with pytest.raises(ValueError, match="no single path"):
         ws.align([1, 2], [1, 2], measure="dtw_independent")

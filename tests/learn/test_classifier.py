@@ -193,3 +193,17 @@ def test_frames_with_reordered_columns_are_refused(estimator):
 def test_dates_in_different_units_are_the_same_labels():
     X, days = np.diag([1, 2, 3, 4]), np.array(["2024-01-01", "2024-01-02"] * 2, "M8[D]")
     assert ws.KNeighborsClassifier().fit(X, days).score(X, days.astype("M8[ns]")) == 1
+
+
+@pytest.mark.filterwarnings("error")
+def test_the_largest_weights_vote_like_any_others():
+    model = ws.KNeighborsClassifier(4, weights=lambda distances: np.full_like(distances, 1e308))
+    assert model.fit([[0], [1], [2], [3]], list("aaab")).predict_proba([[0]]).tolist() == [[0.75, 0.25]]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("measure", ["dtw", "dtw_independent"])
+def test_a_distance_beyond_float64_is_an_error(measure):
+    model = ws.KNeighborsClassifier(measure=measure).fit([np.zeros((2, 2)), np.ones((2, 2))], [0, 1])
+    with pytest.raises(ValueError, match="overflows float64"):
+        model.kneighbors([np.full((2, 2), 1e308)])

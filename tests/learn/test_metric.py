@@ -131,3 +131,10 @@ def test_errors_name_their_cause(learner):
     for name in learner().get_params().keys() - {"channels_first", "n_jobs"}:
         with pytest.raises(ValueError, match=name):
             learner(**{name: -1}).fit(X, y)
+
+
+def test_values_that_overflow_when_mapped_are_an_error():
+    X = np.random.default_rng(0).normal(size=(20, 10, 2))
+    X[10:, :, 0] += 1
+    with pytest.raises(ValueError, match="overflow float64 when mapped"):
+        ws.LMNN().fit(X, [0] * 10 + [1] * 10).transform(np.full((1, 10, 2), 1.7e308) * [1, 0])

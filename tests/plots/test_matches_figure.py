@@ -103,3 +103,11 @@ def test_of_many_recordings_those_with_the_best_matches_are_shown():
     sources = [Pieces(np.arange(100.0), name=name) for name in "abcdefg"]
     titles = [axes.get_title("left") for axes in draw(sources, [1, 2, 50], [6, 5, 6]).axes[:5]]
     assert titles == ["a: 0 matches", "b: 0 matches", "c: 0 matches", "f: 1 match", "g: 2 matches"]
+
+
+@pytest.mark.parametrize("fill", [np.finfo(float).max, -1e308])
+def test_a_fill_value_near_the_end_of_float64_is_drawn_as_a_gap(fill):
+    values = np.arange(100.0)
+    values[50] = fill
+    drawn = draw([Pieces(values)], [0]).axes[0].lines[0].get_ydata()[::2]
+    np.testing.assert_array_equal(drawn, np.where(values == fill, np.nan, values))

@@ -13,6 +13,8 @@ from .pair import checked_pair, pairs_of
 from .paths import find_path
 from .tables import normalized
 
+_HEADROOM = 2.0**64
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Alignment:
@@ -40,9 +42,8 @@ class Alignment:
         array([0., 5., 9.])
         """
         rows, columns = self.path.T
-        counts = np.bincount(rows)
-        sums = np.add.reduceat(self._samples(self.y)[columns], np.cumsum(counts) - counts)
-        return _laid_out(sums / counts[:, None], self.y.ndim, self._channels_first)
+        means = _means_of_runs(self._samples(self.y).take(columns, axis=0), np.bincount(rows))
+        return _laid_out(means, self.y.ndim, self._channels_first)
 
     def plot(self, *, names: tuple[str, str] = ("x", "y"), channels: Sequence[str] | None = None) -> Any:
         """A matplotlib figure of both series as they were compared, with their links for each channel, and the path.
@@ -58,6 +59,17 @@ class Alignment:
     def _samples(self, series: Doubles) -> Doubles:
         samples = series.T if self._channels_first else series
         return np.ascontiguousarray(samples.reshape(len(samples), -1))
+
+
+def _means_of_runs(samples: Doubles, counts: Integers) -> Doubles:
+    firsts = np.cumsum(counts) - counts
+    with np.errstate(over="ignore", invalid="ignore"):
+        means = np.add.reduceat(samples, firsts) / counts[:, None]
+    if np.isfinite(means).all():
+        return means
+    # A sum left float64's range, as its mean cannot. Only those are redone, since shrinking would erase faint values.
+    shrunk = np.add.reduceat(samples / _HEADROOM, firsts) / counts[:, None]
+    return np.where(np.isfinite(means), means, shrunk * _HEADROOM)
 
 
 def _laid_out(samples: Doubles, dimensions: int, channels_first: bool) -> Doubles:

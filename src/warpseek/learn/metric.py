@@ -15,8 +15,8 @@ from ..compare.tables import CALL_EFFORT, effort, new_workspace, tabulate_cases
 from ..inputs.arrays import Doubles
 from ..inputs.collections import Collection
 from ..inputs.options import RAW, Window, as_count, as_radius
+from ..kernels.exact.band import strip_span
 from ..kernels.exact.primitives import CELLS
-from ..kernels.exact.recurrence import strip_span
 from ..kernels.metric import Aligner, map_channels
 from ..measures import DTW
 from .base import SeriesEstimator, as_jobs
@@ -118,6 +118,8 @@ class MetricLearner(TransformerMixin, SeriesEstimator, ABC, auto_wrap_output_key
     def transform(self, X: Any) -> Doubles | list[Doubles]:
         """The mapped series in the layout of X: an array if their lengths are equal, and otherwise a list."""
         cases = mapped(self._read_new(X), self.components_.T)
+        if not np.isfinite(cases.values).all():
+            raise ValueError("X's values are so large that they overflow float64 when mapped. Scale them down first.")
         if np.ptp(cases.lengths) > 0:
             return [series.T if self.channels_first else series for series in cases]
         array = cases.values.reshape(len(cases), -1, cases.channels)

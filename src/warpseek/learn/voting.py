@@ -38,4 +38,4 @@ def _weigh(distances: Doubles, weights: Weights) -> Doubles:
         raise ValueError(f"weights must return the distances' shape, {distances.shape}, but returned {weighed.shape}.")
     if not (np.isfinite(weighed) & (weighed >= 0)).all() or not weighed.any(axis=1).all():
         raise ValueError("weights must return finite numbers that are not negative, and not all 0 for any query.")
-    return weighed
+    return np.ldexp(weighed, -np.frexp(weighed.max(axis=1, keepdims=True))[1])  # Exactly scaled, so no sum overflows.

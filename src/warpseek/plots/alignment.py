@@ -53,7 +53,9 @@ def plot_alignment(
 
 
 def _draw_links(axes: Any, x: Doubles, y: Doubles, links: NDArray[np.int64]) -> list[Any]:
-    """Both on one scale, with y lowered until it is clear of x."""
+    """Both on one scale, with y lowered until it is clear of x. The axis has no ticks, so any scale will do."""
+    peak = max(np.abs(x).max(), np.abs(y).max()) or 1
+    x, y = x / peak, y / peak
     lowered = y - y.max() + x.min() - (0.25 * max(np.ptp(x), np.ptp(y)) or 1)
     rows, columns = links.T
     axes.plot(links.T, [x[rows], lowered[columns]], color=MUTED, linewidth=0.5)

@@ -9,6 +9,7 @@ from ..inputs.arrays import Doubles
 from ..inputs.sources import Source
 
 MOST_BUCKETS = 4096
+_MOST_DRAWN = np.float64(1e305)  # Infinity, or a fill value that would overflow an axis's range, is drawn as a gap.
 
 
 class Outline(NamedTuple):
@@ -55,8 +56,8 @@ def trace_outline(source: Source, channels: int, marks: NDArray[np.int64]) -> Ou
 
 def _extremes(values: NDArray[Any], edges: NDArray[np.int64]) -> tuple[NDArray[Any], NDArray[Any]]:
     low, high = np.fmin.reduceat(values, edges), np.fmax.reduceat(values, edges)
-    if np.isinf(low).any() or np.isinf(high).any():  # Infinity is a gap too, but fmin and fmax pass over NaN only.
-        return _extremes(np.where(np.isinf(values), np.nan, values), edges)
+    if (low < -_MOST_DRAWN).any() or (high > _MOST_DRAWN).any():  # fmin and fmax pass over NaN only.
+        return _extremes(np.where(np.abs(values) > _MOST_DRAWN, np.nan, values), edges)
     return low, high
 
 

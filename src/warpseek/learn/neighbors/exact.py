@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from ...compare.pair import Pair, doubtful
+from ...compare.pair import Pair, doubtful, within_range
 from ...compare.tables import CALL_EFFORT, effort, new_workspace, tabulate
 from ...inputs.arrays import Doubles, Integers
 from ...inputs.collections import Collection
@@ -70,7 +70,9 @@ def listed_distances(xs: Tables, ys: Tables, window: Window, pairs: Integers, li
             pair = Pair(_case(x, first), _case(y, second), xs.form, int(min(x_radii[first], y_radii[second])))
             for found[place] in pair.progress():
                 yield
-        total += found
+        with np.errstate(over="ignore"):
+            total += found
+    within_range(total.max())
     return total
 
 
