@@ -135,7 +135,7 @@ def sift(X, queries, window, *, tightens, limit=np.inf):
         floors = bounds.floors[:, made.slots]
         return floors.astype(float) / made.scale, limits.astype(float) / made.scale
 
-    return finder.map_blocks(task, finder.Job(made, tables, 1, False), window, 1)[0]
+    return finder.map_blocks(task, finder.Job(made, tables, 1, False), np.arange(len(tables)), window, 1)[0]
 
 
 @pytest.mark.kernels

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
 from naive import voting
 from sklearn.exceptions import NotFittedError
 
@@ -14,7 +15,7 @@ from warpseek.learn.labels import as_labels
 from warpseek.learn.neighbors import finder
 from warpseek.learn.neighbors.exact import Tables
 from warpseek.learn.neighbors.sieve import Sieve
-from warpseek.learn.tuning import candidate_radii, count_right
+from warpseek.learn.tuning import LeaveOneOut, candidate_radii
 from warpseek.measures import as_measure
 
 
@@ -43,15 +44,26 @@ def test_every_radius_scores_as_on_its_own_matrix(measure, seed, count, weights)
     sieve = Sieve(Tables(as_collection(X, "X"), as_measure(measure), RAW))
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(finder, "_MOST_FLOORS", 500)  # Several blocks.
-        assert count_right(sieve, as_labels(y), radii, count, weights, 1).tolist() == expected
+        trial = LeaveOneOut(sieve, as_labels(y), count, weights, 1)
+        wrong = trial.errors(np.array(radii), np.arange(len(y)))
+        assert (~wrong).sum(axis=1).tolist() == expected
+        assert trial.errors(np.array(radii[::2]), np.arange(1, len(y), 2)).tolist() == wrong[::2, 1::2].tolist()
     model = ws.KNeighborsClassifier(count, measure=measure, window="auto", weights=weights).fit(X, y)
     assert model.window_ == np.argmax(expected)
     assert type(model.window_) is int
 
 
+@given(wrong=arrays(bool, st.tuples(st.integers(1, 12), st.integers(1, 6)), fill=st.nothing()))
+def test_dropping_radii_early_never_drops_the_least_best_one(wrong):
+    sieve = Sieve(Tables(as_collection(np.ones((wrong.shape[1], 3)), "X"), ws.MDC(), RAW))
+    trial = LeaveOneOut(sieve, as_labels(range(wrong.shape[1])), 1, "uniform", 1)
+    trial.errors = lambda radii, cases: wrong[np.ix_(radii, cases)]
+    assert trial.best_radius(np.arange(len(wrong))) == wrong.sum(axis=1).argmin()
+
+
 @pytest.mark.parametrize("length", [1, 24, 100, 275, 1000])
 def test_radii_are_each_percent_rounded_up(length):
-    assert candidate_radii(length) == sorted({math.ceil(percent * length / 100) for percent in range(101)})
+    assert candidate_radii(length).tolist() == sorted({math.ceil(percent * length / 100) for percent in range(101)})
 
 
 def test_the_learned_window_is_the_one_used():

@@ -16,7 +16,7 @@ from .labels import Labels, as_labels
 from .neighbors.exact import Tables
 from .neighbors.finder import Job, Neighbors, find_neighbors
 from .neighbors.sieve import Sieve
-from .tuning import candidate_radii, count_right
+from .tuning import LeaveOneOut, candidate_radii
 from .voting import Weights, check_weights, class_shares, needs_distances
 
 
@@ -97,8 +97,8 @@ class KNeighborsClassifier(ClassifierMixin, SeriesEstimator):
         labels, training = self._memory.labels, sieve.training
         if len(labels.classes) in (1, len(training)) or not training.measure.warps:
             return 0  # Every radius does as well.
-        radii = candidate_radii(training.longest)
-        return radii[count_right(sieve, labels, radii, min(count, len(training) - 1), self.weights, threads).argmax()]
+        trial = LeaveOneOut(sieve, labels, min(count, len(training) - 1), self.weights, threads)
+        return trial.best_radius(candidate_radii(training.longest))
 
     def predict(self, X: Any) -> NDArray[Any]:
         """Each series' label, shape (cases,)."""

@@ -141,11 +141,11 @@ class Finder:
 
 
 def map_blocks(
-    task: Callable[[Finder, Integers], Steps[Result]], job: Job, window: Window, threads: int
+    task: Callable[[Finder, Integers], Steps[Result]], job: Job, chosen: Integers, window: Window, threads: int
 ) -> list[Result]:
-    """Run a task on each block of queries. Blocks keep the floors, one for each query and case, within a bound."""
+    """Run a task on blocks of the chosen queries. They keep the floors, one for each query and case, in a bound."""
     sieve, queries = job[:2]
-    rows = len(queries)
+    rows = len(chosen)
     if threads > 1:
         query_effort = len(sieve.cases) // LANES * sieve.pair_effort(queries, window)
         rows = max(-(-rows // (threads * _BLOCKS_A_THREAD)), _LEAST_SHARED_EFFORT // query_effort)
@@ -153,12 +153,15 @@ def map_blocks(
     rounded = sieve.round(queries)
 
     def run(first: int) -> Iterator[Result | None]:
-        yield (yield from task(Finder(job, rounded), np.arange(first, min(first + rows, len(queries)))))
+        yield (yield from task(Finder(job, rounded), chosen[first : first + rows]))
 
-    with closing(chain_in_order(run, range(0, len(queries), rows), threads=threads)) as steps:
+    with closing(chain_in_order(run, range(0, len(chosen), rows), threads=threads)) as steps:
         return [result for result in steps if result is not None]
 
 
 def find_neighbors(job: Job, window: Window, threads: int) -> Neighbors:
-    blocks = map_blocks(lambda finder, chosen: finder.find(window, finder.unknown(chosen)), job, window, threads)
+    def find(finder: Finder, chosen: Integers) -> Steps[tuple[Neighbors, Singles]]:
+        return finder.find(window, finder.unknown(chosen))
+
+    blocks = map_blocks(find, job, np.arange(len(job.queries)), window, threads)
     return Neighbors(*map(np.concatenate, zip(*(neighbors for neighbors, _ in blocks), strict=True)))
