@@ -133,6 +133,13 @@ def test_errors_name_their_cause(learner):
             learner(**{name: -1}).fit(X, y)
 
 
+@pytest.mark.parametrize("levels", [3, 400, 10**9])
+def test_strangers_that_tie_are_ranked_by_position(levels):
+    costs, ranks = np.random.default_rng(0).integers(levels, size=500).astype(float), np.array([0, 7, 250, 499])
+    in_order = sorted(range(500), key=costs.__getitem__)
+    assert lmnn._at_ranks(costs, ranks).tolist() == [in_order[rank] for rank in ranks]
+
+
 def test_values_that_overflow_when_mapped_are_an_error():
     X = np.random.default_rng(0).normal(size=(20, 10, 2))
     X[10:, :, 0] += 1

@@ -23,6 +23,14 @@ def test_matches_are_arrays_and_a_sequence():
         matches[3]
 
 
+def test_iterating_over_many_matches_gives_what_indexing_does():
+    series = np.random.default_rng(0).normal(size=3000)
+    clock = pytest.importorskip("pandas").date_range("2024-01-01", periods=3000, freq="s")
+    matches = ws.search(Q, {"a": series, "b": clock.to_series().apply(lambda time: time.second)}, k=5000, exclusion=1)
+    assert len(matches) == 5000
+    assert repr(list(matches)) == repr([matches[rank] for rank in range(5000)])
+
+
 def test_no_match_is_an_empty_result():
     matches = ws.search(Q, {"a": [np.nan] * 9})
     assert (len(matches), list(matches), repr(matches), matches.stats.skipped) == (0, [], "0 matches", 6)

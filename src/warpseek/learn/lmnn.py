@@ -4,10 +4,9 @@ from contextlib import closing
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.optimize import minimize
 
-from ..inputs.arrays import Doubles
+from ..inputs.arrays import Doubles, Integers
 from ..inputs.memory import require_memory
 from ..inputs.options import Window, as_count
 from ..kernels.metric import find_scatters
@@ -22,7 +21,7 @@ _SOLVER_STEPS = 100
 class _Pairs(NamedTuple):
     """For each case its targets, and then its impostors, which stand for all the cases of other classes."""
 
-    others: NDArray[np.int64]
+    others: Integers
     """Shape (cases, targets + _STRATA)."""
     weights: Doubles
     """How many cases each stands for; 0 where a class is too small to fill the row."""
@@ -106,12 +105,12 @@ def _choose_pairs(training: Training, transposed: Doubles, targets: int) -> _Pai
     """
     shape = len(training.cases), targets + _STRATA
     pairs = _Pairs(np.zeros(shape, dtype=np.int64), np.zeros(shape), np.zeros(shape), targets)
-    strata: dict[int, tuple[NDArray[np.int64], NDArray[np.int64]]] = {}
+    strata: dict[int, tuple[Integers, Integers]] = {}
     for case, (classmates, strangers) in enumerate(training.companies(transposed)):
         count = len(strangers.cases)
         ranks, sizes = strata.get(count) or strata.setdefault(count, _stratify(count))
         nearest = nearest_first(classmates.costs, targets)
-        spread = np.argsort(strangers.costs, kind="stable")[ranks]
+        spread = _at_ranks(strangers.costs, ranks)
         for first, company, chosen, weights in (0, classmates, nearest, 1), (targets, strangers, spread, sizes):
             place = case, slice(first, first + len(chosen))
             pairs.others[place], pairs.costs[place] = company.cases[chosen], company.costs[chosen]
@@ -119,7 +118,15 @@ def _choose_pairs(training: Training, transposed: Doubles, targets: int) -> _Pai
     return pairs
 
 
-def _stratify(count: int) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+def _at_ranks(costs: Doubles, ranks: Integers) -> Integers:
+    """The positions of the costs with these ranks, with ties to the earlier."""
+    order = np.argsort(costs)  # Several times quicker than a stable sort, which only a tie at those ranks needs.
+    ordered = costs[order]
+    tied = ordered.searchsorted(ordered[ranks], "right") - ordered.searchsorted(ordered[ranks]) > 1
+    return (np.argsort(costs, kind="stable") if tied.any() else order)[ranks]
+
+
+def _stratify(count: int) -> tuple[Integers, Integers]:
     """The middle rank and the size of each of up to _STRATA runs of ranks, which grow geometrically."""
     steps = np.arange(min(count, _STRATA) + 1)
     edges = steps + np.round((count - steps[-1] + 1) ** (steps / steps[-1])).astype(np.int64) - 1

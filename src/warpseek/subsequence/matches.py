@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import repeat
 from typing import TYPE_CHECKING, Any, NamedTuple, Self, overload
 
 import numpy as np
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from ..compare.alignment import Alignment
 
 _ROWS_SHOWN = 20
+_ROWS_AT_ONCE = 4096  # Iteration turns this many into Python numbers at a time.
 
 
 class Match(NamedTuple):
@@ -169,7 +171,11 @@ class Matches:
         return Match(int(self.starts[index]), int(self.stops[index]), float(self.distances[index]), time, source)
 
     def __iter__(self) -> Iterator[Match]:
-        return map(self.__getitem__, range(len(self)))
+        for first in range(0, len(self), _ROWS_AT_ONCE):
+            rows = slice(first, first + _ROWS_AT_ONCE)
+            numbers = (column[rows].tolist() for column in (self.starts, self.stops, self.distances))
+            known = (repeat(None) if column is None else column[rows] for column in (self.times, self.sources))
+            yield from map(Match._make, zip(*numbers, *known, strict=False))
 
     def columns(self) -> dict[str, NDArray[Any]]:
         """`start`, `stop` and `distance`, with `source` and `time` if there are any."""
