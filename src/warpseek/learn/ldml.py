@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..inputs.arrays import Doubles
+from ..inputs.arrays import Doubles, Integers
 from ..inputs.options import Window
 from ..kernels.metric import descend
 from .metric import Company, MetricLearner, Training, nearest_first, require_between
@@ -107,7 +107,7 @@ def _extremes(cases: NDArray[np.intp], keys: Doubles, most: int) -> NDArray[np.i
     return cases[nearest_first(keys, skipped + most)[skipped:]]
 
 
-def _choose_triplets(standings: list[_Standing], share: float) -> NDArray[np.int64]:
+def _choose_triplets(standings: list[_Standing], share: float) -> Integers:
     """Rows of (case, classmate, stranger), about `share` of them for each pair in disorder."""
     triplets = []
     for case, (disorder, classmates, strangers) in enumerate(standings):

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ..inputs.arrays import Doubles
+from ..inputs.arrays import Doubles, Integers
 from .figures import MATCH, MUTED, QUERY, literal, new_figure
 
 if TYPE_CHECKING:
@@ -19,7 +18,7 @@ _CHANNELS_A_COLUMN = 8
 def plot_alignment(
     x: Doubles,
     y: Doubles,
-    path: NDArray[np.int64],
+    path: Integers,
     distance: float,
     names: Sequence[str],
     channels: Sequence[str] | None,
@@ -52,7 +51,7 @@ def plot_alignment(
     return figure
 
 
-def _draw_links(axes: Any, x: Doubles, y: Doubles, links: NDArray[np.int64]) -> list[Any]:
+def _draw_links(axes: Any, x: Doubles, y: Doubles, links: Integers) -> list[Any]:
     """Both on one scale, with y lowered until it is clear of x. The axis has no ticks, so any scale will do."""
     peak = max(np.abs(x).max(), np.abs(y).max()) or 1
     x, y = x / peak, y / peak
@@ -67,7 +66,7 @@ def _draw_links(axes: Any, x: Doubles, y: Doubles, links: NDArray[np.int64]) -> 
     ]
 
 
-def _draw_path(axes: Any, path: NDArray[np.int64], distance: float, names: list[str]) -> None:
+def _draw_path(axes: Any, path: Integers, distance: float, names: list[str]) -> None:
     axes.plot(*path[[0, -1]].T, color=MUTED, linewidth=0.8, linestyle="--")
     axes.plot(*path.T, color=MATCH, linewidth=1.5)
     axes.set(xlabel=f"sample of {names[0]}", ylabel=f"sample of {names[1]}", title=f"Path, at distance {distance:.4g}")

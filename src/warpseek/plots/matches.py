@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..inputs.arrays import Doubles
+from ..inputs.arrays import Doubles, Integers
 from ..inputs.sources import Source
 from .figures import MUTED, QUERY, RANKS, literal, new_figure
 from .outline import MOST_BUCKETS, Outline, trace_outline
@@ -21,17 +21,15 @@ CHANNELS_SHOWN = 6
 RECORDINGS_SHOWN = 5
 OTHERS = "#44546a"
 
-Indices = NDArray[np.int64]
-
 
 def plot_matches(
     query: Doubles,
     best: Sequence[Doubles],
-    starts: Indices,
+    starts: Integers,
     distances: Doubles,
     *,
     sources: Sequence[Source],
-    origins: Indices,
+    origins: Integers,
 ) -> "Figure":
     """Draw each recording with its matches marked, the best matches over the query, and distance against rank.
 
@@ -67,7 +65,9 @@ def _left_out(channels: int, recordings: int) -> str:
     return " ".join(notes)
 
 
-def _draw_recording(axes: "Axes", source: Source, channels: int, starts: Indices, length: int, ranks: Indices) -> None:
+def _draw_recording(
+    axes: "Axes", source: Source, channels: int, starts: Integers, length: int, ranks: Integers
+) -> None:
     marks, order = np.unique([starts, starts + length - 1], return_inverse=True)
     outline = trace_outline(source, channels, marks)
     places, label = _on_axis(outline.places, outline.timed, source.rate)
@@ -114,7 +114,7 @@ def _draw_channels(axes: "Axes", places: NDArray[Any], outline: Outline, names: 
     axes.set_ylim(bottom, top + (top - bottom) * 0.6 / (1.5 + channels))  # Room for the ranks.
 
 
-def _pauses(places: NDArray[Any]) -> Indices:
+def _pauses(places: NDArray[Any]) -> Integers:
     """The buckets that follow a stretch with no samples, across which no line should be drawn."""
     steps = np.diff(places).astype(np.float64)
     moving = steps[steps > 0]
@@ -125,7 +125,7 @@ def _channel_label(names: Sequence[str] | None, channel: int) -> str:
     return literal(names[channel]) if names else f"channel {channel}"
 
 
-def _mark_spans(axes: "Axes", firsts: NDArray[Any], lasts: NDArray[Any], ranks: Indices) -> None:
+def _mark_spans(axes: "Axes", firsts: NDArray[Any], lasts: NDArray[Any], ranks: Integers) -> None:
     across = axes.get_xaxis_transform()
     firsts, lasts = (np.asarray(axes.convert_xunits(places), np.float64) for places in (firsts, lasts))
     middles = (firsts + lasts) / 2
@@ -163,7 +163,7 @@ def _draw_badge(axes: "Axes", x: Any, y: float, rank: int, transform: Any) -> No
     axes.text(x, y, str(rank + 1), bbox=circle, transform=transform, zorder=10, **style)
 
 
-def _draw_stream(axes: "Axes", starts: Indices, distances: Doubles, ranks: Indices) -> None:
+def _draw_stream(axes: "Axes", starts: Integers, distances: Doubles, ranks: Integers) -> None:
     axes.plot(starts, distances, "o", color=OTHERS, markersize=4)
     for index in np.flatnonzero(ranks < BEST_SHOWN)[::-1]:
         _draw_badge(axes, starts[index], distances[index], ranks[index], axes.transData)

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..inputs.arrays import Doubles
+from ..inputs.arrays import Doubles, Integers
 from ..inputs.sources import Source
 
 MOST_BUCKETS = 4096
@@ -25,7 +25,7 @@ class Outline(NamedTuple):
     timed: bool
 
 
-def trace_outline(source: Source, channels: int, marks: NDArray[np.int64]) -> Outline:
+def trace_outline(source: Source, channels: int, marks: Integers) -> Outline:
     """Outline the first `channels` channels, and find the places of the samples at the sorted indices `marks`."""
     lows, highs = np.full((2, channels, MOST_BUCKETS), np.nan)
     places: list[NDArray[Any]] = []
@@ -54,7 +54,7 @@ def trace_outline(source: Source, channels: int, marks: NDArray[np.int64]) -> Ou
     return Outline(lows[:, :count], highs[:, :count], np.concatenate(places), np.concatenate(marked), timed)
 
 
-def _extremes(values: NDArray[Any], edges: NDArray[np.int64]) -> tuple[NDArray[Any], NDArray[Any]]:
+def _extremes(values: NDArray[Any], edges: Integers) -> tuple[NDArray[Any], NDArray[Any]]:
     low, high = np.fmin.reduceat(values, edges), np.fmax.reduceat(values, edges)
     if (low < -_MOST_DRAWN).any() or (high > _MOST_DRAWN).any():  # fmin and fmax pass over NaN only.
         return _extremes(np.where(np.abs(values) > _MOST_DRAWN, np.nan, values), edges)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self, overload
 import numpy as np
 from numpy.typing import NDArray
 
-from ..inputs.arrays import Doubles
+from ..inputs.arrays import Doubles, Integers
 from ..inputs.extras import import_extra
 from ..inputs.options import CENTERED, STANDARDIZED
 from ..inputs.sources import Chunk, Source
@@ -89,9 +89,7 @@ class Matches:
     Match(start=1, stop=5, distance=0.0, time=None, source=None)
     """
 
-    def __init__(
-        self, windows: Windows, searched: Searched, query: int, samples: int, counts: NDArray[np.int64]
-    ) -> None:
+    def __init__(self, windows: Windows, searched: Searched, query: int, samples: int, counts: Integers) -> None:
         self._windows, self._searched, self._query = windows, searched, query
         self._samples, self._counts = samples, counts
 
@@ -105,13 +103,13 @@ class Matches:
         return np.searchsorted(self._searched.origins, self._windows[:, START], "right") - 1
 
     @cached_property
-    def starts(self) -> NDArray[np.int64]:
+    def starts(self) -> Integers:
         """Each match's first sample, counted from 0 in its own recording."""
         origins = self._searched.origins
         return self._windows[:, START] - (np.take(origins, self._recordings) if len(origins) > 1 else 0)
 
     @cached_property
-    def stops(self) -> NDArray[np.int64]:
+    def stops(self) -> Integers:
         """One past each match's last sample."""
         return self.starts + len(self._searched.plan.queries[self._query])
 

@@ -3,9 +3,7 @@
 from dataclasses import dataclass
 from typing import Self
 
-import numpy as np
-from numpy.typing import NDArray
-
+from ..inputs.arrays import Integers
 from .scanner import STAGES
 
 
@@ -26,7 +24,7 @@ class Stats:
     """Those whose exact distance was computed."""
 
     @classmethod
-    def of(cls, samples: int, counts: NDArray[np.int64]) -> Self:
+    def of(cls, samples: int, counts: Integers) -> Self:
         skipped, *pruned, judged = counts.tolist()
         return cls(
             samples, skipped + sum(pruned) + judged, skipped, dict(zip(STAGES[1:], pruned, strict=False)), judged

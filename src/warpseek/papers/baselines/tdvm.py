@@ -10,7 +10,7 @@ from scipy.optimize import linprog
 from sklearn.base import ClassifierMixin
 from sklearn.preprocessing import StandardScaler
 
-from ...inputs.arrays import Doubles
+from ...inputs.arrays import Doubles, Integers
 from ...inputs.collections import Collection
 from ...inputs.options import as_count
 from ...kernels.jit import kernel
@@ -84,7 +84,7 @@ def warped_table(cases: Collection, template: Doubles) -> Doubles:
 
 
 @kernel
-def fixed_path(series: Doubles, template: Doubles) -> NDArray[np.int64]:
+def fixed_path(series: Doubles, template: Doubles) -> Integers:
     """One sample of the series for each of the template's, in order from its first to its last, at the least cost.
 
     A step may stay on a sample, or advance by up to twice the even pace.

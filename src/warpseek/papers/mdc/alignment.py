@@ -5,11 +5,10 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.ndimage import gaussian_filter1d
 
 from ...compare.alignment import align
-from ...inputs.arrays import Doubles
+from ...inputs.arrays import Doubles, Integers
 from ...measures import DDTW, DTW, MDC
 from ..baselines.resampling import sample_at
 from ..journal import Journal
@@ -46,7 +45,7 @@ def warped_pair(signal: str, noise: float, seed: int) -> WarpedPair:
     return WarpedPair(x, y + noise * generator.standard_normal(y.shape), truth)
 
 
-def path_error(path: NDArray[np.int64], truth: Doubles) -> float:
+def path_error(path: Integers, truth: Doubles) -> float:
     """The mean distance, in samples of x, from a path's cells to the true path."""
     return float(np.abs(path[:, 0] - truth[path[:, 1]]).mean())
 

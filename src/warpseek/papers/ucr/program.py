@@ -4,10 +4,10 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from ...inputs import options
-from ...inputs.arrays import Doubles, as_samples, as_series, require_finite
+from ...inputs.arrays import Doubles, Integers, as_samples, as_series, require_finite
 from ...kernels.bounds import envelope
 from .loops import Query, Series, Setting, new_work, scan
 
@@ -39,7 +39,7 @@ class Outcome(NamedTuple):
 
     start: int
     distance: float
-    counts: NDArray[np.int64]
+    counts: Integers
 
 
 def scalar_search(
