@@ -1,5 +1,6 @@
 import pickle
 from itertools import combinations_with_replacement
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -72,6 +73,21 @@ def test_bad_parameters_and_short_series_are_refused(classifier, message):
         classifier.fit([[0, 1, 2], [1, 0]], [0, 1])
 
 
+@pytest.mark.parametrize(
+    ("classifier", "step"),
+    list(zip(CLASSIFIERS, ["tdvm.discrete_svm", "lbm.resampled", "dd_dtw.pairwise"], strict=True)),
+)
+def test_an_interrupted_fit_leaves_no_model(classifier, step, monkeypatch):
+    X, y = waves(0)
+    fitted = clone(classifier).fit(X, y)
+    monkeypatch.setattr(f"warpseek.papers.baselines.{step}", Mock(side_effect=KeyboardInterrupt))
+    with pytest.raises(KeyboardInterrupt):
+        fitted.fit(X, y)
+    monkeypatch.undo()
+    with pytest.raises(NotFittedError):
+        fitted.predict(X)
+
+
 def test_resampling_keeps_the_ends_and_interpolates():
     assert resampled([np.array([[0.0], [2], [8]])], 5).ravel().tolist() == [0, 1, 2, 5, 8]
 
@@ -136,3 +152,5 @@ def test_sc_dtw_aligns_by_shape_and_scores_on_values():
     assert alignment.distance == pytest.approx(np.linalg.norm(x + 8))
     with pytest.raises(ValueError, match="one channel"):
         shape_context(np.ones((5, 2)))
+    with pytest.raises(ValueError, match=r"SC-DTW on 5,000,000 samples needs .* GB"):
+        shape_context(np.ones((5_000_000, 1)))

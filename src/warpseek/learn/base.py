@@ -59,7 +59,8 @@ class SeriesEstimator(BaseEstimator):
             raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit(X, y) first.")
 
     def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "n_channels_")
+        """`fit` sets this attribute last, so that one that fails or is interrupted leaves no model."""
+        return hasattr(self, "classes_")
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

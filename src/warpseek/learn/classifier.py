@@ -160,9 +160,6 @@ class KNeighborsClassifier(ClassifierMixin, SeriesEstimator):
             measure.require_same_features(queries.form.guides or 1, sieve.training.form.guides or 1, "The descriptor")
         return find_neighbors(Job(sieve, queries, count, ranked, leave_out=cases is None), window, as_jobs(self.n_jobs))
 
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "classes_")
-
 
 def _checked_window(window: Window | Literal["auto"]) -> Window | Literal["auto"]:
     if not isinstance(window, str):

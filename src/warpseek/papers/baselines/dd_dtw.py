@@ -37,7 +37,7 @@ class DDDTWClassifier(ClassifierMixin, SeriesEstimator):
     def fit(self, X: Any, y: Any) -> Self:
         """Choose the weights for a collection of series, of 3 samples or more, and their labels."""
         steps = as_count(self.n_steps, "n_steps")
-        self.cases_, (self.classes_, self.codes_) = self._read_training(X, y)
+        self.cases_, (classes, self.codes_) = self._read_training(X, y)
         distances = self._distances(self.cases_, None)
 
         def errors(weights: Doubles) -> int:
@@ -47,6 +47,7 @@ class DDDTWClassifier(ClassifierMixin, SeriesEstimator):
 
         grid = [(a, b, steps - a - b) for a in range(steps, -1, -1) for b in range(steps - a, -1, -1)]
         self.weights_ = min(np.divide(grid, steps), key=errors)
+        self.classes_: NDArray[Any] = classes
         return self
 
     def predict(self, X: Any) -> NDArray[Any]:

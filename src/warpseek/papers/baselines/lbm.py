@@ -27,10 +27,11 @@ class LBMClassifier(ClassifierMixin, SeriesEstimator):
 
     def fit(self, X: Any, y: Any) -> Self:
         """Keep a collection of series, of any lengths, and their labels."""
-        cases, (self.classes_, self.codes_) = self._read_training(X, y)
+        cases, (classes, self.codes_) = self._read_training(X, y)
         length = int(np.median(cases.lengths))
         self.radius_ = as_radius(self.window, length)
         self.cases_ = resampled(cases, length)
+        self.classes_: NDArray[Any] = classes
         return self
 
     def predict(self, X: Any) -> NDArray[Any]:

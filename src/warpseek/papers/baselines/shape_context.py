@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...inputs.arrays import Doubles
+from ...inputs.memory import require_memory
 from ...measures import Described
 
 ANGLES = 12
@@ -18,6 +19,7 @@ def shape_context(series: Doubles) -> Doubles:
     if series.shape[1] != 1 or len(series) < 2:
         raise ValueError(f"SC-DTW needs one channel and 2 samples or more, but got a series of shape {series.shape}.")
     values, length, bins = series[:, 0], len(series), ANGLES * len(RINGS)
+    require_memory(64 * length**2, f"SC-DTW on {length:,} samples", "Resample the series to fewer.")
     points = np.linspace(0, 1, length) + 1j * (values - values.min()) / (np.ptp(values) or 1)
     offsets = points - points[:, None]
     radii = np.abs(offsets)

@@ -57,16 +57,16 @@ class TDVMClassifier(ClassifierMixin, SeriesEstimator):
         if not (isinstance(self.penalty, Real) and 0 < self.penalty < math.inf):
             raise ValueError(f"penalty must be a number above 0, but got {self.penalty!r}.")
         cases, (classes, codes) = self._read_training(X, y)
-        self.classes_: NDArray[Any] = classes
         even = resampled(cases, int(np.clip(np.median(cases.lengths), 2, steps)))
         self.machines_: list[Machine] = []
         self.n_iter_ = 0
-        for code in range(len(self.classes_)):
+        for code in range(len(classes)):
             template, scaler = even[codes == code].mean(axis=0), StandardScaler()
             table = scaler.fit_transform(warped_table(cases, template))
             weights, bias, solved = discrete_svm(table, np.where(codes == code, 1.0, -1.0), self.penalty, rounds)
             self.machines_.append(Machine(template, scaler, weights, bias))
             self.n_iter_ = max(self.n_iter_, solved)
+        self.classes_: NDArray[Any] = classes
         return self
 
     def predict(self, X: Any) -> NDArray[Any]:
