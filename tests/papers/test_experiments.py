@@ -1,4 +1,6 @@
 import math
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -48,6 +50,25 @@ def test_a_time_says_whether_it_was_sampled_and_a_wrong_match_stops_the_run():
     trial.series = trial.series[1:]
     with pytest.raises(RuntimeError, match=r"but warpseek\.search found"):
         trial.time(program.SETTINGS["UCR-DTW"], budget=math.inf)
+
+
+def test_no_time_includes_compiling_or_loading_a_kernel():
+    script = """
+from numba.core import event
+from warpseek.papers.ucr import trials
+
+def watched(call, at_least=0):
+    with event.install_recorder("numba:compiler_lock") as compiling:
+        answer = call()
+    print(len(compiling.buffer))
+    return 1.0, answer
+
+trials.timed = watched
+trials.time_methods("all", 50_000, 32, 0, budget=0)
+"""
+    # In a process of its own, where no other test has loaded the kernels.
+    counts = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
+    assert counts == ["0"] * len(trials.METHODS["all"])
 
 
 def test_the_order_by_z_is_the_best_when_no_position_is_special():

@@ -42,9 +42,8 @@ class Trial:
         self.windows = len(series) - len(query) + 1
         self.starts = [self.windows * (2 * stratum + 1) // (2 * STRATA) for stratum in range(STRATA)]
         self._thresholds: list[float] = []
-        self.search(series[: 2 * len(query)])  # Compiles.
-        self.our_seconds, matches = timed(partial(self.search, series), SHORTEST_TIMING)
-        self.best = matches[0]
+        self.best = self.search(series)[0]  # Compiles, as a shorter search would not: it uses fewer kernels.
+        self.our_seconds, _ = timed(partial(self.search, series), SHORTEST_TIMING)
 
     def time(self, setting: Setting, budget: float) -> dict[str, Any]:
         """Time a whole scan, or estimate it from a sample if it would take well over `budget` seconds."""
