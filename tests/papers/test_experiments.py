@@ -11,6 +11,7 @@ from warpseek.papers.journal import Journal
 from warpseek.papers.mdc import alignment, classification
 from warpseek.papers.mdc.archive import Archive, Cap, Pool
 from warpseek.papers.mdc.literal import literal_ldml, literal_mdc
+from warpseek.papers.report import duration
 from warpseek.papers.ucr import bounds, program, trials
 
 
@@ -135,3 +136,14 @@ def test_a_subsample_keeps_the_classes_shares_and_says_that_it_is_one(tmp_path):
     assert few.y.tolist() == [case[0, 0] % 4 == 0 for case in few.X]
     assert repr(few) != repr(whole)
     assert Archive(tmp_path).pool("Other", Cap(99, 999)) is None
+    (tmp_path / "Set" / "Set_TRAIN.ts").write_text("@classLabel true a\n@data\n1,2:3,4:a\n")
+    (tmp_path / "Set" / "Set_TEST.ts").write_text("@classLabel true a\n@data\n1,2:a\n")
+    with pytest.raises(ValueError, match=r"Set_TEST\.ts differ in their channels"):
+        Archive(tmp_path).pool("Set", Cap(99, 999))
+
+
+@pytest.mark.parametrize(
+    ("seconds", "text"), [(2.34e-9, "2.3 ns"), (0.156, "160 ms"), (90, "1.5 min"), (87_000, "1 day"), (2e5, "2.3 days")]
+)
+def test_a_duration_has_two_figures_and_a_unit(seconds, text):
+    assert duration(seconds) == text

@@ -60,7 +60,8 @@ def _label(value: Any) -> str:
 def duration(seconds: float) -> str:
     units = (("days", 86_400), ("h", 3600), ("min", 60), ("s", 1), ("ms", 1e-3), ("µs", 1e-6), ("ns", 1e-9))
     unit, size = next((pair for pair in units if seconds >= pair[1]), units[-1])
-    return f"{figures(seconds / size)} {unit}"
+    text = f"{figures(seconds / size)} {unit}"
+    return "1 day" if text == "1 days" else text
 
 
 def figures(number: float) -> str:

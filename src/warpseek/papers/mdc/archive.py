@@ -66,6 +66,8 @@ class Archive:
             return None
         parts = [_read_labelled(path) for path in paths]
         X, y = [case for cases, _ in parts for case in cases], np.concatenate([labels for _, labels in parts])
+        if len({cases[0].shape[1] for cases, _ in parts}) > 1:
+            raise ValueError(f"{paths[0]} and {paths[1]} differ in their channels, so they are not one set.")
         count = min(len(X), cap.cases, cap.samples * len(X) // sum(map(len, X)))
         shuffled = np.lexsort((np.random.PCG64(SEED).random_raw(len(y)), y))
         kept = np.sort(shuffled[np.arange(count) * len(y) // count])

@@ -16,6 +16,7 @@ Accuracies are percentages: means of {FOLDS} stratified folds (seed {SEED}) of e
 pooled, with no normalisation, and no window except LBM's. Each row's best, before rounding, is in bold.
 All methods see the same folds, and learn or tune on the training folds alone.
 MDC5 is MDC-DTW with L = 5, and MDe is MDe-DTW. The letter d scores a path on descriptors, and v on values.
+A tie counts as a win for MDC-DTW. The claim on Table I holds if on each set it does for some L and score.
 Trailing slightly means by 3 points at most. A claim on Table II holds if it does under either score, and holds in part
 if it does on half of its sets. The order of paths holds in part if MDC-DTW's is still the nearest."""
 

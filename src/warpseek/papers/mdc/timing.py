@@ -45,10 +45,11 @@ def timing(timings: Journal, channels: Sequence[int], at_least: float) -> Sectio
     ]
     widest = {record["method"]: record["seconds"] for record in where(records, channels=channels[-1])}
     literal = widest["LDML-DTW, literal"] / widest["MDC-DTW, literal"]
-    ours = widest["LDML-DTW, warpseek"] / widest["MDC-DTW d, warpseek"]
+    d, v = (widest["LDML-DTW, warpseek"] / widest[f"MDC-DTW {score}, warpseek"] for score in "dv")
     claim = Claim(
         "As literally defined, MDC-DTW is faster than LDML-DTW on many channels",
-        f"{figures(literal)}× as fast on {channels[-1]} channels; as warpseek computes both, {figures(ours)}×",
+        f"{figures(literal)}× as fast on {channels[-1]} channels; as warpseek computes both, "
+        f"{figures(d)}× (MDC{CONTEXT} d) or {figures(v)}× (MDC{CONTEXT} v)",
         verdict(literal > 1),
     )
     text = (

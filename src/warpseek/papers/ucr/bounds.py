@@ -79,7 +79,8 @@ def tightness(timings: Journal, count: int, seeds: int) -> Section:
     )
     text = (
         f"Tightness is a bound's mean share of the DTW distance, over {count:,} windows of {LENGTH} samples for each "
-        f"of seeds 0 to {seeds - 1}. Times leave out building envelopes."
+        f"of seeds 0 to {seeds - 1}. Times leave out building envelopes. Both DTW rows begin with LB_Keogh on the "
+        "query's envelope, whose unspent part is added where DTW stops halfway."
     )
     grid = [["bound", "tightness", "time a window"], *([n, f"{t:.2f}", duration(s)] for n, (t, s) in means.items())]
     draw = partial(draw_tightness, records)

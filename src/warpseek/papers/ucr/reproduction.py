@@ -16,7 +16,8 @@ Times are processor time on one thread.
 ‡ is projected in proportion from the longest series that was run.
 Every whole scan found the same match as `warpseek.search`.
 A claimed speed-up holds if ours is at least half of it, and holds in part if it is still a speed-up. Doubling means
-1.5× or more, linear allows a fifth more, nearly every window means 95%, and nearly the best a correlation over 0.95."""
+1.5× or more, linear allows a fifth more, nearly every window means 95%, and nearly the best a correlation over 0.95.
+Those on doubling and on the order hold in part if they do in any one case."""
 
 
 def reproduce(folder: Path, *, quick: bool = False, announce: Callable[[str], None] = lambda _: None) -> Path:
