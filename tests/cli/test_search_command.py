@@ -197,7 +197,9 @@ def test_bad_input_gets_one_line(run, line, words):
     assert outcome.err.count("\n") == 1
 
 
-@pytest.mark.parametrize(("name", "first"), [("time (ms)", 0), ("t_us", 0), ("timestamp", 1_700_000_000_000)])
+@pytest.mark.parametrize(
+    ("name", "first"), [("time (ms)", 0), ("t_us", 0), ("Date", 45_362), ("timestamp", 1_700_000_000_000)]
+)
 def test_seconds_are_not_mistaken_for_a_time_column_s_own_unit(run, name, first):
     rows = (f"{first + 100 * at},{value}\n" for at, value in enumerate(np.loadtxt("t.txt")))
     Path("log.csv").write_text(f"{name},x\n" + "".join(rows))

@@ -220,3 +220,22 @@ def test_an_arff_index_or_label_is_no_sample(read, attributes, row):
     declared = "".join(f"@attribute {attribute}\n" for attribute in attributes.split("|"))
     X, y = read(f"@relation r\n{declared}@data\n{row}\n")
     assert (X.tolist(), y.tolist()) == ([[[3], [4]]], [2])
+
+
+@pytest.mark.parametrize(
+    ("content", "options"),
+    [
+        ('a,"3,048.5",2\nb,"-1,000",4\n', {}),
+        ("a;3.048,5;2\nb;-1.000;4\n", {}),
+        ("a;3\xa0048,5;2\nb;-1\xa0000;4\n", {}),
+        ("a\t3,048.5\t2\nb\t-1,000\t4\n", {"decimal": "."}),
+        ("label,t0,t1,remarks\na,3048.5,2,\nb,-1000,4,checked twice\n", {}),
+    ],
+)
+def test_grouped_thousands_and_notes_read_as_the_clean_table(read, content, options):
+    X, y = read(content, **options)
+    assert (X[..., 0].tolist(), y.tolist()) == ([[3048.5, 2], [-1000, 4]], ["a", "b"])
+
+
+def test_an_accent_is_one_label_however_it_is_encoded(read):
+    assert read("caf\u00e9,1,2\ncafe\u0301,3,5\n")[1].tolist() == ["caf\u00e9"] * 2

@@ -194,9 +194,12 @@ def test_a_file_with_two_readings_names_the_option_that_settles_it(save, content
         (COLUMN + "oops\n" + COLUMN, "line 5 has 'oops'"),
         ("level\n#DIV/0!\n" + COLUMN, "line 2 has '#DIV/0!'"),
         ("about 28.7812\n" + COLUMN, "line 1 has 'about 28.7812'"),
+        ("load\nabout 28.78\n" + COLUMN, "line 2 has 'about 28.78'"),
+        ("load\n<0.05\n" + COLUMN, "line 2 has '<0.05'"),
+        ("date,x\n2024-01-30,1\n2024-01-31,2\nTotal,3\n", "line 4 is labelled 'Total'"),
         ("x,mass\n1,2 kg\n5,3 kg\n", "line 2 has '2 kg'"),
         ("x,y\n" + ROWS + "x,y\n" + ROWS, "line 6 has 'x'"),
-        (",x,y\n" + each_line("{at},{}") + "Total,1,2\n", "line 6 has 'Total'"),
+        (",x,y\n" + each_line("{at},{}") + "Total,1,2\n", "line 6 is labelled 'Total'"),
         ("site,x,y\n" + each_line("a,{}") * 9 + "Total,1,2\n", "line 38 is labelled 'Total'"),
         ("x,y,site\n" + each_line("{},a") * 300 + ",,\n1,2,Mean:\n", "line 1,203 is labelled 'Mean:'"),
         ("x,y\n" + "".join(f"1,{at}\n2,ERR\n3,ERR\n" for at in range(20)), "line 3 has 'ERR'"),
@@ -260,3 +263,7 @@ def test_a_total_is_found_across_blocks(save, small_pieces):
 def test_codes_are_not_taken_for_numbers_with_a_unit(save, codes):
     rows = "".join(f"{code},{at % 4}\n" for at, code in enumerate(codes.split()))
     assert ws.read_series(save("code,x\n" + rows)).channels == ("x",)
+
+
+def test_a_name_is_found_however_its_accent_is_encoded(save):
+    assert ws.read_series(save("x,de\u0301bit\n" + ROWS), "D\u00e9bit")[0, 0] == -2

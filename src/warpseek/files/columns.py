@@ -87,7 +87,9 @@ def counts_other_units(column: Column) -> bool:
     """Whether a time column holds numbers that are not seconds, by its name or by their size as seconds since 1970."""
     words = words_of(re.sub(r"[(\[]", " ", column.name or "")).split()
     in_other_unit = any(map(_OTHER_UNIT.fullmatch, words)) or bool((column.numbers > 100 * _EPOCH).any())
-    return column.kind == NUMBER and in_other_unit
+    # A spreadsheet's serial dates count days, and 20240131 counts nothing.
+    counts_days = bool({"date", "datetime", "datum"} & set(words)) and bool((column.numbers < _EPOCH / 10).any())
+    return column.kind == NUMBER and (in_other_unit or counts_days)
 
 
 def _role_by_name(column: Column, alone: bool, first: bool, trust_name: bool) -> str | None:

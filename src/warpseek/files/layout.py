@@ -158,6 +158,8 @@ def _settle_first(
             return first + 1
         if cells == count and not any(cell.lstrip("-").isdecimal() for row in rows[first + 1 :] for cell in row.cells):
             raise Fault(f"line {rows[first].line + 1} counts from 0, as numbered columns would. {_NAME_HEADER}")
+    if len(kinds) == 1 and written[-2:] == [first - 2, first - 1] and _is_spoiled(rows[first - 2 : first]):
+        return first - 1
     for at in reversed(written):
         cells, (fitting, clashing) = rows[at].cells, _fit(rows[at], kinds)
         is_title = not fitting or (clashing and (len(cells) != len(kinds) or any(map(is_time_name, cells))))
@@ -166,6 +168,12 @@ def _settle_first(
             break
         first = at
     return first
+
+
+def _is_spoiled(rows: Sequence[Row]) -> bool:
+    """Whether two lines above one column are its name and a number with a word beside it, not a title and a name."""
+    name, below = (" ".join(row.cells) for row in rows)
+    return len(_without_unit(name).split()) == 1 and re.fullmatch(r"[^\s\d:=]{1,8} ?-?\d+[.,]\d\d+", below) is not None
 
 
 def _uncommented(row: Row) -> Row:

@@ -20,7 +20,7 @@ from .layout import Layout
 from .reader import Fault, counted
 from .streams import as_lines
 from .timeline import Timeline, Untimed
-from .totals import Sums, find_labelled, may_have_label
+from .totals import Sums, find_labelled, is_label, may_have_label
 
 
 class _BadRow(Fault):
@@ -115,7 +115,7 @@ class Parser:
             return
         rows = [row for row in self._rows(block) if any(row.cells)]
         if labelled := find_labelled(rows, self.layout.rows, texts):
-            raise self._fault(labelled[0], f"is labelled {labelled[1]!r}, so it is no sample. Remove that row.")
+            raise self._total(*labelled)
         if is_sum:
             raise self._fault(rows[-1], "holds the sum of all those before it, so it is no sample. Remove it.")
 
@@ -200,7 +200,12 @@ class Parser:
         skip = f"If it lies above the table, pass skip_rows={line} (--skip-rows {line})."
         return f"If it names the columns, pass header=True (--header). {skip}" if row.line == 0 else skip
 
+    def _total(self, row: Row, label: str) -> Fault:
+        return self._fault(row, f"is labelled {label!r}, so it is no sample. Remove that row.")
+
     def _bad_number(self, row: Row, at: int) -> Fault:
+        if is_label(row.cells[at]):
+            return self._total(row, row.cells[at])
         column = repr(self.layout.names[at]) if self.layout.names and self.layout.names[at] else at
         cause = "in a column that was empty until then" if self.types[at] == pa.null() else "which is not a number"
         where = f" in column {column}" if self.width > 1 else ""
@@ -216,6 +221,8 @@ class Parser:
         row = self._rows(block)[index]
         order = {None: "", True: " with the day first", False: " with the month first"}[day_first]
         text = " ".join(row.cells[at] for at in time)[:60]
+        if is_label(text.strip()):
+            return self._total(row, text.strip())
         remedy = self._if_first(row) or "To ignore the times, pass time=False (--time none)."
         return self._fault(row, f"has {text!r}, which is not a valid time{order}. {remedy}")
 

@@ -18,6 +18,10 @@ _ROUNDING = 1e-3  # A spreadsheet saves the digits that it shows.
 _TOWERING = 4
 
 
+def is_label(cell: str) -> bool:
+    return _TOTAL.fullmatch(cell) is not None
+
+
 def may_have_label(block: bytes) -> bool:
     return _TOTAL.search(block[-4096:].decode(errors="replace")) is not None
 
@@ -26,7 +30,7 @@ def find_labelled(rows: Sequence[Row], head: Sequence[list[str]], texts: Sequenc
     """One of the last `rows` that a column of text calls a total, and its label. `head` is the table's first rows."""
     for row, at in product(rows[-_FOOTER_ROWS:], texts):
         label = row.cells[at : at + 1]
-        if label and _TOTAL.fullmatch(label[0]):
+        if label and is_label(label[0]):
             # A label that other rows bear too, such as the grade "average", is a sample's.
             tables = (head, [other.cells for other in rows])
             if all(sum(cells[at : at + 1] == label for cells in table) <= 1 for table in tables):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from numbers import Integral
+from unicodedata import normalize
 
 from .names import printable
 
@@ -27,7 +28,7 @@ def is_index_name(name: str) -> bool:
 
 def fold(name: str) -> str:
     """The form in which names are compared."""
-    return name.strip().casefold()
+    return normalize("NFC", name.strip().casefold())
 
 
 def list_channels(names: Sequence[str] | None, count: int) -> str:

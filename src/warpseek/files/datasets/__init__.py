@@ -5,6 +5,7 @@ import os
 import zlib
 from pathlib import Path
 from typing import Any, Literal
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -56,10 +57,12 @@ def read_dataset(
 
 
 def _read_lines(path: Path, encoding: str) -> list[Line]:
-    """The lines that are not blank."""
+    """The lines that are not blank, with accents composed so that labels which look alike are one class."""
     try:
         with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rt", encoding=encoding) as file:
-            lines = [Line(number, text.rstrip("\n")) for number, text in enumerate(file, 1) if text.strip()]
+            lines = [
+                Line(number, normalize("NFC", text.rstrip("\n"))) for number, text in enumerate(file, 1) if text.strip()
+            ]
     except UnicodeError as error:
         raise Malformed(
             None,

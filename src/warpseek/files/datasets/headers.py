@@ -48,13 +48,17 @@ def take_header(rows: list[Row], header: bool | None) -> tuple[Row, list[Row]]:
 
 
 def find_columns(header: Row, rows: list[Row]) -> tuple[int, list[int]]:
-    """The label's column, and the index columns. Any other that the header sets apart from the samples is an error."""
+    """The label's column, and those of an index or notes. Any other that stands apart from the samples is an error."""
     names = header.cells
     named = next((place for place, name in enumerate(names) if name in LABEL_NAMES), None)
     unique = len({row.cells[0] for row in rows}) == len(rows) > 1
     if named is not None and unique and all(len(row.cells) == len(names) + 1 and row.cells[-1].strip() for row in rows):
         names, named = ["", *names], named + 1  # R gives its column of row names no cell in the header.
     indexes = [place for place, name in enumerate(names) if name in INDEX_NAMES or not (place or name)]
+    if named is not None:
+        indexes += [
+            place for place in range(len(names)) if place not in (named, *indexes) and _is_notes(names, rows, place)
+        ]
     others = [place for place, name in enumerate(names) if name and place not in (named, *indexes)]
     label, apart = named, _unnumbered(names, others)
     if label is None:
@@ -74,6 +78,12 @@ def find_columns(header: Row, rows: list[Row]) -> tuple[int, list[int]]:
             "skip it. If it is a sample, number it and put it with the others.",
         )
     return label, [place for place in indexes if place != label]
+
+
+def _is_notes(names: list[str], rows: list[Row], place: int) -> bool:
+    """Whether a column holds words and no number, under a name that is not a numbered sample's."""
+    cells = () if _DIGIT.search(names[place]) else [_name(row.cells[place]) for row in rows if place < len(row.cells)]
+    return not MISSING.issuperset(cells) and not any(map(_BEGINS_AS_NUMBER.match, cells))
 
 
 def _unnumbered(names: list[str], columns: list[int]) -> list[int]:

@@ -3,7 +3,11 @@
 import csv
 import re
 from collections import Counter
+from contextlib import suppress
 
+from ...inputs.arrays import Doubles
+from ..cells import plain_number
+from ..reader import counted
 from .cases import Dataset, Line, Malformed, as_number, parse_values, plain_labels
 from .headers import Row, count_numbers, find_columns, require_no_summary, take_header
 
@@ -24,10 +28,10 @@ def read_table(lines: list[Line], header: bool | None, decimal: str | None) -> D
         labels.append(Line(line, cells[label_column].strip()))
         for column in taken:
             del cells[column]
-    if decimal == "," or (decimal is None and _has_decimal_commas(rows)):
-        rows = [Row(line, [_with_point(cell) for cell in cells]) for line, cells in rows]
-        labels = [Line(line, _with_point(label)) for line, label in labels]
-    cases = [(line, parse_values(cells, line)[:, None]) for line, cells in rows]
+    decimal = decimal or _decimal_mark(rows)
+    if decimal == ",":
+        labels = [Line(line, _plain(label, decimal)) for line, label in labels]
+    cases = [(row.line, _parse_row(row, decimal)[:, None]) for row in rows]
     require_no_summary([label.text for label in labels], cases)
     return Dataset(cases, plain_labels(labels))
 
@@ -74,25 +78,34 @@ def _require_no_odd_row(rows: list[Row]) -> None:
         line = next(row.line for row in rows if len(row.cells) == odd)
         raise Malformed(
             line,
-            f"this row has {odd} values, but every other has {usual}. "
+            f"this row has {counted(odd, 'value')}, but every other has {usual}. "
             "If the cases do differ in length, pad the shorter ones with NaN.",
         )
 
 
-def _has_decimal_commas(rows: list[Row]) -> bool:
+def _decimal_mark(rows: list[Row]) -> str:
     with_commas = [(line, cell) for line, cells in rows if "," in "".join(cells) for cell in cells if "," in cell]
-    if not with_commas or any("." in "".join(cells) for _, cells in rows):
-        return False
+    with_points = (cell.strip() for _, cells in rows for cell in cells if "." in cell)
+    if not with_commas or any(plain_number(cell, ",") == cell for cell in with_points):  # That point groups nothing.
+        return "."
     if all(_COULD_BE_THOUSANDS.fullmatch(cell) for _, cell in with_commas):
         line, cell = with_commas[0]
         raise Malformed(
             line,
             f'the comma in {cell.strip()!r} may mark decimals or thousands. Pass decimal="," if it marks decimals, '
-            "or save the file without thousands separators.",
+            'or decimal="." if it marks thousands.',
         )
-    return True
+    return ","
 
 
-def _with_point(cell: str) -> str:
-    number = cell.replace(",", ".")
+def _parse_row(row: Row, decimal: str) -> Doubles:
+    if decimal == ".":
+        with suppress(Malformed):  # Few files group their thousands, so only those pay for a look at each cell.
+            return parse_values(row.cells, row.line)
+    return parse_values([_plain(cell, decimal) for cell in row.cells], row.line)
+
+
+def _plain(cell: str, decimal: str) -> str:
+    """A number as Python writes it. Anything else stays as it is."""
+    number = plain_number(cell.strip(), decimal).replace(decimal, ".")
     return cell if as_number(number) is None else number
