@@ -31,6 +31,21 @@ def test_iterating_over_many_matches_gives_what_indexing_does():
     assert repr(list(matches)) == repr([matches[rank] for rank in range(5000)])
 
 
+@pytest.mark.parametrize("index", ["start", 1.0, True, None, (0, 1), [[0]]])
+def test_what_is_no_rank_is_refused(index):
+    matches = ws.search(Q, T, k=2)
+    with pytest.raises(TypeError, match="indexed by a rank"):
+        matches[index]
+    with pytest.raises(TypeError, match="chosen by its rank"):
+        matches.align(index)
+
+
+@pytest.mark.parametrize("bad", [[], ["a"], np.zeros((2, 5)), [1, np.nan, 2]])
+def test_an_error_says_which_of_many_queries_is_at_fault(bad):
+    with pytest.raises((ValueError, TypeError), match=r"^query 1 "):
+        ws.search_many([Q, bad], T)
+
+
 def test_no_match_is_an_empty_result():
     matches = ws.search(Q, {"a": [np.nan] * 9})
     assert (len(matches), list(matches), repr(matches), matches.stats.skipped) == (0, [], "0 matches", 6)

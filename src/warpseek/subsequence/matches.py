@@ -79,6 +79,10 @@ class Searched:
         }
 
 
+def _is_rank(index: Any) -> bool:
+    return isinstance(index, int | np.integer) and not isinstance(index, bool)
+
+
 class Matches:
     """Matches as parallel arrays, best first. Indexing gives a `Match`, and a slice or a mask gives `Matches`.
 
@@ -157,12 +161,18 @@ class Matches:
     @overload
     def __getitem__(self, index: slice | Sequence[int] | NDArray[Any]) -> Self: ...
     def __getitem__(self, index: Any) -> Match | Self:
-        if not isinstance(index, int | np.integer):
-            if (windows := self._windows[index]).ndim != 2 or isinstance(index, tuple):
-                raise TypeError(
-                    f"Matches are indexed by a rank, a slice, a list of ranks or a mask, but got {index!r}."
-                )
-            return type(self)(windows, self._searched, self._query, self._samples, self._counts)
+        if _is_rank(index):
+            return self._match(index)
+        if isinstance(index, tuple) or not (isinstance(index, slice) or np.ndim(index) == 1):
+            raise TypeError(
+                f"Matches are indexed by a rank, a slice, a list of ranks or a mask, but got {index!r}. "
+                "For a column, use starts, stops, distances, times or sources."
+            )
+        return type(self)(self._windows[index], self._searched, self._query, self._samples, self._counts)
+
+    def _match(self, index: int) -> Match:
+        if not _is_rank(index):
+            raise TypeError(f"A match is chosen by its rank, a whole number from 0, but got {index!r}.")
         if not -len(self) <= index < len(self):
             raise IndexError(f"There is no match {index}: the search found {len(self)}.")
         time, source = (None if column is None else column[index] for column in (self.times, self.sources))
@@ -192,7 +202,7 @@ class Matches:
         return frame
 
     def _window(self, index: int) -> Doubles:
-        match, source = self[index], self._searched.sources[self._recordings[index]]
+        match, source = self._match(index), self._searched.sources[self._recordings[index]]
         source = source if source.repeatable else Gone.of(source)
         return np.array(source.read(match.start, match.stop).values, np.float64, order="C")
 

@@ -96,7 +96,7 @@ def search_many(
     """What `search` gives for each query, in one pass over the series.
 
     `queries` is a list of queries of any lengths with the same channels, or an array of shape (queries, time) or
-    (queries, time, channels) in which trailing NaN is padding. The options are those of `search`.
+    (queries, time, channels). Trailing NaN in an array is padding. The options are those of `search`.
 
     >>> [matches.starts for matches in ws.search_many([[1, 3, 2], [9, 0]], [7, 1, 3, 2, 5, 0])]
     [array([1]), array([0])]
@@ -108,18 +108,19 @@ def search_many(
 def _name_queries(queries: Any, channels_first: bool | None) -> dict[str, Any]:
     if not isinstance(queries, Iterable) or isinstance(queries, str | Mapping | Source) or is_frame(queries):
         raise TypeError(f"queries must be a list or an array of queries, but got a {type(queries).__name__}.")
-    listed = [_unpadded(query, channels_first) for query in queries]
+    listed = list(queries)
     if not listed:
         raise ValueError("queries is empty. It needs at least one query.")
-    return {f"query {number}" if len(listed) > 1 else "query": query for number, query in enumerate(listed)}
+    names = [f"query {number}" for number in range(len(listed))] if len(listed) > 1 else ["query"]
+    return {name: _unpadded(query, name, channels_first) for name, query in zip(names, listed, strict=True)}
 
 
-def _unpadded(query: Any, channels_first: bool | None) -> Any:
+def _unpadded(query: Any, name: str, channels_first: bool | None) -> Any:
     if isinstance(query, Real):
         raise ValueError(f"queries must hold series, but holds the number {query}. For one query, use search.")
     if not isinstance(query, np.ndarray | list | tuple):
         return query
-    samples = as_samples(query, "query", channels_first)
+    samples = as_samples(query, name, channels_first)
     present = np.flatnonzero((samples == samples).any(axis=1))
     samples = samples[: present[-1] + 1] if len(present) else samples
     return samples.T if channels_first else samples
