@@ -228,8 +228,7 @@ def test_measures_check_their_options():
 @given(series=pairs(longest=12), window=st.integers(0, 3))
 def test_the_bounds_that_a_measure_claims_hold(measure, series, window):
     found, wider = (ws.distance(*series, measure=measure, window=w, channels_first=False) for w in (window, window + 1))
-    assert measure.bounded_by_dtw or measure.minimizes
-    assert not measure.bounded_by_dtw or naive.distance(*series, "dtw", window) <= found
+    assert not (measure.is_dtw or measure.scores_values) or naive.distance(*series, "dtw", window) <= found
     assert not measure.minimizes or wider <= found
 
 

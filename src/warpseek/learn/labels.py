@@ -19,7 +19,7 @@ def as_labels(y: Any, count: int | None = None) -> Labels:
     """The labels of `count` cases."""
     if y is None:
         raise ValueError("This estimator requires y to be passed, but the target y is None. Give each case a label.")
-    labels = label_array(y)
+    labels = _as_array(y)
     if count is not None and len(labels) != count:
         raise ValueError(f"X has {count} cases but y has {len(labels)} labels. Give each case one label.")
     _require_classes(labels)
@@ -29,7 +29,7 @@ def as_labels(y: Any, count: int | None = None) -> Labels:
         raise TypeError(f"y must hold labels that can be hashed, such as numbers or text ({error}).") from error
 
 
-def label_array(y: Any) -> NDArray[Any]:
+def _as_array(y: Any) -> NDArray[Any]:
     if isinstance(y, list | tuple):
         kinds = {type(label) for label in y}
         mixed = len(kinds) > 1 and not all(issubclass(kind, int | float | np.number) for kind in kinds)

@@ -28,13 +28,11 @@ class Measure:
 
     @property
     def scores_values(self) -> bool:
-        """Whether one thing chooses the path and another, the values, is summed along it."""
-        return self.score == "values"
+        """Whether one thing chooses the path and another, the values, is summed along it.
 
-    @property
-    def bounded_by_dtw(self) -> bool:
-        """Whether DTW on the values in the same band is never above the distance, so that its bounds prune too."""
-        return self.is_dtw or self.scores_values
+        If so, DTW on the values in the same band is never above the distance, and its bounds prune too.
+        """
+        return self.score == "values"
 
     @property
     def minimizes(self) -> bool:

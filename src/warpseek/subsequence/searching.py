@@ -96,7 +96,7 @@ def search_many(
     """What `search` gives for each query, in one pass over the series.
 
     `queries` is a list of queries of any lengths with the same channels, or an array of shape (queries, time) or
-    (queries, time, channels). Trailing NaN in an array is padding. The options are those of `search`.
+    (queries, time, channels). Trailing NaN is padding. The options are those of `search`.
 
     >>> [matches.starts for matches in ws.search_many([[1, 3, 2], [9, 0]], [7, 1, 3, 2, 5, 0])]
     [array([1]), array([0])]
