@@ -32,7 +32,7 @@ def fill_listed(
             length = ys.offsets[case + 1] - ys.offsets[case]
             lengths = with_lane(lengths, number, length)
             radii = with_lane(radii, number, min(ys.radii[case], xs.radii[query]))
-            load_lane(work, form, number, advance(ys.table, ys.offsets[case] * width), length, zero)
+            load_lane(work, form, number, advance(ys.table, ys.offsets[case] * width), length)
         x, length = advance(xs.table, xs.offsets[query] * width), xs.offsets[query + 1] - xs.offsets[query]
         distances = square_root(lane_costs(x, length, work, form, lengths, radii, zero + limits[first]))
         for number in range(count):

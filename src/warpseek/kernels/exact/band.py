@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..jit import kernel
-from ..lanes import highest, lowest, maximum, minimum, select, splat, store
-from .primitives import clip, count_of, part_numbers, tiled
+from ..lanes import highest, load, lowest, maximum, minimum, select, splat, store
+from .primitives import clip, count_of, height_of, part_numbers, skew_of, tiled
 from .workspace import Workspace
 
 _FAR = 2**40
@@ -46,11 +46,11 @@ def open_band(work: Workspace, band: Band, lengths: Any, radii: Any) -> None:
     """Fence each lane's band, and clear the last row."""
     lows, highs = _edges(band.rows, lengths, radii)
     pairs, blocked = count_of(lengths), splat(np.inf, tiled(lengths))
-    height = count_of(blocked) // pairs
-    # A step's parts lie on every other diagonal, so the fence keeps even and odd ones apart.
+    height, skew = height_of(lengths), skew_of(lengths)
+    # A skewed step's parts lie on every other diagonal, so the fence then keeps even and odd ones apart.
     for block in range(2 * ((band.high - band.low) // (2 * height) + 3)):
-        parity, place = block & 1, (block >> 1) * height
-        diagonals = part_numbers(lengths) * 2.0 + (band.low - 2 * height + 2 * place + parity)
+        parity, place = block & skew, (block >> skew) * height
+        diagonals = (part_numbers(lengths) + place) * (1 + skew) + (band.low - 2 * height + parity)
         inside = (diagonals >= tiled(lows)) & (diagonals <= tiled(highs))
         store(work.fence, parity * work.fence_pitch + place * pairs, select(inside, 0.0, blocked))
     for block in range(-1, band.columns // height + 1):
@@ -59,12 +59,19 @@ def open_band(work: Workspace, band: Band, lengths: Any, radii: Any) -> None:
 
 
 @kernel(inline=True)
-def strip_steps(top: int, height: int, low: int, high: int, columns: int) -> tuple[int, int]:
+def fence_at(work: Workspace, band: Band, diagonal: int, part: Any) -> Any:
+    """The fence for a step whose bottom cell is on this diagonal."""
+    place, skew = diagonal - band.low + 2 * height_of(part), skew_of(part)
+    return load(work.fence, (place & skew) * work.fence_pitch + (place >> skew) * count_of(part), tiled(part))
+
+
+@kernel(inline=True)
+def strip_steps(top: int, height: int, skew: int, low: int, high: int, columns: int) -> tuple[int, int]:
     """A strip's steps: from its top row's entering the band until its bottom row has left it."""
-    return clip(top + low, 0, _FAR) + clip(-top, 0, _FAR) - (height - 1), clip(top + height + high, 0, columns)
+    return clip(top + low, 0, _FAR) + skew * (clip(-top, 0, _FAR) - (height - 1)), clip(top + height + high, 0, columns)
 
 
 @kernel(inline=True)
 def strip_span(height: int, low: int, high: int, columns: int) -> int:
-    """The most steps that any strip takes."""
+    """The most steps that any strip of a lone pair takes."""
     return (high - low + height if high - low + height < columns else columns) + height - 1

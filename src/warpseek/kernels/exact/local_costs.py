@@ -10,109 +10,101 @@ from typing import Any
 import numpy as np
 
 from ..jit import kernel
-from ..lanes import load, minimum, splat, store
+from ..lanes import load, splat, store
 from ..structs import advance
 from .band import Band, strip_steps
-from .primitives import clip, count_of, given, slide, subtract_on_multipliers, tiled
-from .workspace import STAGED_STEPS, Form, Workspace
+from .primitives import clip, count_of, given, height_of, keep_rolled, load_rows, skew_of, subtract_evenly, tiled
+from .workspace import Form, Workspace
+
+_SKEWED_LEAD = 8  # A skewed load straddles several stores, and would stall if they were recent.
 
 
 @kernel(inline=True)
-def _spread(strip: Any, x: Any, rows: int, width: int, count: int, bottom: int, part: Any) -> None:
-    pairs, cells = count_of(part), count_of(tiled(part))
+def _spread(strip: Any, x: Any, rows: int, width: int, count: int, bottom: int, shift: int, part: Any) -> None:
+    """Lay `count` columns of x out as a strip's cells are, from `shift` rows up. Rows above 0 are made impassable."""
     for column in range(count):
-        for number in range(cells // pairs):
-            sample = x[clip(bottom - number, 0, rows - 1) * width + column]
-            store(strip, column * cells + number * pairs, splat(sample, part))
+        for number in range(height_of(part)):
+            sample = x[clip(bottom - number - shift, 0, rows - 1) * width + column]
+            place = (column * height_of(part) + number) * count_of(part)
+            store(strip, place, splat(sample if number <= bottom else np.inf, part))
 
 
 @kernel(inline=True)
-def _two_squares(strip: Any, plane: Any, part: Any) -> tuple[Any, Any]:
-    """One column's squared differences at two steps, which share most of their loads."""
-    x, y = load(strip, 0, tiled(part)), load(plane, 0, tiled(part))
-    later_y = load(plane, 1, y) if count_of(part) == 1 else slide(y, load(plane, count_of(y), part))
-    earlier, later = x - y, subtract_on_multipliers(x, later_y)
-    return earlier * earlier, later * later
-
-
-@kernel(inline=False)
-def _fill_squares(
-    out: Any, stride: int, strip: Any, planes: Any, pitch: int, count: int, steps: int, part: Any
-) -> None:
-    """Squared differences summed over `count` columns, for this many steps, rounded up to an even number."""
-    pairs, cells = count_of(part), count_of(tiled(part))
-    for half in range((steps + 1) >> 1):
-        step = 2 * half
-        earlier, later = _two_squares(strip, advance(planes, step * pairs), part)
-        for column in range(1, count):
-            more = _two_squares(advance(strip, column * cells), advance(planes, column * pitch + step * pairs), part)
-            earlier, later = earlier + more[0], later + more[1]
-        store(out, step * stride, earlier)
-        store(out, (step + 1) * stride, later)
+def rows_of(work: Workspace, column: int, part: Any) -> Any:
+    """The samples of x that a strip's cells meet in one column."""
+    return load_rows(advance(work.strip, column * count_of(tiled(part))), part)
 
 
 @kernel(inline=True)
-def _terms_of(work: Workspace, context: int, bottom: int, step: int, part: Any) -> tuple[Any, int]:
+def samples_at(work: Workspace, column: int, step: int, part: Any) -> Any:
+    """The samples that a step's cells meet in one plane."""
+    place = column * work.pitch + step * work.stride
+    return load(work.planes, place, tiled(part)) if skew_of(part) else tiled(load(work.planes, place, part))
+
+
+@kernel(inline=True)
+def _square(work: Workspace, column: int, step: int, part: Any) -> Any:
+    gap = subtract_evenly(samples_at(work, column, step, part), rows_of(work, column, part))
+    return gap * gap
+
+
+@kernel(inline=True)
+def squares(work: Workspace, first: int, count: int, step: int, part: Any) -> Any:
+    """The squared differences at a step, summed over `count` columns."""
+    total = _square(work, first, step, part)
+    for column in range(first + 1, first + count):
+        keep_rolled()
+        total += _square(work, column, step, part)
+    return total
+
+
+@kernel(inline=True)
+def _terms_of(work: Workspace, band: Band, context: int, bottom: int, step: int, part: Any) -> tuple[Any, int]:
     """Where a step keeps its squared differences, and how far apart the steps keep theirs.
 
-    Each anti-diagonal has room for one strip and the rows above it that a context reaches. Later rows lie at lower
-    addresses, and so overwrite just the rows of the anti-diagonal before that are no longer needed.
+    Each column, or each anti-diagonal if skewed, has room for one strip and the rows above it that a context reaches.
+    Later rows lie at lower addresses, and so overwrite just the rows of the one before that are no longer needed.
     """
-    pairs = count_of(part)
-    height = count_of(tiled(part)) // pairs
-    stride = (height + context - 1) * pairs
-    return advance(work.terms, (step + bottom + 2 * height) * stride - bottom * pairs), stride
+    pairs, height = count_of(part), height_of(part)
+    stride, line = (height + context - 1) * pairs, step + skew_of(part) * bottom + 2 * height
+    return advance(work.terms, line * stride + (band.rows - bottom) * pairs), stride
+
+
+@kernel(inline=True)
+def _keep_terms(work: Workspace, band: Band, guides: int, context: int, bottom: int, step: int, part: Any) -> None:
+    store(_terms_of(work, band, context, bottom, step, part)[0], 0, squares(work, 0, guides, step, part))
 
 
 @kernel(inline=True)
 def load_strip(
-    x: Any, work: Workspace, band: Band, form: Form, context: Any, top: int, is_first: bool, part: Any
+    x: Any, work: Workspace, band: Band, form: Form, context: Any, top: int, first: int, is_first: bool, part: Any
 ) -> None:
-    """Lay x's samples out as the strip's cells are, and compute the terms of its contexts that no strip has left.
-
-    Each term serves `context` cells along a diagonal, so a cell costs channels + context operations, not their product.
-    """
-    guides, height = given(form.guides, 1), count_of(tiled(part)) // count_of(part)
+    """Lay x's samples out for a strip, and compute the terms that its `first` step needs and no strip has left."""
+    guides, height = given(form.guides, 1), height_of(part)
     width = guides + given(form.scored, 0)
+    _spread(work.strip, x, band.rows, width, width, top + height - 1, 0, part)
     if context is not None:
-        extra = context - 1
+        extra, skew = context - 1, skew_of(part)
         for earlier in range(is_first * ((extra + height - 1) // height), -1, -1):
             ahead = top + extra - earlier * height
             bottom = ahead + height - 1
-            _spread(work.strip, x, band.rows, width, guides, bottom - (extra >> 1), part)
-            first, stop = strip_steps(ahead, height, band.low, band.high, band.columns + extra)
-            terms, stride = _terms_of(work, context, bottom, first, part)
-            planes = advance(work.planes, first * count_of(part))
-            _fill_squares(terms, stride, work.strip, planes, work.pitch, guides, (bottom >= 0) * (stop - first), part)
-    _spread(work.strip, x, band.rows, width, width, top + height - 1, part)
-
-
-@kernel(inline=False)
-def _sum_contexts(out: Any, terms: Any, stride: int, context: int, steps: int, part: Any) -> None:
-    wide = tiled(part)
-    for half in range((steps + 1) >> 1):
-        at = 2 * half * stride
-        earlier, later = load(terms, at, wide), load(terms, at + stride, wide)
-        for _ in range(1, context):
-            at += 2 * stride - count_of(part)
-            earlier, later = earlier + load(terms, at, wide), later + load(terms, at + stride, wide)
-        # Cells outside the band sum stale terms, and a NaN from an earlier pair's overflow would pass the fence.
-        store(out, 2 * half * count_of(wide), minimum(earlier, np.inf))
-        store(out, (2 * half + 1) * count_of(wide), minimum(later, np.inf))
+            _spread(work.strip, x, band.rows, width, guides, bottom, extra >> 1, part)
+            begin, end = strip_steps(ahead, height, skew, band.low, band.high, band.columns + extra)
+            for step in range(begin, (end if earlier else first + extra + skew * _SKEWED_LEAD) if bottom >= -1 else 0):
+                _keep_terms(work, band, guides, context, bottom, step, part)
 
 
 @kernel(inline=True)
-def stage_costs(work: Workspace, form: Form, context: Any, bottom: int, first: int, steps: int, part: Any) -> None:
-    """Fill `work.staged` for these steps of the strip that `load_strip` loaded."""
-    guides, cells = given(form.guides, 1), count_of(tiled(part))
-    planes = advance(work.planes, first * count_of(part))
-    if context is None:
-        _fill_squares(work.staged, cells, work.strip, planes, work.pitch, guides, steps, part)
-    else:
-        terms, stride = _terms_of(work, context, bottom, first, part)
-        _sum_contexts(work.staged, terms, stride, context, steps, part)
-    if given(form.scored, 0):
-        scores, values = advance(work.staged, STAGED_STEPS * cells), advance(work.strip, guides * cells)
-        _fill_squares(
-            scores, cells, values, advance(planes, guides * work.pitch), work.pitch, given(form.scored, 0), steps, part
-        )
+def context_costs(work: Workspace, band: Band, guides: int, context: int, bottom: int, step: int, part: Any) -> Any:
+    """A step's sums along the diagonals. It adds the terms of one more step, so steps must come in order.
+
+    Each term serves `context` cells, so a cell costs channels + context operations, not their product.
+    """
+    extra, skew = context - 1, skew_of(part)
+    _keep_terms(work, band, guides, context, bottom + extra, step + extra + skew * _SKEWED_LEAD, part)
+    terms, stride = _terms_of(work, band, context, bottom, step, part)
+    total = load(terms, 0, tiled(part))
+    for offset in range(1, context):
+        keep_rolled()
+        total += load(terms, offset * ((1 + skew) * stride - count_of(part)), total)
+    return total

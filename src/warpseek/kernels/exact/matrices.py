@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from ..jit import kernel
-from ..lanes import lane, minimum, splat, square_root, store, with_lane
+from ..lanes import lane, minimum, splat, square_root, with_lane
 from ..structs import advance
 from .primitives import PAIRS, clip, given
 from .recurrence import lane_costs, straight_costs
@@ -30,6 +30,7 @@ def fill_block(xs: Cases, ys: Cases, form: Form, straight: bool, lead: int, memo
     rows, columns = out.shape
     longest_x, longest_y = xs.offsets[rows] - xs.offsets[rows - 1], ys.offsets[columns] - ys.offsets[columns - 1]
     work = carve(memory, form, longest_x, longest_y, zero)
+    steps = work.pitch, work.stride
     for first in range(0, columns, PAIRS):
         count = clip(columns - first, 0, PAIRS)
         lengths = radii = zero
@@ -37,13 +38,11 @@ def fill_block(xs: Cases, ys: Cases, form: Form, straight: bool, lead: int, memo
             case = clip(first + number, 0, columns - 1)
             length = ys.offsets[case + 1] - ys.offsets[case]
             lengths, radii = with_lane(lengths, number, length), with_lane(radii, number, ys.radii[case])
-            load_lane(work, form, number, advance(ys.table, ys.offsets[case] * width), length, zero)
-        for column in range(width):
-            store(work.strip, column * PAIRS, zero + 1.0)
+            load_lane(work, form, number, advance(ys.table, ys.offsets[case] * width), length)
         for row in range(clip(first + count - 1 + lead, 0, rows)):
             x, length = advance(xs.table, xs.offsets[row] * width), xs.offsets[row + 1] - xs.offsets[row]
             if straight:
-                costs = straight_costs(x, length, given(form.guides, 1), work.planes, work.pitch, work.strip, zero)
+                costs = straight_costs(x, length, given(form.guides, 1), work.planes, steps, None, zero)
             else:
                 costs = lane_costs(x, length, work, form, lengths, minimum(radii, xs.radii[row]), None)
             distances = square_root(costs)

@@ -25,11 +25,11 @@ def sweep_pair(
     work = carve(memory, form, len(x), len(y), length)
     band = band_of(len(x), length, radii)
     if start <= 0:
-        load_lane(work, form, 0, advance(y, 0), len(y), length)
+        load_lane(work, form, 0, advance(y, 0), len(y))
         open_band(work, band, length, radii)
     band = Band(band.rows, columns, band.low, band.high, band.open_low, band.open_high)
     for top in range(start, stop, CELLS):
-        sweep_strip(advance(x, 0), work, band, form, form.guides, form.scored, top, start, length, moves)
+        sweep_strip(advance(x, 0), work, band, form, form.guides, form.context, form.scored, top, start, length, moves)
     return math.sqrt(lane(final_costs(work, form, length), 0))
 
 
@@ -46,7 +46,7 @@ def trace_back(moves: Any, low: int, high: int, start: int, path: Any, step: int
         strip = (row - start) // CELLS
         top = start + strip * CELLS
         part = top + CELLS - 1 - row
-        move = 2 * (strip * span + column - part - strip_steps(top, CELLS, low, high, columns)[0])
+        move = 2 * (strip * span + column - part - strip_steps(top, CELLS, 1, low, high, columns)[0])
         by_diagonal, by_above = (moves[move] >> part) & 1, (moves[move + 1] >> part) & 1
         row -= by_diagonal | by_above
         column -= by_diagonal | (1 - by_above)

@@ -77,8 +77,49 @@ def part_numbers(typing: Any, part: Any) -> Any:
 
 
 @intrinsic
-def first_part(typing: Any, wide: Any, part: Any) -> Any:
-    return part(wide, part), lambda context, builder, _, args: _shuffle(builder, args[0], args[0], range(part.count))
+def height_of(typing: Any, part: Any) -> Any:
+    """How many copies `tiled(part)` holds, which is how many rows a strip has."""
+    height = _widened(part).count // part.count
+    return types.intp(part), lambda context, builder, _, args: context.get_constant(types.intp, height)
+
+
+@intrinsic
+def skew_of(typing: Any, part: Any) -> Any:
+    """How many columns each row of a strip runs ahead of the next: 1 for a lone pair, and otherwise 0."""
+    return types.intp(part), lambda context, builder, _, args: context.get_constant(types.intp, int(part.count == 1))
+
+
+@intrinsic(prefer_literal=True)
+def part_of(typing: Any, wide: Any, number: Any, part: Any) -> Any:
+    if not isinstance(number, types.IntegerLiteral):
+        return None
+    picks = range(number.literal_value * part.count, (number.literal_value + 1) * part.count)
+    return part(wide, number, part), lambda context, builder, _, args: _shuffle(builder, args[0], args[0], picks)
+
+
+def _join(builder: Any, first: Any, second: Any) -> Any:
+    return _shuffle(builder, first, second, range(2 * first.type.count))
+
+
+@intrinsic
+def joined(typing: Any, first: Any, second: Any) -> Any:
+    return Lanes(first.dtype, 2 * first.count)(first, first), lambda context, builder, _, args: _join(builder, *args)
+
+
+@intrinsic
+def load_rows(typing: Any, memory: Any, part: Any) -> Any:
+    """Four registers in which each part is one value repeated."""
+    wide = _widened(part)
+
+    def codegen(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        if part.count == 1 or REGISTER_BYTES < 64:
+            return builder.load(builder.bitcast(args[0], context.get_value_type(wide).as_pointer()), align=1)
+        # AVX-512 broadcasts from memory for nothing, which spares the cache seven eighths of the bytes.
+        rows = [builder.load(builder.gep(args[0], [cgutils.intp_t(row * part.count)])) for row in range(4)]
+        a, b, c, d = (_broadcast(context, builder, row, part.dtype, part) for row in rows)
+        return _join(builder, _join(builder, a, b), _join(builder, c, d))
+
+    return wide(memory, part), codegen
 
 
 @intrinsic
@@ -93,8 +134,8 @@ def slide(typing: Any, wide: Any, part: Any) -> Any:
 
 
 @intrinsic
-def subtract_on_multipliers(typing: Any, a: Any, b: Any) -> Any:
-    """a − b as the fused b·(−1) + a, which has the same bits, since the product is exact.
+def subtract_evenly(typing: Any, a: Any, b: Any) -> Any:
+    """a − b, with half the lanes done as the fused b·(−1) + a, which has the same bits, since the product is exact.
 
     Many CPUs add and multiply in separate units, and a sum of squared differences has twice the work for the adders.
     """
@@ -107,7 +148,11 @@ def subtract_on_multipliers(typing: Any, a: Any, b: Any) -> Any:
         # Without this barrier, LLVM would turn it back.
         kind, name = ir.FunctionType(constant.type, [constant.type]), f"llvm.arithmetic.fence.f{a.dtype.bitwidth}"
         hidden = builder.call(cgutils.get_or_insert_function(builder.module, kind, name), [constant])
-        return _call(builder, "fma", a, args[1], _broadcast(context, builder, hidden, a.dtype, a), args[0])
+        half = Lanes(a.dtype, a.count // 2)
+        halves = range(half.count), range(half.count, a.count)
+        low, high = ([_shuffle(builder, arg, arg, picks) for arg in args] for picks in halves)
+        fused = _call(builder, "fma", half, high[1], _broadcast(context, builder, hidden, a.dtype, half), high[0])
+        return _join(builder, builder.fsub(*low), fused)
 
     return a(a, a), codegen
 
@@ -126,3 +171,14 @@ def lesser_cost(typing: Any, a: Any, b: Any) -> Any:
         return builder.bitcast(builder.select(builder.icmp_unsigned("<", first, second), first, second), args[0].type)
 
     return a(a, a), codegen
+
+
+@intrinsic
+def keep_rolled(typing: Any) -> Any:
+    """Stop LLVM unrolling the loop that holds this, which for a few turns costs more than it saves."""
+
+    def codegen(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        builder.asm(ir.FunctionType(ir.VoidType(), []), "", "", [], side_effect=True)
+        return context.get_dummy_value()
+
+    return types.void(), codegen

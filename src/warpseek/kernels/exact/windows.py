@@ -42,12 +42,12 @@ def _report(out: Any, count: int, costs: Any) -> None:
 
 
 @kernel(inline=True)
-def _describe(slopes: Any, values: Any, length: int, context: int, zero: Any) -> None:
+def _describe(slopes: Any, values: Any, stride: int, length: int, context: int, zero: Any) -> None:
     """The plane that `load_lane` would make of these values' slopes."""
     for place in range(length + context - 1):
-        at = clip(place - ((context - 1) >> 1), 1, length - 2) * PAIRS
-        before, here, after = load(values, at - PAIRS, zero), load(values, at, zero), load(values, at + PAIRS, zero)
-        store(slopes, place * PAIRS, slope(before, here, after))
+        at = clip(place - ((context - 1) >> 1), 1, length - 2) * stride
+        before, here, after = load(values, at - stride, zero), load(values, at, zero), load(values, at + stride, zero)
+        store(slopes, place * stride, slope(before, here, after))
 
 
 @kernel
@@ -63,10 +63,11 @@ def judge_warped(
             series = advance(samples, channel * samples.shape[1])
             source, step = _locate(series, advance(starts, first), count, length, work.scores, zero)
             values = advance(work.planes, (given(form.scored, 0) + channel) * work.pitch)
-            factor = center_into(values, PAIRS, source, step, length, normalization, zero)
-            scale_into(values, PAIRS, values, PAIRS, length, factor)
+            factor = center_into(values, work.stride, source, step, length, normalization, zero)
+            scale_into(values, work.stride, values, work.stride, length, factor)
             if given(form.scored, 0):
-                _describe(advance(work.planes, channel * work.pitch), values, length, given(form.context, 1), zero)
+                slopes = advance(work.planes, channel * work.pitch)
+                _describe(slopes, values, work.stride, length, given(form.context, 1), zero)
         costs = lane_costs(advance(query, 0), length, work, form, zero + length, zero + radius, None)
         _report(advance(out, first), count, costs)
 
@@ -97,5 +98,5 @@ def judge_straight(
         _report(
             advance(out, first),
             count,
-            straight_costs(advance(query, 0), length, channels, planes, pitch, factors, zero),
+            straight_costs(advance(query, 0), length, channels, planes, (pitch, width), factors, zero),
         )
