@@ -36,3 +36,12 @@ def test_csv_text_stays_text_and_numbers_stay_whole(capsys, cell, written):
 def test_jsonl_keeps_names_exactly(capsys):
     write_rows({"name": ["=a\n\x1b"]}, "jsonl")
     assert json.loads(capsys.readouterr().out) == {"name": "=a\n\x1b"}
+
+
+def test_rows_are_whole_across_batches(capsys):
+    columns = {"100%s": ['a", "b\n', None] * 2500, "n": range(5000)}
+    write_rows(columns, "jsonl")
+    expected = [json.dumps(dict(zip(columns, row, strict=True))) for row in zip(*columns.values(), strict=True)]
+    assert capsys.readouterr().out.splitlines() == expected
+    write_rows({"n": range(5000)}, "csv")
+    assert capsys.readouterr().out.split() == ["n", *map(str, range(5000))]

@@ -137,8 +137,8 @@ def _report(labels: list[Any], predicted: list[Any], how: str) -> None:
     print(f"accuracy {right / len(labels):.4f} ({right:,} of {len(labels):,}){how}\n")
     if len(classes) <= MOST_CLASSES_ACROSS:
         rows = [[str(label), *(confusion[label, guess] for guess in classes)] for label in classes]
-        lines = table_lines(["label \\ predicted", *map(str, classes)], rows)
+        lines = table_lines(["label \\ predicted", *map(str, classes)], zip(*rows, strict=True))
     else:
         rows = [[str(label), str(guess), cases] for (label, guess), cases in sorted(confusion.items())]
-        lines = table_lines(["label", "predicted", "cases"], rows)
+        lines = table_lines(["label", "predicted", "cases"], zip(*rows, strict=True))
     print("\n".join(lines))

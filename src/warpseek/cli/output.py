@@ -18,6 +18,7 @@ Columns = Mapping[str, Sequence[Any]]
 """Equally long columns of Python numbers or text."""
 
 FORMATS = ("table", "csv", "jsonl")
+_BATCH_ROWS = 4096
 _NUMBER = re.compile(r"[+-]?\d+(\.\d*)?(e[+-]\d+)?")
 _FORMULA = re.compile(r"\s*[=+\-@]")
 
@@ -26,29 +27,59 @@ def write_rows(
     columns: Columns, format: str, *, header: bool = True, width: int = 0, file: IO[str] | None = None
 ) -> None:
     file = file or sys.stdout
-    rows = zip(*columns.values(), strict=True)
     if format == "table":
-        file.writelines(line + "\n" for line in table_lines(list(columns) if header else None, rows, width))
-    elif format == "csv":
-        writer = csv.writer(file, lineterminator="\n")
-        writer.writerows([columns] * header)
-        writer.writerows(map(_spreadsheet_cell, row) for row in rows)
-    else:
-        import json
+        file.write(
+            "".join(
+                line + "\n" for line in table_lines(list(columns), columns.values(), header=header, least_width=width)
+            )
+        )
+        return
+    if format == "csv" and header:
+        csv.writer(file, lineterminator="\n").writerow(columns)
+    # Rows go out in batches, as an unbuffered stream would make a system call for each.
+    for start in range(0, max(map(len, columns.values())), _BATCH_ROWS):
+        batch = {title: column[start : start + _BATCH_ROWS] for title, column in columns.items()}
+        file.write(_as_csv(batch) if format == "csv" else _as_jsonl(batch))
 
-        file.writelines(json.dumps(dict(zip(columns, row, strict=True))) + "\n" for row in rows)
+
+def _as_csv(columns: Columns) -> str:
+    text = io.StringIO()
+    cells = (column if _are_numbers(column) else map(_spreadsheet_cell, column) for column in columns.values())
+    csv.writer(text, lineterminator="\n").writerows(zip(*cells, strict=True))
+    return text.getvalue()
 
 
-def table_lines(header: Sequence[Any] | None, rows: Iterable[Sequence[Any]], least_width: int = 0) -> list[str]:
+def _as_jsonl(columns: Columns) -> str:
+    import json
+
+    # One call encodes a whole column. No encoded value holds a line end, so that can part them.
+    cells = (json.dumps(list(column), separators=("\n", ""))[1:-1].split("\n") for column in columns.values())
+    line = "{" + ", ".join(json.dumps(title).replace("%", "%%") + ": %s" for title in columns) + "}\n"
+    return "".join(line % row for row in zip(*cells, strict=True))
+
+
+def _are_numbers(column: Sequence[Any]) -> bool:
+    return set(map(type, column)) <= {int, float}
+
+
+def table_lines(
+    titles: Sequence[str], columns: Iterable[Sequence[Any]], *, header: bool = True, least_width: int = 0
+) -> list[str]:
     """Aligned columns: text to the left and numbers to the right."""
-    columns = []
-    for column in zip(*([header] if header else []), *rows, strict=True):
-        texts = [_table_cell(cell) for cell in column]
-        widths = [len(text) if text.isascii() else sum(map(_letter_width, text)) for text in texts]
-        widest, left = max(least_width, *widths), not _NUMBER.fullmatch(texts[-1])
-        padded = ((text, " " * (widest - width)) for text, width in zip(texts, widths, strict=True))
-        columns.append([text + padding if left else padding + text for text, padding in padded])
-    return ["  ".join(cells).rstrip() for cells in zip(*columns, strict=True)]
+    aligned = (
+        _aligned([title, *column] if header else column, least_width)
+        for title, column in zip(titles, columns, strict=True)
+    )
+    return ["  ".join(cells).rstrip() for cells in zip(*aligned, strict=True)]
+
+
+def _aligned(column: Sequence[Any], least_width: int) -> list[str]:
+    texts = [str(cell) if type(cell) is int else _table_cell(cell) for cell in column]
+    if not texts:
+        return []
+    widths = [len(text) if text.isascii() else sum(map(_letter_width, text)) for text in texts]
+    widest, pad = max(least_width, max(widths)), str.rjust if _NUMBER.fullmatch(texts[-1]) else str.ljust
+    return [pad(text, widest + len(text) - width) for text, width in zip(texts, widths, strict=True)]
 
 
 def _table_cell(cell: Any) -> str:
