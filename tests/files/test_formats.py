@@ -327,3 +327,18 @@ def test_the_command_gives_one_line_and_no_partial_result(save, name, content, c
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
     assert name.replace("\n", "\\n") in done.stderr
     assert cause in done.stderr
+
+
+@pytest.mark.parametrize("shape", [(1000,), (1000, 2), (2, 1000)])
+def test_compressed_hdf5_is_read_by_its_own_chunks(tmp_path, monkeypatch, shape):
+    h5py = pytest.importorskip("h5py")
+    monkeypatch.setattr("warpseek.files.reader.BLOCK_VALUES", 64)
+    values = np.random.default_rng(0).normal(size=shape)
+    with h5py.File(tmp_path / "a.h5", "w") as file:
+        file.create_dataset("a", data=values, chunks=tuple(min(size, 300) for size in shape), compression="gzip")
+    recording, values = (
+        ws.read_series(tmp_path / "a.h5", channels_first=shape[0] == 2),
+        values.T if shape[0] == 2 else values,
+    )
+    assert [len(chunk.values) for chunk in recording.chunks()] == [300, 300, 300, 100]
+    assert ws.search(values[290:310], recording).starts.tolist() == [290]

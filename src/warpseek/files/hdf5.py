@@ -39,6 +39,8 @@ class Hdf5Reader(Reader):
             self.length, self.width, time_last = orient(shape, options.channels_first)
             self.time_last = len(shape) == 2 and time_last != matlab
             self.has_holes = _has_holes(dataset)
+            if dataset.id.get_create_plist().get_nfilters():
+                self.piece = dataset.chunks[self.time_last]
 
     def read(self, start: int, stop: int, channels: Sequence[int]) -> Chunk:
         with _h5py().File(self.paths[0], "r") as file:

@@ -46,6 +46,8 @@ class Reader:
     length: int | None = None
     rate: float | None = None
     seekable = False
+    piece = 1
+    """How many samples are compressed together, so that reading any of them costs as much as reading all."""
     repeatable = True
     has_times = False
     day_first: bool | None = None
@@ -66,7 +68,7 @@ class Reader:
         raise NotImplementedError
 
     def blocks(self, channels: Sequence[int]) -> Iterator[Chunk]:
-        length, step = self.extent(channels)[0] or 0, max(1, BLOCK_VALUES // len(channels))
+        length, step = self.extent(channels)[0] or 0, self.piece * max(1, BLOCK_VALUES // len(channels) // self.piece)
         for start in range(0, length, step):
             yield self.read(start, min(start + step, length), channels)
 

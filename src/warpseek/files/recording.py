@@ -110,6 +110,7 @@ class Recording(Source):
         self._options, self.has_other_units = options, reader.has_other_units
         self.name, self.format, self._reader, self._given_rate = name, format, reader, rate
         self.repeatable, self.has_times, self.timezone = reader.repeatable, reader.has_times, reader.timezone
+        self.sequential = reader.piece > 1
         self._tally = Tally()
         self._started = [False]  # Shared with narrowed copies, as a pipe is.
         self._held: Chunk | None = None
