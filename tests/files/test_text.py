@@ -267,3 +267,34 @@ def test_codes_are_not_taken_for_numbers_with_a_unit(save, codes):
 
 def test_a_name_is_found_however_its_accent_is_encoded(save):
     assert ws.read_series(save("x,de\u0301bit\n" + ROWS), "D\u00e9bit")[0, 0] == -2
+
+
+UNTIDY = {
+    ".": {
+        " 1.5 ": 1.5,
+        "1,234.5": 1234.5,
+        "-1'234": -1234,
+        "−2": -2,
+        "1\u202f000": 1000,
+        "'7'": 7,
+        " NA": NAN,
+        " ": NAN,
+    },
+    ",": {" 1,5 ": 1.5, "1.234,5": 1234.5, "−1.234": -1234, ' "2,5"': 2.5, "1\xa0000,5": 1000.5, " null ": NAN},
+}
+
+
+@pytest.mark.parametrize("decimal", UNTIDY)
+@pytest.mark.parametrize("uneven", ["", "  \n"], ids=["by column", "row by row"])
+def test_untidy_cells_read_alike_on_either_path(save, decimal, uneven):
+    rows = [f" 2024-01-{10 + at} ; {at % 2};{cell}\n" for at, cell in enumerate(UNTIDY[decimal])]
+    text = "date;x;y\n" + uneven.join(rows[:3]) + " NA ; ; \n" + "".join(rows[3:])
+    values, times = ws.read_series(save(text), "y", decimal=decimal).load()
+    assert_array_equal(values[:, 0], list(UNTIDY[decimal].values()))
+    assert_array_equal(times, np.datetime64("2024-01-10") + np.arange(len(rows)))
+
+
+@pytest.mark.parametrize(("decimal", "cell"), [(",", "2.5"), (",", "1.23,5"), (".", "2,5"), (".", "1 2"), (".", "2−")])
+def test_a_mark_that_groups_nothing_is_an_error(save, decimal, cell):
+    with pytest.raises(ValueError, match=f"line 4 has '{cell}' in column 'y'"):
+        ws.read_series(save(f"x;y\n1;1 000\n2; NA\n1;{cell}\noops;3\n5;4\n"), decimal=decimal).load()

@@ -63,5 +63,8 @@ def to_letters(column: Any) -> Letters:
     if width == lengths.min():
         return data.reshape(len(array), width)
     width = min(width, LONGEST + 1)
-    windows = np.lib.stride_tricks.sliding_window_view(np.concatenate([data, np.zeros(width, np.uint8)]), width)
-    return windows[offsets[:-1] - offsets[0]] * (np.arange(width, dtype=np.int32) < lengths[:, None])
+    padded = np.concatenate([data, np.zeros(width, np.uint8)])
+    windows = np.ndarray(len(data) + 1, f"V{width}", padded, strides=1)  # One item is quicker to copy than a row.
+    letters = windows[offsets[:-1] - offsets[0]].view(np.uint8).reshape(len(array), width)
+    letters *= np.tri(width + 1, width, -1, np.uint8).take(lengths, axis=0, mode="clip")
+    return letters

@@ -4,7 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import filterfalse, islice
 from typing import NamedTuple
 
 from . import dates
@@ -26,10 +26,14 @@ _DRESSED_NUMBER = re.compile(
     re.IGNORECASE,
 )
 _WITH_UNIT = re.compile(r"[-+]?\d+(?:[.,]\d+)?\s?([%°a-zµ][a-z/]{0,4})", re.IGNORECASE)
-_GROUPED = {
-    mark: re.compile(rf"[-+]?[1-9][0-9]{{0,2}}([{other}'’\s][0-9]{{3}})+(\{mark}[0-9]*)?")
-    for mark, other in (".,", ",.")
+GROUP_MARKS = {decimal: f"{other}'’ \xa0\u2009\u202f" for decimal, other in (".,", ",.")}
+"""What may part the thousands, for each decimal mark."""
+GROUPED = {
+    decimal: re.compile(rf"[-+]?[1-9][0-9]{{0,2}}([{marks}][0-9]{{3}})+([{decimal}][0-9]*)?")
+    for decimal, marks in GROUP_MARKS.items()
 }
+_ALPHANUMERIC = re.compile(r"[^\W_]")
+_PADDED = re.compile(r"""[\s'"]""")
 
 
 class Row(NamedTuple):
@@ -44,7 +48,9 @@ def split(lines: Sequence[str], delimiter: str) -> Iterator[Row]:
         lines = [line.replace("\t", " ").strip() for line in lines]
     reader, line = csv.reader(lines, delimiter=delimiter, skipinitialspace=True), 0
     for cells in reader:
-        yield Row(line, [_bare(cell) for cell in cells] if len(cells) > 1 or lines[line].strip() else [])
+        if _PADDED.search(lines[line]):
+            cells = [_bare(cell) for cell in cells] if len(cells) > 1 or lines[line].strip() else []
+        yield Row(line, cells)
         line = reader.line_num
 
 
@@ -70,9 +76,9 @@ def kind_of(cell: str) -> str:
 
 def column_kind(cells: Iterable[str]) -> str:
     """What most of its cells hold, so that a stray word among numbers is an error and does not make them text."""
-    filled = [cell for cell in cells if cell not in GAPS]
+    filled = list(filterfalse(GAPS.__contains__, cells))
     # A placeholder such as ? or - says nothing of the column.
-    counts = Counter(map(kind_of, islice((cell for cell in filled if any(map(str.isalnum, cell))), 100)))
+    counts = Counter(map(kind_of, islice(filter(_ALPHANUMERIC.search, filled), 100)))
     kind = max((NUMBER, DATE, CLOCK, TEXT), key=counts.__getitem__)
     if kind == TEXT:  # A word such as ERR may fill most rows of a signal, but it is always the same word.
         distinct = Counter(map(kind_of, islice(dict.fromkeys(filled), 100)))
@@ -101,7 +107,7 @@ def decimal_mark(cells: Iterable[str], delimiter: str) -> str | None:
     for cell in marked:
         last = max(".,", key=cell.rfind)
         other = "." if last == "," else ","
-        if not _GROUPED[other].fullmatch(cell):
+        if not GROUPED[other].fullmatch(cell):
             votes[last] += 1
         elif cell.count(last) > 1:
             votes[other] += 1
@@ -119,4 +125,4 @@ def plain_number(cell: str, decimal: str) -> str:
     """A number without the marks that group its thousands, and with an ASCII minus. Anything else stays as it is."""
     if cell.startswith("−"):
         cell = f"-{cell[1:]}"
-    return re.sub(rf"[^-0-9{decimal}]", "", cell) if _GROUPED[decimal].fullmatch(cell) else cell
+    return re.sub(rf"[^-0-9{decimal}]", "", cell) if GROUPED[decimal].fullmatch(cell) else cell

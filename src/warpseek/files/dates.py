@@ -136,18 +136,26 @@ class _Fields:
 
 def _by_shape(letters: Letters) -> Iterator[tuple[NDArray[np.intp] | slice, _Fields | None]]:
     """The rows of each shape, in the order that the shapes first appear."""
-    digits = letters - np.uint8(ord("0"))
-    shapes = letters - digits * (digits < 10)
-    texts = shapes.view(f"S{shapes.shape[1]}")[:, 0]
-    groups: Sequence[NDArray[np.intp] | slice] = [slice(None)]
-    if not np.array_equal(shapes[1:], shapes[:-1]):
-        changes = np.flatnonzero(np.r_[True, texts[1:] != texts[:-1]])  # Shapes come in runs, so only these are sorted.
-        numbers = np.repeat(np.unique(texts[changes], return_inverse=True)[1], np.diff(changes, append=len(texts)))
-        order = np.argsort(numbers, kind="stable")
-        groups = sorted(np.split(order, np.cumsum(np.bincount(numbers))[:-1]), key=lambda rows: rows[0])
-    for rows in groups:
-        match = _match(texts[rows][0].decode(errors="replace"))
-        yield rows, match and _Fields(match, letters[rows])
+    shapes = letters - np.uint8(ord("0"))
+    shapes.clip(np.uint8(9), np.uint8(255), out=shapes)  # All digits become one, and no other letter does.
+    changed = shapes[1:] != shapes[:-1]
+    if not changed.any():
+        yield slice(None), _fields_of(letters)
+        return
+    # Shapes come in runs, so only the first cell of each is sorted.
+    is_first = np.zeros(len(letters), bool)
+    is_first[0] = is_first[np.flatnonzero(changed) // letters.shape[1] + 1] = True
+    firsts = np.flatnonzero(is_first)
+    distinct, numbers = np.unique(shapes.view(f"V{shapes.shape[1]}")[firsts, 0], return_inverse=True)
+    numbers = np.repeat(numbers.astype(np.min_scalar_type(len(distinct))), np.diff(firsts, append=len(letters)))
+    groups = np.split(np.argsort(numbers, kind="stable"), np.cumsum(np.bincount(numbers))[:-1])
+    for rows in sorted(groups, key=lambda rows: rows[0]):
+        yield rows, _fields_of(letters.take(rows, axis=0))
+
+
+def _fields_of(letters: Letters) -> _Fields | None:
+    match = spelling(spelled(letters[0]))
+    return match and _Fields(match, letters)
 
 
 def day_order(letters: Letters) -> tuple[bool | None, bool]:

@@ -15,6 +15,7 @@ from .reader import Fault
 
 _VALUES = (NUMBER, DATE, CLOCK)
 _DELIMITERS = ("\t", ";", "|", ",", SPACES)
+_DIGIT = re.compile(r"\d")
 _COMMENT = re.compile(r"\s*(#(?![A-Z/0]+[!?]|N/A)|%|//)+\s*")
 _UNIT = re.compile(
     r"|-|[(\[].*[)\]]|.{0,3}[°%²µ\ufffd].{0,3}|\w{1,4}/[\w^/]{1,5}|(yy|dd|hh|mm)[-ymdhs:/. ]*"
@@ -39,7 +40,7 @@ class Layout(NamedTuple):
 
 def find_layout(lines: Sequence[str], options: Options) -> Layout:
     """The layout of a table that starts with these lines."""
-    lines = ["" if at < options.skip_rows or re.fullmatch("sep=.", line) else line for at, line in enumerate(lines)]
+    lines = ["" if at < options.skip_rows or line[:-1] == "sep=" else line for at, line in enumerate(lines)]
     delimiter = options.delimiter or find_delimiter(lines, options)
     rows = list(split(lines, delimiter))
     comments = {row.line for row in rows if _COMMENT.match(lines[row.line]) and row.cells[0] != "#"}
@@ -68,7 +69,7 @@ def _final_kind(cells: Sequence[str]) -> str:
 
 def find_delimiter(lines: Sequence[str], options: Options) -> str:
     """The first delimiter that splits the last lines into nothing but values, or else the first that frees any."""
-    numbered = [at for at, line in enumerate(lines) if re.search(r"\d", line) and not _COMMENT.match(line)]
+    numbered = [at for at, line in enumerate(lines) if _DIGIT.search(line) and not _COMMENT.match(line)]
     sample = [lines[at][:2000] for at in numbered[-9:]]
     shares = {delimiter: _share_of_values(sample, delimiter) for delimiter in _DELIMITERS}
     usable = [delimiter for delimiter, share in shares.items() if share]

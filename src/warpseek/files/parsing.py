@@ -1,10 +1,9 @@
 """Blocks of delimited text as chunks. Arrow does the parsing, with nothing left for it to guess."""
 
-import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -13,7 +12,7 @@ from pyarrow import csv
 
 from ..inputs.sources import Chunk
 from .arrow import to_array, to_matrix
-from .cells import GAPS, NO_DELIMITER, SPACES, Row, decimal_mark, plain_number, split, unit_of
+from .cells import GAPS, NO_DELIMITER, SPACES, Row, decimal_mark, split, unit_of
 from .columns import EMPTY, TEXT
 from .dates import BadTime
 from .layout import Layout
@@ -59,9 +58,14 @@ class Parser:
             self.lines_done += 0 if self.repeatable else _count_lines(block)
 
     def _table(self, block: bytes) -> Any:
-        table = self._parse_as_it_is(_squeeze(block) if self.layout.delimiter == SPACES else block)
+        data = _squeeze(block) if self.layout.delimiter == SPACES else block
+        table = self._parse_as_it_is(data)
+        # Trimming would hide a quote left open in the last cell.
+        if table is None and (b'"' not in data or data.count(b'"') % 2 == 0):
+            with suppress(pa.ArrowInvalid):
+                table = self._converted(self._parse_as_text(data, self.layout.delimiter))
         if table is None:
-            return self._parse_tidied(block)
+            return self._parse_row_by_row(block)
         if b'"' in block and table.num_rows < _count_lines(block):
             self._rows(block)  # A quote left open would have swallowed rows.
         return table
@@ -156,27 +160,39 @@ class Parser:
             raise self._fault(last, "opens a quote that is never closed. The file may be truncated.")
         return [row if row.cells else Row(row.line, [""]) for row in rows if row.cells or self.width == 1]
 
-    def _parse_tidied(self, block: bytes) -> Any:
-        """Parse a block with padded cells, lines of spaces, grouped thousands, or a date spelled another way."""
+    def _parse_as_text(self, data: bytes, delimiter: str) -> dict[int, Any]:
+        """Each column as bare strings. They settle the decimal mark, if it was still open."""
+        from .tidying import bare, marked
+
+        table = self._parse(data, delimiter, dict.fromkeys(self.types, pa.string()))
+        columns = {at: bare(table[str(at)]) for at in self.types}
+        if self.decimal is None:
+            cells = chain.from_iterable(marked(columns[at]) for at in self.numeric)
+            self.decimal = decimal_mark(cells, self.layout.delimiter)
+        return columns
+
+    def _converted(self, columns: Mapping[int, Any]) -> Any:
+        from .tidying import convert
+
+        return pa.table({str(at): convert(columns[at], kind, self.decimal or ".") for at, kind in self.types.items()})
+
+    def _parse_row_by_row(self, block: bytes) -> Any:
+        """The slow way, for lines of spaces, uneven rows and odd quotes, and to find the line at fault."""
+        from .tidying import first_refused
+
         rows = self._rows(block)
         for row in rows:
             self._fit_width(row)
-        if self.decimal is None:
-            self.decimal = decimal_mark((row.cells[at] for row in rows for at in self.numeric), self.layout.delimiter)
-        for row in rows:
-            for at in self.numeric:
-                row.cells[at] = plain_number(row.cells[at], self.decimal or ".")
+        if not rows:
+            return pa.table({})
         text = "".join(
             '"' + f'"{NO_DELIMITER}"'.join(cell.replace('"', '""') for cell in row.cells) + '"\n' for row in rows
         )
-        types = {at: pa.string() if pa.types.is_timestamp(kind) else kind for at, kind in self.types.items()}
-        try:
-            return self._parse(text.encode(), NO_DELIMITER, types) if rows else pa.table({})
-        except pa.ArrowInvalid as error:
-            place = re.search(r"column #(\d+): Row #(\d+)", str(error))
-            if place is None:
-                raise
-            raise self._bad_number(rows[int(place[2]) - 1], int(place[1])) from None
+        columns = self._parse_as_text(text.encode(), NO_DELIMITER)
+        with suppress(pa.ArrowInvalid):
+            return self._converted(columns)
+        index, at = min((first_refused(columns[at], kind, self.decimal or "."), at) for at, kind in self.types.items())
+        raise self._bad_number(rows[index], at)
 
     def _fit_width(self, row: Row) -> None:
         """Let a row have more or fewer empty cells at its end than the others, where no signal's place is in doubt."""

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import chain
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from ..inputs.sources import Chunk
 from . import dates
@@ -64,13 +66,20 @@ def _is_enough(lines: list[str], options: Options) -> bool:
 def _columns(layout: Layout) -> list[Column]:
     columns = []
     for at, kind in enumerate(layout.kinds):
-        cells = (plain_number(row[at], layout.decimal or ".") for row in layout.rows[:200] if kind == NUMBER)
-        numbers = np.array([float(cell.replace(",", ".")) for cell in cells if is_number(cell)])
+        numbers = _numbers([row[at] for row in layout.rows[:200] if kind == NUMBER], layout.decimal or ".")
         name = layout.names[at] if layout.names else None
         example = max((row[at] for row in layout.rows), key=len) if kind == DATE else _example(layout, at)
         labels = [row[at] for row in layout.rows] if may_label_series(name, kind) else ()
         columns.append(Column(name, kind, numbers[np.isfinite(numbers)], example=example, cells=labels))
     return columns
+
+
+def _numbers(cells: list[str], decimal: str) -> NDArray[np.float64]:
+    if decimal == ".":
+        with suppress(ValueError):
+            return np.array(cells, np.float64)
+    plain = (plain_number(cell, decimal) for cell in cells)
+    return np.array([float(cell.replace(",", ".")) for cell in plain if is_number(cell)])
 
 
 def _example(layout: Layout, at: int) -> str:

@@ -49,12 +49,18 @@ class Sums:
         self._rows += len(signals[0])
         if self._rows > _SHEET_ROWS:
             return
-        rows = np.column_stack([self._latest, signals])
-        rows[~np.isfinite(rows)] = 0
         with np.errstate(over="ignore", invalid="ignore"):
-            self._sums += rows[:, :-1].sum(axis=1)
-        self._peaks = np.maximum(self._peaks, np.abs(rows[:, :-1]).max(axis=1))
-        self._latest = rows[:, -1]
+            for at, values in enumerate(signals):
+                self._add(at, values)
+
+    def _add(self, at: int, values: NDArray[Any]) -> None:
+        earlier, latest = values[:-1], self._latest[at]
+        if math.isnan(total := earlier.sum()):
+            earlier = earlier[~np.isnan(earlier)]
+            total = earlier.sum()
+        self._sums[at] += total + latest
+        self._peaks[at] = max(self._peaks[at], abs(latest), earlier.max(initial=0), -earlier.min(initial=0))
+        self._latest[at] = values[-1] if math.isfinite(values[-1]) else 0
 
     def ends_in_total(self) -> bool:
         """Whether a signal's latest value is the sum of the others. To rule out chance, it must dwarf them too."""
