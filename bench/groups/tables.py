@@ -1,9 +1,13 @@
 """Searching a CSV file."""
 
+import os
+import statistics
+import time
 from pathlib import Path
 
 import numpy as np
 
+from bench.harness import Timing
 from bench.probes import bytes_read, process_peak_megabytes
 from bench.results import Target
 from bench.sides import our_search, places
@@ -13,17 +17,24 @@ SPEED = Target("Time of searching a CSV over that of PyArrow reading it on one t
 MEMORY = Target("Peak memory for ten times the rows", at_most=1.2)
 LINEAR = Target("Time for ten times the rows", at_most=12)
 PASSES = Target("Reading of a file for 32 queries", at_most=1, unit="pass")
+ROUNDS = 3
+DAY_FIRST = "%d/%m/%Y %H:%M:%S"
 
 
-def write_csv(path, seed, rows, time_type):
+def write_csv(path, seed, rows, time_type, spelling=None):
     import pyarrow as pa
+    import pyarrow.compute
     import pyarrow.csv
 
     with path.open("wb") as file:
         for index, values in enumerate(walk_chunks(seed, rows)):
             seconds = 1_700_000_000 + index * CHUNK + np.arange(len(values))
-            table = pa.table({"time": seconds.astype(time_type), "value": values.round(3)})
-            pyarrow.csv.write_csv(table, file, pyarrow.csv.WriteOptions(include_header=index == 0))
+            times = pa.array(seconds.astype(time_type))
+            times = pyarrow.compute.strftime(times, spelling) if spelling else times
+            options = pyarrow.csv.WriteOptions(include_header=index == 0, quoting_style="none")
+            pyarrow.csv.write_csv(pa.table({"time": times, "value": values.round(3)}), file, options)
+        file.flush()
+        os.fsync(file.fileno())  # Otherwise the system writes it back in the middle of a timing.
 
 
 def read_table(path):
@@ -45,6 +56,17 @@ def array_places(query, path):
     return places(our_search(query, read_table(path)["value"].to_numpy(), k=10)())
 
 
+def time_from_cache(query, path):
+    """One search of a file that was just read through, since the system may drop a large one from its cache."""
+    search = file_search(query, path)
+    with path.open("rb") as file:
+        while file.read(1 << 20):
+            pass
+    start = time.perf_counter()
+    search()
+    return time.perf_counter() - start
+
+
 def process_peak(query, path):
     file_search(query, path)()
     return process_peak_megabytes()
@@ -57,11 +79,17 @@ def bytes_for_many(queries, path):
     return bytes_read(lambda: ws.search_many(queries, path, threads=1))
 
 
-def speed(bench, name, query, path):
+def speed(bench, name, query, path, note=""):
     peer, ours = bench.time(pyarrow_read, path), bench.time(file_search, query, path)
     bench.agree(name, ours.answer, bench.call(array_places, query, path), tolerance=0)
-    bench.ratio(SPEED, name, ours, peer)
-    return ours
+    bench.ratio(SPEED, name, ours, peer, note=note)
+
+
+def growth(bench, name, query, small, large):
+    """The two sizes take turns, as often each, so that one slow spell of the machine settles neither's median."""
+    rounds = [[bench.call(time_from_cache, query, path) for path in (large, small)] for _ in range(ROUNDS)]
+    more, less = (Timing(statistics.median(seconds), None, "native") for seconds in zip(*rounds, strict=True))
+    bench.ratio(LINEAR, name, more, less, note="both from the page cache")
 
 
 def passes(bench, path):
@@ -78,12 +106,14 @@ def run(bench):
         dated, small, large = (Path(folder, f"{name}.csv") for name in ("dated", "small", "large"))
         bench.call(write_csv, dated, seed, rows, "datetime64[s]")
         speed(bench, f"{power(rows)} rows with dates", query, dated)
+        bench.call(write_csv, dated, seed, rows, "datetime64[s]", DAY_FIRST)
+        speed(bench, f"{power(rows)} rows with day-first dates", query, dated, "which PyArrow leaves as text")
         bench.call(write_csv, small, seed, rows, "int64")
-        ours = speed(bench, f"{power(rows)} rows with seconds", query, small)
+        speed(bench, f"{power(rows)} rows with seconds", query, small)
         passes(bench, small)
 
         name = f"{power(rows)} to {power(10 * rows)} rows"
         bench.call(write_csv, large, seed, 10 * rows, "int64")
-        bench.ratio(LINEAR, name, bench.time(file_search, query, large), ours)
+        growth(bench, name, query, small, large)
         less, more = (bench.call(process_peak, query, path, fresh=True) for path in (small, large))
         bench.record(MEMORY, name, more / less, note=f"{more:.0f} MB / {less:.0f} MB")
