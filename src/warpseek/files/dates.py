@@ -115,11 +115,14 @@ class _Fields:
         if name not in self.texts:
             return np.int32(0)
         start, stop = self.match.span(name)
-        value = self.letters[:, start] & 15
-        for place in range(start + 1, min(stop, start + 6)):
-            value = (value if place == start + 1 else value.astype(np.int32, copy=False)) * 10
-            value += self.letters[:, place] & 15
-        return value.astype(np.int32, copy=False)
+        stop, value = min(stop, start + 6), None
+        if (stop - start) % 2:
+            value, start = (self.letters[:, start] & 15).astype(np.int32), start + 1
+        for place in range(start, stop, 2):  # Gathering is the slow part, so digits are gathered in pairs.
+            pair = self.letters[:, place : place + 2].view("<u2")[:, 0].copy() & 0x0F0F
+            pair = (pair * (10 * 256 + 1) >> 8).astype(np.int32)  # The high byte becomes 10 × first + second.
+            value = pair if value is None else value * 100 + pair
+        return value
 
     def date_runs(self) -> tuple["_Fields", NDArray[np.intp]]:
         """The first cell of each run of one date, and the runs' lengths. A date is worked out once for its run."""
@@ -127,8 +130,9 @@ class _Fields:
         width = hour if hour > self.match.start("year") else self.letters.shape[1]
         changed = np.zeros(len(self.letters), bool)
         changed[0] = True
-        for place in {*range(0, width - 4, 4), width - 4}:  # Four letters at a time; no date is shorter.
-            words = self.letters[:, place : place + 4].view(np.uint32)[:, 0]
+        step = 8 if width >= 8 else 4  # So many letters are compared at a time. No date is shorter than four.
+        for place in {*range(0, width - step, step), width - step}:
+            words = self.letters[:, place : place + step].view(f"u{step}")[:, 0].copy()
             changed[1:] |= words[1:] != words[:-1]
         starts = np.flatnonzero(changed)
         return _Fields(self.match, self.letters[starts]), np.diff(starts, append=len(changed))
