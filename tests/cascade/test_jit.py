@@ -23,7 +23,7 @@ def copy_package(folder):
 def test_the_cache_notices_a_change_in_another_kernel_file(tmp_path):
     lanes = copy_package(tmp_path) / "kernels" / "lanes.py"
     assert run_copy(tmp_path) == "5.0\n"
-    assert list(lanes.parent.glob("__pycache__/bounds.keogh_cost*.nbc"))
+    assert list(lanes.parent.glob("__pycache__/bounds.keogh_bound*.nbc"))
     lanes.write_text(lanes.read_text().replace('_instruction("fmul")', '_instruction("fadd") '))
     assert run_copy(tmp_path) == f"{14**0.5}\n"
 

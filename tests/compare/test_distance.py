@@ -185,6 +185,8 @@ def test_a_gap_anywhere_is_reported(gap, window):
         (np.zeros((4, 3)), np.zeros((4, 2)), "dtw", r"\(4, 3\).*\(4, 2\)"),
         (A, [1, 2], "ddtw", "y is too short for DDTW, whose slopes need at least 3 samples: it has 2"),
         (A, B, "euclidean", "x has 10 samples and y has 6"),
+        (np.ones(10), np.zeros(6), "euclidean", "x has 10 samples and y has 6"),
+        (np.ones((2, 3)), np.zeros((2, 3)), "euclidean", "fewer samples than channels"),
         (A, B, "dwt", "one of 'euclidean', 'dtw'.*'dwt'"),
         (A, B, ws.DTW(guide=1), "guide must be a channel from 0 to 0"),
         (A, B, ws.MDC(context=10**7), "needs .* GB"),

@@ -67,3 +67,17 @@ def test_windows_past_the_block_are_refused():
 def test_other_measures_are_refused(measure):
     with pytest.raises(ValueError, match="Search takes"):
         judge.Judge(np.zeros((4, 1)), as_measure(measure), 1, 0)
+
+
+@pytest.mark.parametrize("length", [13, 14, 15, 16])
+@pytest.mark.parametrize("context", [2, 5, 9])
+def test_windows_that_overflow_leave_later_ones_alone(length, context, monkeypatch):
+    monkeypatch.setattr(judge.Judge, "_distance", lambda *_: np.nan)  # A second try would hide a leak.
+    rng, measure = np.random.default_rng(5), ws.MDC(context)
+    query, series = rng.normal(size=(length, 1)), rng.normal(size=(120, 1))
+    series[:40, 0] = np.resize([1.7e308, -1.7e308], 40)  # Centring makes NaN of these.
+    for radius in range(length):
+        found = judge.Judge(query, measure, radius, as_normalization("center")).distances(series, np.r_[0:24, 40:64])
+        options = {"measure": measure, "window": radius, "normalize": "center"}
+        assert np.isnan(found[:24]).all()
+        assert found[24:].tolist() == [ws.distance(query, series[at : at + length], **options) for at in range(40, 64)]

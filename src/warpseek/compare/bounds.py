@@ -10,11 +10,10 @@ from numpy.typing import ArrayLike
 from ..inputs.arrays import Doubles, as_series
 from ..inputs.options import RAW, Window, as_radius
 from ..kernels import bounds
-from ..kernels.jit import kernel
 from ..measures import DTW
-from .pair import checked_pair, pairs_of
+from .pair import are_plain, checked_pair, have_clear_layout, pairs_of
 
-_DTW, _DOUBLE = DTW(), np.dtype(np.float64)
+_DTW = DTW()
 _ORDINARY = 1e-50  # With a bound or a value above this, a pair is not so faint that it must be rescaled.
 
 
@@ -37,7 +36,7 @@ def lb_kim(x: ArrayLike, y: ArrayLike, *, channels_first: bool | None = None) ->
     >>> lb_kim([0, 1, 2], [3, 1, 6])
     5.0
     """
-    return _bound(_kim, x, y, None, channels_first)
+    return _bound(bounds.kim_bound, x, y, None, channels_first)
 
 
 def lb_keogh(x: ArrayLike, y: ArrayLike, *, window: Window = None, channels_first: bool | None = None) -> float:
@@ -46,14 +45,13 @@ def lb_keogh(x: ArrayLike, y: ArrayLike, *, window: Window = None, channels_firs
     >>> lb_keogh([0, 1, 2], [0, 5, 6], window=1)
     5.0
     """
-    return _bound(_keogh, x, y, window, channels_first)
+    return _bound(bounds.keogh_bound, x, y, window, channels_first)
 
 
 def _bound(
     bound: Callable[[Doubles, Doubles, int], float], x: Any, y: Any, window: Window, channels_first: bool | None
 ) -> float:
-    # Plain arrays are read in place: checking and copying them would take longer than the distance that is spared.
-    if channels_first is None and _is_plain(x) and _is_plain(y) and x.shape[1:] == y.shape[1:]:
+    if channels_first is None and are_plain(x, y) and have_clear_layout(x.shape, y.shape):
         radius = as_radius(window, min(len(x), len(y)))
         found = bound(x, y, radius) if x.ndim == 2 else bound(x[:, None], y[:, None], radius)
         if found < math.inf and (found > _ORDINARY or abs(x.item(0)) > _ORDINARY):  # A gap gives NaN.
@@ -62,31 +60,3 @@ def _bound(
     (pair,) = pairs_of(x, y, _DTW, radius, RAW)
     found = bound(x, y, radius)
     return pair.unscaled(bound(pair.x, pair.y, radius) if pair.rescale(found) else found)
-
-
-def _is_plain(x: Any) -> bool:
-    """Whether it is a series that the kernels can read as it is, and whose layout is not in doubt."""
-    if not (type(x) is np.ndarray and x.dtype == _DOUBLE and x.flags.carray and x.size):
-        return False
-    return x.ndim == 1 or (x.ndim == 2 and len(x) >= x.shape[1])
-
-
-@kernel(inline=False)
-def _has_gap(x: Doubles) -> bool:
-    gaps = 0
-    for value in x.flat:
-        gaps += not abs(value) < np.inf
-    return gaps > 0
-
-
-@kernel
-def _kim(x: Doubles, y: Doubles, _radius: int) -> float:
-    return np.nan if _has_gap(x) or _has_gap(y) else math.sqrt(bounds.kim_cost(x, y))
-
-
-@kernel
-def _keogh(x: Doubles, y: Doubles, radius: int) -> float:
-    if _has_gap(x) or _has_gap(y):
-        return np.nan
-    lower, upper = bounds.envelope(x, len(y), radius)
-    return math.sqrt(bounds.keogh_cost(y, lower, upper))

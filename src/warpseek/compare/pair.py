@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 
 from ..inputs.arrays import Doubles, as_series, column_names, require_same_order
 from ..inputs.options import Normalize, Window, as_normalization
-from ..kernels.exact.pairs import sweep_pair
+from ..kernels.exact.pairs import straight_pair, sweep_pair
 from ..kernels.exact.primitives import CELLS
 from ..kernels.exact.workspace import Form, workspace_size
 from ..measures import Measure, as_measure
-from .tables import CALL_EFFORT, effort, form_of, new_workspace, tabulate_series
+from .tables import CALL_EFFORT, effort, form_of, is_straight, new_workspace, tabulate_series
 
 NO_MOVES = np.empty(0, dtype=f"u{CELLS // 8}")
 
@@ -49,13 +49,12 @@ def distance(
     >>> ws.distance([0, 1, 2], [0, 0, 1, 5])
     3.0
     """
-    # Short float64 arrays are read in place, as checking and copying them would take longer than the sweep.
-    if type(x) is type(y) is _ARRAY and x.dtype == y.dtype == _DOUBLE and x.flags.carray and y.flags.carray:
-        is_plain = normalize is False and channels_first is None and type(measure) is str
-        if is_plain and isinstance(window, _PLAIN_WINDOWS) and (sweep := _shortcut(x.shape, y.shape, measure, window)):
-            found: float = sweep(x, y)
-            if _LEAST_DISTANCE <= found < math.inf:  # A gap fails this too, and the long way reports it.
-                return found
+    is_usual = normalize is False and channels_first is None and type(measure) is str
+    if is_usual and isinstance(window, _PLAIN_WINDOWS) and are_plain(x, y):
+        sweep = _shortcut(x.shape, y.shape, measure, window)
+        found: float = sweep(x, y) if sweep else math.nan
+        if _LEAST_DISTANCE <= found < math.inf:  # A gap fails this too, and the long way reports it.
+            return found
     measure = as_measure(measure)
     x, y, radius = checked_pair(x, y, measure, window, channels_first)
     total = 0.0
@@ -64,19 +63,34 @@ def distance(
     return within_range(total)
 
 
+def are_plain(x: Any, y: Any) -> bool:
+    """Whether kernels can read both as they are. Checking and copying short series takes longer than comparing them."""
+    return type(x) is type(y) is _ARRAY and x.dtype == y.dtype == _DOUBLE and x.flags.carray and y.flags.carray
+
+
+@functools.lru_cache(maxsize=1024)
+def have_clear_layout(x_shape: tuple[int, ...], y_shape: tuple[int, ...]) -> bool:
+    """Whether arrays of these shapes are series of the same channels, with no doubt about which axis is time."""
+    shapes = x_shape, y_shape
+    return x_shape[1:] == y_shape[1:] and all(len(shape) in (1, 2) and shape[0] >= shape[-1] > 0 for shape in shapes)
+
+
 @functools.lru_cache(maxsize=1024, typed=True)
 def _shortcut(x_shape: tuple[int, ...], y_shape: tuple[int, ...], name: str, window: Window) -> Any:
-    """Plain DTW for C-ordered float64 arrays of these shapes, or None if they need another measure or a pause."""
-    if math.prod(x_shape) * math.prod(y_shape) > _UNBROKEN_CELLS or len(x_shape) != len(y_shape):
-        return None
+    """DTW for plain arrays of these shapes, or None if they need an error, another measure or a pause."""
     measure = as_measure(name)
-    x, y, radius = checked_pair(np.zeros(x_shape), np.zeros(y_shape), measure, window, None)
-    if not measure.is_dtw:
+    if not (measure.is_dtw and have_clear_layout(x_shape, y_shape)):
         return None
-    rows, columns, form = len(x), len(y), form_of(x.shape[1], 1, 0)
+    rows, columns, form = x_shape[0], y_shape[0], form_of(math.prod(x_shape[1:]), 1, 0)
+    radius = measure.radius(window, min(rows, columns))
+    if is_straight(form, radius, rows, columns):
+        return straight_pair if len(x_shape) == 2 else lambda x, y: straight_pair(x[_COLUMN], y[_COLUMN])
+    if not measure.warps or math.prod(x_shape) * math.prod(y_shape) > _UNBROKEN_CELLS:
+        return None
     size, start, zeros = workspace_size(form, rows, columns, 1), -(-rows % CELLS), np.zeros
     # The compiled code takes its arguments' types on trust. Numba's look at them would cost a quarter of a short call.
-    signature = tuple(map(typeof, (x, y, radius, form, zeros(1), start, rows, columns, NO_MOVES)))
+    table = zeros((1, 1))
+    signature = tuple(map(typeof, (table, table, radius, form, zeros(1), start, rows, columns, NO_MOVES)))
     sweep = sweep_pair.compile(signature)  # type: ignore[attr-defined]
     if len(x_shape) == 1:
         return lambda x, y: sweep(x[_COLUMN], y[_COLUMN], radius, form, zeros(size), start, rows, columns, NO_MOVES)
@@ -146,12 +160,13 @@ class Pair:
         return -(-len(self.x) % CELLS)
 
     def distance(self) -> float:
-        rows, columns = len(self.x), len(self.y)
-        if rows * columns * self.x.shape[1] * (self.form.context or 1) <= _UNBROKEN_CELLS:
+        rows, columns, found = len(self.x), len(self.y), math.nan
+        if is_straight(self.form, self.radius, rows, columns):
+            found = straight_pair(self.x, self.y)
+        elif rows * columns * self.x.shape[1] * (self.form.context or 1) <= _UNBROKEN_CELLS:
             found = sweep_pair(self.x, self.y, self.radius, self.form, self.memory, self.start, rows, columns, NO_MOVES)
-            if _LEAST_DISTANCE <= found < math.inf:
-                return found
-        *_, found = self.progress()
+        if not _LEAST_DISTANCE <= found < math.inf:
+            *_, found = self.progress()
         return found
 
     def progress(self) -> Iterator[float]:

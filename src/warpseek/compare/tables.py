@@ -63,6 +63,11 @@ def form_of(guides: int, context: int, scored: int) -> Form:
     return Form(guides, context if context > 1 else None, scored or None)
 
 
+def is_straight(form: Form, radius: int, *lengths: int) -> bool:
+    """Whether series of these lengths have a band of one diagonal, and the guides' own cost on it is the score."""
+    return radius == 0 and min(lengths) == max(lengths) and form.context is None and form.scored is None
+
+
 def effort(form: Form, rows: int, columns: int, radius: int) -> int:
     """Roughly the arithmetic that one pair takes, in squared differences."""
     span = min(columns, 2 * radius + abs(rows - columns) + 1) + 8

@@ -10,7 +10,7 @@ from ..kernels.exact.matrices import Cases, fill_block
 from ..kernels.exact.primitives import PAIRS
 from ..kernels.exact.workspace import Form
 from .pair import Pair, doubtful, within_range
-from .tables import CALL_EFFORT, effort, new_workspace
+from .tables import CALL_EFFORT, effort, is_straight, new_workspace
 
 _LEAST_SHARED_EFFORT = CALL_EFFORT // 40  # Less is done before another thread could start on it.
 _MOST_ENTRIES = 1 << 17
@@ -113,8 +113,7 @@ def _distances(tile: Tile, xs: Cases, ys: Cases) -> Generator[None, None, Double
         left = np.ones(tile.shape, dtype=bool)
     else:
         x_lengths, y_lengths = _length_range(xs), _length_range(ys)
-        one_diagonal = len({*x_lengths, *y_lengths}) == 1 and xs.radii[0] == 0
-        straight = bool(one_diagonal and form.context is None and form.scored is None)
+        straight = is_straight(form, int(xs.radii[0]), *x_lengths, *y_lengths)
         fill_block(xs, ys, form, straight, lead, new_workspace(form, x_lengths[1], y_lengths[1], PAIRS), out)
         left = doubtful(out, xs.table, ys.table)
     for row, column in np.argwhere(left).tolist():

@@ -1,5 +1,6 @@
 """Lower bounds on the cost of DTW, and the envelopes that they rest on. The parts take float32 or float64."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -48,17 +49,27 @@ def envelope(x: Doubles, length: int, radius: int) -> tuple[Doubles, Doubles]:
     return lower[:length], upper[:length]
 
 
+@kernel(inline=False)
+def has_gap(x: Doubles) -> bool:
+    gaps = 0
+    for value in x.flat:
+        gaps += not abs(value) < np.inf
+    return gaps > 0
+
+
 @kernel
-def keogh_cost(y: Doubles, lower: Doubles, upper: Doubles) -> float:
-    """LB_Keogh of y against an envelope, summed in a path's order so that rounding cannot lift it above DTW."""
-    cost = 0.0
+def keogh_bound(x: Doubles, y: Doubles, radius: int) -> float:
+    """LB_Keogh of y against x's envelope, or NaN for a gap. Summed in a path's order, it cannot round above DTW."""
+    if has_gap(x) or has_gap(y):
+        return np.nan
+    (lower, upper), cost = envelope(x, len(y), radius), 0.0
     for i in range(len(y)):
         row = 0.0
         for c in range(y.shape[1]):
             gap = excursion(load(y, i * y.shape[1] + c, 1), lower[i, c], upper[i, c])
             row += lane(gap * gap, 0)
         cost += row
-    return cost
+    return math.sqrt(cost)
 
 
 @kernel(inline=False)
@@ -76,11 +87,13 @@ def cheapest_in_layer(x: Doubles, y: Doubles, layer: int, from_end: bool) -> flo
 
 
 @kernel
-def kim_cost(x: Doubles, y: Doubles) -> float:
-    """LB_Kim. Short series get fewer layers, because bounds add only on disjoint cells."""
+def kim_bound(x: Doubles, y: Doubles, _radius: int) -> float:
+    """LB_Kim, or NaN for a gap. Short series get fewer layers, because bounds add only on disjoint cells."""
+    if has_gap(x) or has_gap(y):
+        return np.nan
     longest, cost = max(len(x), len(y)), 0.0
     for layer in range(min(CORNER_LAYERS, (longest + 1) // 2)):
         cost += cheapest_in_layer(x, y, layer, False)
     for layer in range(min(CORNER_LAYERS, longest // 2) - 1, -1, -1):
         cost += cheapest_in_layer(x, y, layer, True)
-    return cost
+    return math.sqrt(cost)

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..inputs.arrays import Doubles, Integers, as_numbers, require_finite
 from ..inputs.options import as_count
-from ..kernels.exact.slopes import slope
+from ..kernels.exact.slopes import fill_slopes
 from .base import Measure, Score
 
 
@@ -73,10 +73,7 @@ class _Sloped(Measure):
 
     def describe(self, values: Doubles, offsets: Integers) -> Doubles:
         slopes = np.empty_like(values)
-        with np.errstate(over="ignore", invalid="ignore"):  # The distance reports it.
-            slopes[1:-1] = slope(values[:-2], values[1:-1], values[2:])
-        firsts, lasts = offsets[:-1], offsets[1:] - 1
-        slopes[firsts], slopes[lasts] = slopes[firsts + 1], slopes[lasts - 1]
+        fill_slopes(values, offsets, slopes)
         return slopes
 
 

@@ -8,7 +8,7 @@ from ..lanes import lane, splat
 from ..structs import advance
 from .band import Band, band_of, open_band, strip_span, strip_steps
 from .primitives import CELLS
-from .recurrence import final_costs, sweep_strip
+from .recurrence import final_costs, straight_costs, sweep_strip
 from .workspace import Form, carve, load_lane
 
 
@@ -31,6 +31,14 @@ def sweep_pair(
     for top in range(start, stop, CELLS):
         sweep_strip(advance(x, 0), work, band, form, form.guides, form.context, form.scored, top, start, length, moves)
     return math.sqrt(lane(final_costs(work, form, length), 0))
+
+
+@kernel
+def straight_pair(x: Any, y: Any) -> float:
+    """The distance of two tables of one shape, in a band of one diagonal."""
+    rows, width = x.shape
+    costs = straight_costs(advance(x, 0), rows, width, advance(y, 0), (1, width), None, splat(0.0, 1))
+    return math.sqrt(lane(costs, 0))
 
 
 @kernel
