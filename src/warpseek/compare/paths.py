@@ -28,7 +28,7 @@ def find_path(pair: Pair, budget: int = BUDGET) -> tuple[float, Integers]:
     if pair.rescale(found):
         tracer = _Tracer(pair, budget)
         found = tracer.trace(pair.start, len(pair.x))
-    return pair.unscaled(found), tracer.path[tracer.step :].copy()
+    return pair.unscaled(found), tracer.path[tracer.step :]
 
 
 class _Tracer:

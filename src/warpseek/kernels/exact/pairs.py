@@ -5,7 +5,7 @@ from typing import Any
 
 from ..jit import kernel
 from ..lanes import lane, splat
-from ..structs import advance
+from ..structs import address_of, advance, prefetch
 from .band import Band, band_of, open_band, strip_span, strip_steps
 from .primitives import CELLS
 from .recurrence import final_costs, straight_costs, sweep_strip
@@ -54,10 +54,14 @@ def trace_back(moves: Any, low: int, high: int, start: int, path: Any, step: int
         strip = (row - start) // CELLS
         top = start + strip * CELLS
         part = top + CELLS - 1 - row
-        move = 2 * (strip * span + column - part - strip_steps(top, CELLS, 1, low, high, columns)[0])
-        by_diagonal, by_above = (moves[move] >> part) & 1, (moves[move + 1] >> part) & 1
-        row -= by_diagonal | by_above
-        column -= by_diagonal | (1 - by_above)
-        step -= 1
-        path[step, 0], path[step, 1] = row, column
+        masks = advance(moves, 2 * (strip * span + column - part - strip_steps(top, CELLS, 1, low, high, columns)[0]))
+        for ahead in range(0, 4 * CELLS, 16):  # The path is likely to cross the strip after next at about this step.
+            prefetch(address_of(advance(masks, -4 * span - ahead)))
+        while row >= top and row + column > 0:
+            by_diagonal, by_above = (masks[0] >> part) & 1, (masks[1] >> part) & 1
+            masks, climb = advance(masks, -2 - 2 * by_diagonal), by_diagonal | by_above
+            row, part = row - climb, part + climb
+            column -= by_diagonal | (1 - by_above)
+            step -= 1
+            path[step, 0], path[step, 1] = row, column
     return step

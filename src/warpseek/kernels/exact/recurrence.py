@@ -64,10 +64,11 @@ def sweep_strip(
         open_first = stop
     load_strip(x, work, band, form, context, top, first, top == start, part)
     one, least = splat(1.0, tiled(part)), splat(np.inf, part)
+    held = rows_of(work, 0, part)  # A register of series has no registers to spare for this.
     state = first_state(_last_row(work, first - 1 + ahead, part), top, bottom)
     for step in range(first, stop):
         if guides is None:
-            factor = other = rows_of(work, 0, part) - samples_at(work, 0, step, part)
+            factor = other = (held if skew else rows_of(work, 0, part)) - samples_at(work, 0, step, part)
         elif context is None:
             factor, other = squares(work, 0, guides, step, part), one
         else:
