@@ -7,7 +7,8 @@ import argparse
 from collections import Counter
 from typing import Any
 
-from .messages import counted, note
+from ..inputs.names import counted
+from .messages import note
 from .options import add_comparison, add_progress, add_threads, comparison, count
 from .output import table_lines, write_rows
 from .reading import FLAGS, given_options

@@ -4,7 +4,7 @@ search for the pattern, and print where they were and where they were found."""
 import argparse
 import time
 
-from .messages import counted
+from ..inputs.names import counted
 from .options import add_plot, add_threads
 from .output import check_figure, save_figure, write_rows
 

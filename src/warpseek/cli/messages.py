@@ -26,10 +26,6 @@ def note(text: str) -> None:
         print(printable(text), file=sys.stderr)
 
 
-def counted(count: int, noun: str, plural: str | None = None) -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
-
-
 def explain(error: BaseException | str, flags: Collection[str] = ()) -> str:
     """One line, in which the keyword arguments that have a twin among a command's `flags` are spelled as that."""
     if isinstance(error, OSError) and error.filename is not None:

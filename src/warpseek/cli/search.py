@@ -10,7 +10,8 @@ import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from .messages import counted, note
+from ..inputs.names import counted
+from .messages import note
 from .options import add_comparison, add_format, add_matching, add_plot, add_progress, add_threads, comparison, count
 from .output import check_figure, save_figure, write_rows
 from .reading import add_reading, open_query, open_series, require_one_stream

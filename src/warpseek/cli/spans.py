@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from .messages import counted
+from ..inputs.names import counted
 
 if TYPE_CHECKING:
     from ..files.recording import Recording
@@ -42,10 +42,9 @@ def locate(span: Span, parts: Sequence["Recording"], flag: str) -> tuple[int, in
 
 
 def _position(time: str, parts: Sequence["Recording"]) -> int:
-
     if len(parts) > 1 and parts[0].rate and not parts[0].has_times:  # Only the first part's clock starts at 0.
+        from ..files.moments import sample_at
         from ..files.reader import blame
-        from ..files.timeline import sample_at
 
         with blame(parts[0].name, "a series"):
             return min(sample_at(time, parts[0].rate), sum(map(len, parts)))

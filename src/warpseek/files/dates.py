@@ -4,7 +4,6 @@ The cells of a column share a few shapes, such as 00/00/0000 0:00. Each shape is
 digits of all its cells together. No strptime is as quick, and Arrow's takes no fractions of a second.
 """
 
-import datetime
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
@@ -45,8 +44,8 @@ _CLOCKS = (
     r"(?P<minute>0{1,4}):(?P<seconds>00)[.,](?P<fraction>0+)",
 )
 _ZEROED = str.maketrans("123456789", "0" * 9)
-_SECOND = 1_000_000
-_DAY_LENGTH = 86_400 * _SECOND
+SECOND = 1_000_000
+DAY_LENGTH = 86_400 * SECOND
 _NOT_A_TIME = np.iinfo(np.int64).min
 
 
@@ -192,7 +191,7 @@ def parse_times(letters: Letters, *, dated: bool, day_first: bool | None = None)
         if dated:
             distinct, repeats = fields.date_runs()
             days, exists = (np.repeat(each, repeats) for each in _days(distinct, day_first))
-            clock, fits = clock + days * _DAY_LENGTH, fits & exists
+            clock, fits = clock + days * DAY_LENGTH, fits & exists
         ticks[rows], valid[rows] = clock, fits
     if not valid.all():
         raise BadTime(int(valid.argmin()))
@@ -211,7 +210,7 @@ def _clock(fields: _Fields, dated: bool) -> tuple[Any, Any]:
     ticks = (hour * 3600 + minute * 60 + seconds).astype(np.int64)
     if "days" in fields.texts:
         ticks += fields["days"].astype(np.int64) * 86_400
-    ticks *= _SECOND
+    ticks *= SECOND
     if fraction := fields.texts.get("fraction"):
         ticks += fields["fraction"] * 10 ** max(0, 6 - len(fraction))
     return ticks, fits
@@ -246,55 +245,3 @@ def _refuse_year_first(fields: _Fields) -> None:
             f"dates such as {spelled(fields.letters[turns.argmax()])!r} seem to start with a two-digit year. "
             f"Write years in full{AS_THEY_COME}."
         )
-
-
-class ShortYears:
-    """Notices dates such as 24-03-01, 24-03-02 that run plainly with the year first, and oddly with the year last."""
-
-    ENOUGH = 40
-
-    def __init__(self) -> None:
-        self.days: list[datetime.date] = []
-
-    def start_with_year(self, times: NDArray[np.datetime64], day_first: bool | None) -> bool:
-        """Take in the next times, as read with the year last. The first few dates settle the answer."""
-        if len(self.days) >= self.ENOUGH:
-            return False
-        days = times.view(np.int64)[~np.isnat(times)] // _DAY_LENGTH
-        latest = np.array([self.days[-1] if self.days else None], "datetime64[D]").view(np.int64)
-        fresh = days[days != np.concatenate([latest, days[:-1]])][: self.ENOUGH - len(self.days)]
-        self.days += fresh.view("datetime64[D]").tolist()
-        if len(self.days) < 2 or not len(fresh):
-            return False
-        fields = [(*((day.day, day.month) if day_first else (day.month, day.day)), day.year % 100) for day in self.days]
-        try:
-            other = np.diff([datetime.date(2000 + year, month, day).toordinal() for year, month, day in fields])
-        except ValueError:
-            return False
-        steps = np.diff([day.toordinal() for day in self.days])
-        return _is_ordered(other) and (not _is_ordered(steps) or np.abs(steps).min() >= 365)
-
-
-def _is_ordered(steps: NDArray[Any]) -> bool:
-    return bool((steps > 0).all() or (steps < 0).all())
-
-
-class Clock:
-    """Makes times of day count on past midnight, or minutes and seconds past the hour, from chunk to chunk."""
-
-    def __init__(self, example: str) -> None:
-        match = spelling(example)
-        self.period = _DAY_LENGTH if match and "hour" in match.re.groupindex else 3600 * _SECOND
-        self.last: int | None = None
-        self.turns = self.direction = 0
-
-    def unwind(self, times: NDArray[np.timedelta64]) -> NDArray[np.timedelta64]:
-        ticks = times.view(np.int64)
-        steps = np.diff(ticks, prepend=ticks[0] if self.last is None else self.last)
-        short = steps[np.abs(steps) <= self.period // 2]
-        self.direction = self.direction or int(np.sign(np.sign(short).sum()))  # It is -1 if the newest come first.
-        direction = self.direction or 1
-        wraps = (steps * direction < -self.period // 2) & (np.maximum(ticks, ticks - steps) <= self.period)
-        turns = self.turns + direction * np.cumsum(wraps)
-        self.last, self.turns = int(ticks[-1]), int(turns[-1])
-        return (ticks + turns * self.period).view(times.dtype)

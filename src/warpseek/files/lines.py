@@ -6,6 +6,8 @@ It stays in bytes, since decoding and encoding it again would add a third to the
 import re
 from collections.abc import Callable, Iterable, Iterator
 
+import numpy as np
+
 from .cells import NO_DELIMITER, SPACES
 from .reader import Fault
 from .streams import as_lines
@@ -129,3 +131,19 @@ def _stack(data: bytes, separator: bytes | None) -> bytes:
     if separator is None:
         return b"\n".join([*data.split(), b""])
     return data.replace(b"\r", b"").replace(separator + b"\n", b"\n").replace(separator, b"\n")
+
+
+def count_lines(block: bytes) -> int:
+    return int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
+
+
+def squeeze(block: bytes) -> bytes:
+    """Cells that are lined up with spaces and tabs, one space apart."""
+    codes = np.frombuffer(block.replace(b"\t", b" "), np.uint8)
+    blank = codes <= ord(" ")
+    spare = codes == ord(" ")
+    spare[1:] &= blank[:-1]
+    if spare.any():
+        codes = codes[~spare]
+    spare = (codes[:-1] == ord(" ")) & (codes[1:] < ord(" "))  # Before the end of a line.
+    return (codes[np.append(~spare, True)] if spare.any() else codes).tobytes()

@@ -10,13 +10,15 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
+from ..inputs.names import counted
 from ..inputs.sources import Chunk
 from .arrow import to_array, to_matrix
 from .cells import GAPS, NO_DELIMITER, SPACES, Row, decimal_mark, split, unit_of
 from .columns import EMPTY, TEXT
 from .dates import BadTime
 from .layout import Layout
-from .reader import Fault, counted
+from .lines import count_lines, squeeze
+from .reader import Fault
 from .streams import as_lines
 from .timeline import Timeline, Untimed
 from .totals import Sums, find_labelled, is_label, may_have_label
@@ -55,10 +57,10 @@ class Parser:
         for block in self.blocks():
             yield block
             self.blocks_done += 1
-            self.lines_done += 0 if self.repeatable else _count_lines(block)
+            self.lines_done += 0 if self.repeatable else count_lines(block)
 
     def _table(self, block: bytes) -> Any:
-        data = _squeeze(block) if self.layout.delimiter == SPACES else block
+        data = squeeze(block) if self.layout.delimiter == SPACES else block
         table = self._parse_as_it_is(data)
         # Trimming would hide a quote left open in the last cell.
         if table is None and (b'"' not in data or data.count(b'"') % 2 == 0):
@@ -66,14 +68,14 @@ class Parser:
                 table = self._converted(self._parse_as_text(data, self.layout.delimiter))
         if table is None:
             return self._parse_row_by_row(block)
-        if b'"' in block and table.num_rows < _count_lines(block):
+        if b'"' in block and table.num_rows < count_lines(block):
             self._rows(block)  # A quote left open would have swallowed rows.
         return table
 
     def _line(self, row: Row) -> int:
         """The line number of a row of the current block. A file's lines are counted only when a message needs it."""
         if self.repeatable and not self.lines_done:
-            self.lines_done = sum(map(_count_lines, islice(self.blocks(), self.blocks_done)))
+            self.lines_done = sum(map(count_lines, islice(self.blocks(), self.blocks_done)))
         return self.layout.start + self.lines_done + row.line + 1
 
     def chunks(self, signals: Sequence[int], time: Sequence[int], timeline: Timeline) -> Iterator[Chunk]:
@@ -241,19 +243,3 @@ class Parser:
             return self._total(row, text.strip())
         remedy = self._if_first(row) or "To ignore the times, pass time=False (--time none)."
         return self._fault(row, f"has {text!r}, which is not a valid time{order}. {remedy}")
-
-
-def _count_lines(block: bytes) -> int:
-    return int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
-
-
-def _squeeze(block: bytes) -> bytes:
-    """Cells that are lined up with spaces and tabs, one space apart."""
-    codes = np.frombuffer(block.replace(b"\t", b" "), np.uint8)
-    blank = codes <= ord(" ")
-    spare = codes == ord(" ")
-    spare[1:] &= blank[:-1]
-    if spare.any():
-        codes = codes[~spare]
-    spare = (codes[:-1] == ord(" ")) & (codes[1:] < ord(" "))  # Before the end of a line.
-    return (codes[np.append(~spare, True)] if spare.any() else codes).tobytes()

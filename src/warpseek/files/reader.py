@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from ..inputs.names import printable
+from ..inputs.names import counted, printable
 from ..inputs.sources import Chunk
 
 BLOCK_VALUES = 1 << 19
@@ -79,10 +79,6 @@ class Reader:
 def listing(items: Sequence[str], most: int = 12) -> str:
     shown = ", ".join(map(printable, items[:most]))
     return shown + (f" and {len(items) - most} more" if len(items) > most else "")
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def choose_part(names: Sequence[str], wanted: str | None, noun: str) -> str:

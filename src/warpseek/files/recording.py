@@ -3,24 +3,21 @@
 import copy
 import math
 import os
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Iterator
 from numbers import Real
-from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from ..inputs.columns import Columns, as_columns, find_columns, fold
+from ..inputs.columns import Columns
 from ..inputs.names import printable
-from ..inputs.sources import Chunk, Reordered, Source
+from ..inputs.sources import Chunk
 from .formats import FORMATS, identify, locate, open_reader
 from .options import Options, checked
-from .reader import AS_THEY_COME, BLOCK_VALUES, Fault, Reader, blame
+from .reader import blame
+from .source import FileSource
 from .summary import summarize
-from .tally import Tally
-
-Result = TypeVar("Result")
 
 
 def read_series(
@@ -100,163 +97,11 @@ def read_series(
     return recording if columns is None else recording.select(columns)
 
 
-class Recording(Source):
+class Recording(FileSource):
     """The signals of one file, as `read_series` opens it. Slices and `np.asarray` give shape (time, channels).
 
     Rows that are out of time order come stably sorted, and positions count in that order.
     """
-
-    def __init__(self, name: str, format: str, options: Options, reader: Reader, rate: float | None = None) -> None:
-        self._options, self.has_other_units = options, reader.has_other_units
-        self.name, self.format, self._reader, self._given_rate = name, format, reader, rate
-        self.repeatable, self.has_times, self.timezone = reader.repeatable, reader.has_times, reader.timezone
-        self.sequential = reader.piece > 1
-        self._tally = Tally()
-        self._started = [False]  # Shared with narrowed copies, as a pipe is.
-        self._held: Chunk | None = None
-        self._narrow(tuple(range(reader.width)))
-
-    def _narrow(self, positions: tuple[int, ...]) -> None:
-        reader, self._positions, self.channel_count = self._reader, positions, len(positions)
-        self.channels = reader.names and tuple(reader.names[at] for at in positions)
-        try:
-            self.length, stated = reader.extent(positions)
-        except Fault:  # Channels of different rates are an error only if they are read together.
-            self.length, stated = None, None
-        if stated and self._given_rate and not math.isclose(stated, self._given_rate):
-            raise ValueError(
-                f"{printable(self.name)}: states a rate of {stated:g} Hz, but rate (--rate) is {self._given_rate:g}."
-            )
-        self.rate = stated or self._given_rate
-        self.seekable = reader.seekable and self.length is not None
-
-    @property
-    def paths(self) -> tuple[Path, ...]:
-        """Every file that it reads."""
-        return self._reader.paths
-
-    def fingerprint(self) -> str:
-        """How the file is read. With the file's own size and date, that settles the samples."""
-        return f"{self.format} {self._options} {self._positions}"
-
-    def select(self, columns: Columns) -> "Recording":
-        """The same recording with only these channels, in this order, by name or by position."""
-        columns, signals = as_columns(columns), [fold(name) for name in self.channels or ()]
-        for name, role in self._reader.aside.items():
-            if fold(name) not in signals and any(fold(name) == fold(each) for each in columns if isinstance(each, str)):
-                raise ValueError(
-                    f"{printable(self.name)}: {name!r} is its {role} column, which is not searched as a signal."
-                )
-        chosen = find_columns(columns, self.channels, self.channel_count, self.name)
-        narrowed = copy.copy(self)
-        narrowed._narrow(tuple(self._positions[at] for at in chosen))
-        if self._held is not None:
-            narrowed._hold(Chunk(self._held.values[:, chosen], self._held.times))
-        return narrowed
-
-    def chunks(self) -> Iterator[Chunk]:
-        """Every sample in order. On finding rows out of time order it raises Reordered, and sorts them from then on."""
-        if self._held is None and self._tally.in_order is not False and (yield from self._chunks_while_in_order()):
-            return
-        whole = self._held or self._hold(self._sorted())
-        step = max(1, BLOCK_VALUES // self.channel_count)
-        for start in range(0, len(whole.values), step):
-            yield self.read(start, start + step)
-
-    def _chunks_while_in_order(self) -> Generator[Chunk, None, bool]:
-        """Returns False if the very first chunk is out of order, when no one need start again."""
-        rows, last = 0, None
-        for chunk in self._blocks():
-            if chunk.times is not None:
-                if (row := _first_out_of_order(chunk.times, last)) is not None:
-                    if row and not self.repeatable:  # A live reader is owed the rows before the fault.
-                        yield _cut(chunk, 0, row)
-                    self._note_disorder(rows + row, chunk.times[row])
-                    if rows:
-                        raise Reordered
-                    return False
-                last = chunk.times[-1]
-            self._tally.note(self._positions, rows, chunk.values)
-            rows += len(chunk.values)
-            yield chunk
-        if not rows:
-            raise ValueError(f"{printable(self.name)}: holds no samples.")
-        self._tally.rows, self._tally.in_order = rows, True
-        return True
-
-    def _note_disorder(self, row: int, time: Any) -> None:
-        if not self.repeatable:
-            raise ValueError(
-                f"{printable(self.name)}: sample {row:,} goes back in time, to {time}. A stream cannot be sorted: "
-                "pass a file, or time=False (--time none) to take the rows as they come."
-            )
-        self._tally.in_order = False
-        self._tally.restart(None)
-
-    def _blocks(self) -> Iterator[Chunk]:
-        if not self.repeatable and self._started[0]:
-            raise ValueError(
-                f"{printable(self.name)}: is a stream, which can be read only once. Save it to a file first."
-            )
-        self._started[0] = True
-        with blame(self.name, FORMATS[self.format].title):
-            yield from self._reader.blocks(self._positions)
-
-    def _sorted(self) -> Chunk:
-        from .stacking import refuse_interleaving
-
-        values, times = _joined(list(self._blocks()))
-        assert times is not None
-        order = np.argsort(times.view(np.int64) if times.dtype.kind in "mM" else times, kind="stable")
-        times = times[order]
-        with blame(self.name, "a table"):
-            refuse_interleaving(order, times, AS_THEY_COME)
-        return Chunk(values.take(order, axis=0), times)
-
-    def _hold(self, whole: Chunk) -> Chunk:
-        whole.values.flags.writeable = False
-        self._held, self.length, self._tally.rows = whole, len(whole.values), len(whole.values)
-        return whole
-
-    def _pass(self, consume: Callable[[Iterator[Chunk]], Result]) -> Result:
-        """Go through the samples in their final order. A stream is kept, since it will not come again."""
-        if not self.repeatable and self._held is None:
-            self._hold(_joined(list(self.chunks())))
-        try:
-            return consume(self.chunks())
-        except Reordered:
-            return consume(self.chunks())
-
-    def read(self, start: int, stop: int) -> Chunk:
-        if start < 0 or stop < 0:
-            raise ValueError(f"start and stop must not be negative, but got {start} and {stop}.")
-        if self._held is not None:
-            chunk = _cut(self._held, start, stop)
-        elif self.seekable and self.length:
-            first = min(start, self.length - 1)  # An empty span takes its type from a sample.
-            with blame(self.name, FORMATS[self.format].title):
-                chunk = self._reader.read(first, max(first + 1, min(stop, self.length)), self._positions)
-            chunk = _cut(chunk, start - first, max(0, stop - first))
-        else:
-            return self._pass(lambda chunks: self._collect(chunks, start, stop))
-        if len(chunk.values):
-            self._tally.note(self._positions, start, chunk.values)
-        return chunk
-
-    def _collect(self, chunks: Iterator[Chunk], start: int, stop: int) -> Chunk:
-        parts: list[Chunk] = []
-        offset = 0
-        for chunk in chunks:
-            if not parts or (offset < stop and start < offset + len(chunk.values)):
-                parts.append(_cut(chunk, max(0, start - offset), max(0, stop - offset)))
-            offset += len(chunk.values)
-            if offset >= stop and self._order_is_known():
-                break
-        return _joined(parts)
-
-    def _order_is_known(self) -> bool:
-        """Whether no later row can turn out to belong earlier."""
-        return not self.has_times or self._tally.in_order is not None
 
     def load(self) -> Chunk:
         """All its samples, with their times if it stores any."""
@@ -275,22 +120,11 @@ class Recording(Source):
         The time is a date or a number like those in the time column, or else seconds from the start. It may be text,
         such as "2024-01-31 08:00", "0:01:30" or "12.5s".
         """
-        from .timeline import as_time, sample_at
-
-        def count_earlier(chunks: Iterator[Chunk]) -> int:
-            count = 0
-            for _, times in chunks:
-                assert times is not None
-                with blame(self.name, "a series with such a time"):
-                    earlier = times < as_time(time, times.dtype, self._reader.day_first)
-                count += int(np.count_nonzero(earlier))
-                if not earlier[-1] and self._order_is_known():
-                    break
-            return count
+        from .moments import sample_at
 
         if self.has_times:
             self.check_time(time)
-            return self._pass(count_earlier)
+            return self._pass(lambda chunks: self._count_earlier(chunks, time))
         length = len(self)
         if self.rate is None:
             raise ValueError(
@@ -299,16 +133,25 @@ class Recording(Source):
         with blame(self.name, "a series with such a time"):
             return min(sample_at(time, self.rate), length)
 
+    def _count_earlier(self, chunks: Iterator[Chunk], time: Any) -> int:
+        from .moments import as_time
+
+        count = 0
+        for _, times in chunks:
+            assert times is not None
+            with blame(self.name, "a series with such a time"):
+                earlier = times < as_time(time, times.dtype, self._reader.day_first)
+            count += int(np.count_nonzero(earlier))
+            if not earlier[-1] and self._order_is_known():
+                break
+        return count
+
     def check_time(self, time: Any) -> None:
         """Refuse text such as "2s" where times count other units, or a date without a zone where they have one."""
-        from .timeline import require_clear
+        from .moments import require_clear
 
         with blame(self.name, "a series with such a time"):
             require_clear(time, self._reader)
-
-    def progress(self) -> float | None:
-        """The share of the file that the current pass has read, where the length cannot tell."""
-        return self._reader.progress()
 
     def count_gaps(self) -> None:
         """Count gaps from now on, as samples are read, for `summary`."""
@@ -354,20 +197,3 @@ class Recording(Source):
 
     def __repr__(self) -> str:
         return f"<Recording {self.summary()}>"
-
-
-def _cut(chunk: Chunk, start: int, stop: int) -> Chunk:
-    return Chunk(chunk.values[start:stop], None if chunk.times is None else chunk.times[start:stop])
-
-
-def _joined(chunks: list[Chunk]) -> Chunk:
-    times = [chunk.times for chunk in chunks if chunk.times is not None]
-    return Chunk(np.concatenate([chunk.values for chunk in chunks]), np.concatenate(times) if times else None)
-
-
-def _first_out_of_order(times: NDArray[Any], last: Any) -> int | None:
-    if last is not None and times[0] < last:
-        return 0
-    ticks = times.view(np.int64) if times.dtype.kind in "mM" else times  # Integers compare faster.
-    backwards = ticks[1:] < ticks[:-1]
-    return int(backwards.argmax()) + 1 if backwards.any() else None

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 
 from ..inputs.columns import is_index_name, is_time_name
-from ..inputs.names import printable
+from ..inputs.names import counted, printable
 from ..inputs.sources import Source
 from .columns import TEXT
-from .reader import counted, listing
+from .reader import listing
 from .tally import Tally
 
 

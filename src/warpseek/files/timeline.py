@@ -1,8 +1,6 @@
-"""A table's time columns as one array of times, and the times that users type."""
+"""A table's time columns as one array of times, over one pass through its blocks."""
 
 import datetime
-import math
-import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -12,7 +10,8 @@ from numpy.typing import NDArray
 from ..inputs.sources import Chunk
 from . import dates
 from .columns import CLOCK, DATE, NUMBER
-from .reader import AS_THEY_COME, Fault, Reader
+from .dates import DAY_LENGTH, SECOND
+from .reader import AS_THEY_COME, Fault
 
 
 def settle_day_order(batches: Iterable[dates.Letters]) -> bool | None:
@@ -39,8 +38,8 @@ class Timeline:
     def __init__(self, kinds: Sequence[str], example: str, day_first: bool | None, stated: bool = False) -> None:
         """`stated` is whether the user gave `day_first`, and so said that the year comes last."""
         self.kinds, self.day_first = kinds, day_first
-        self.clock = dates.Clock(example) if list(kinds) == [CLOCK] and example else None
-        self.years = dates.ShortYears() if not stated and dates.has_short_year(example) else None
+        self.clock = Clock(example) if list(kinds) == [CLOCK] and example else None
+        self.years = ShortYears() if not stated and dates.has_short_year(example) else None
 
     def stamp(self, values: NDArray[Any], columns: Sequence[NDArray[Any]], keep_rows: bool = False) -> Chunk:
         """The values with their times. A row with neither is dropped, or with `keep_rows` refused. Raises BadTime.
@@ -77,65 +76,53 @@ class Timeline:
         return times
 
 
-def as_time(value: Any, dtype: np.dtype[Any], day_first: bool | None) -> Any:
-    """A time that the user gave, fit to compare with times of this dtype. Plain numbers count as seconds."""
-    time = _from_text(value.strip(), day_first) if isinstance(value, str) else value
-    if dtype.kind in "iuf" and isinstance(value, str) and re.fullmatch(r"\d+:\d\d", value.strip()) and time is not None:
-        time = time // 60  # Into a recording, 1:30 is a minute and a half.
-    if isinstance(time, datetime.datetime) and time.tzinfo is not None:
-        time = time.astimezone(datetime.UTC).replace(tzinfo=None)
-    if isinstance(time, datetime.date):
-        time = np.datetime64(time)
-    elif isinstance(time, datetime.timedelta):
-        time = np.timedelta64(time)
-    kind = np.asarray(time).dtype.kind
-    if kind not in "iufmM" or not np.isfinite(time):
-        raise Fault(f"{value!r} is not a time. Write one as in '2024-01-31 08:00', '0:01:30' or '12.5s'.")
-    if (kind == "M") != (dtype.kind == "M"):
-        wanted = "dates, such as '2024-01-31 08:00'" if dtype.kind == "M" else "not dates but numbers, such as 12.5"
-        raise Fault(f"has no time {value!r}: its times are {wanted}.")
-    if kind == "m" and dtype.kind != "m":
-        return time / np.timedelta64(1, "s")
-    return np.timedelta64(round(time * 1e6), "us") if dtype.kind == "m" and kind != "m" else time
+class ShortYears:
+    """Notices dates such as 24-03-01, 24-03-02 that run plainly with the year first, and oddly with the year last."""
 
+    ENOUGH = 40
 
-def require_clear(time: Any, reader: Reader) -> None:
-    """Refuse a typed time that would not mean what it says in this file."""
-    if not isinstance(time, str):
-        return
-    if reader.has_other_units and re.search(r"[a-z]\s*$|:", time, re.IGNORECASE):
-        raise Fault(
-            f"its times are numbers in a unit other than seconds. Write {time!r} in that unit, as a number like 1500.0."
-        )
-    is_date = (match := dates.spelling(time.strip())) and dates.has_date(match)
-    if (
-        reader.has_local_times
-        and is_date
-        and not dates.has_offset(time)
-        and not re.search(r"(?i)(z|utc|gmt)\s*$", time)
-    ):
-        raise Fault(
-            f"its times have a zone, so {time!r} may be local or UTC. "
-            "Say which, as in '2024-01-31 08:00+01:00' or '2024-01-31 07:00Z'."
-        )
+    def __init__(self) -> None:
+        self.days: list[datetime.date] = []
 
-
-def sample_at(time: Any, rate: float) -> int:
-    """The first sample at or after a time from the start, given as for `as_time`."""
-    # The allowance keeps 0.07 s at 100 Hz from being sample 8.
-    return max(0, math.ceil(as_time(time, np.dtype(float), None) * rate * (1 - 1e-14)))
-
-
-def _from_text(text: str, day_first: bool | None) -> Any:
-    if match := dates.spelling(text):
-        letters = dates.as_letters([text])
-        order = settle_day_order([letters]) if day_first is None else day_first
+    def start_with_year(self, times: NDArray[np.datetime64], day_first: bool | None) -> bool:
+        """Take in the next times, as read with the year last. The first few dates settle the answer."""
+        if len(self.days) >= self.ENOUGH:
+            return False
+        days = times.view(np.int64)[~np.isnat(times)] // DAY_LENGTH
+        latest = np.array([self.days[-1] if self.days else None], "datetime64[D]").view(np.int64)
+        fresh = days[days != np.concatenate([latest, days[:-1]])][: self.ENOUGH - len(self.days)]
+        self.days += fresh.view("datetime64[D]").tolist()
+        if len(self.days) < 2 or not len(fresh):
+            return False
+        fields = [(*((day.day, day.month) if day_first else (day.month, day.day)), day.year % 100) for day in self.days]
         try:
-            return dates.parse_times(letters, dated=dates.has_date(match), day_first=order)[0]
-        except dates.BadTime:
-            return None
-    number = text.removesuffix("s")
-    try:
-        return int(number) if number.isdecimal() else float(number)
-    except ValueError:
-        return None
+            other = np.diff([datetime.date(2000 + year, month, day).toordinal() for year, month, day in fields])
+        except ValueError:
+            return False
+        steps = np.diff([day.toordinal() for day in self.days])
+        return _is_ordered(other) and (not _is_ordered(steps) or np.abs(steps).min() >= 365)
+
+
+def _is_ordered(steps: NDArray[Any]) -> bool:
+    return bool((steps > 0).all() or (steps < 0).all())
+
+
+class Clock:
+    """Makes times of day count on past midnight, or minutes and seconds past the hour, from chunk to chunk."""
+
+    def __init__(self, example: str) -> None:
+        match = dates.spelling(example)
+        self.period = DAY_LENGTH if match and "hour" in match.re.groupindex else 3600 * SECOND
+        self.last: int | None = None
+        self.turns = self.direction = 0
+
+    def unwind(self, times: NDArray[np.timedelta64]) -> NDArray[np.timedelta64]:
+        ticks = times.view(np.int64)
+        steps = np.diff(ticks, prepend=ticks[0] if self.last is None else self.last)
+        short = steps[np.abs(steps) <= self.period // 2]
+        self.direction = self.direction or int(np.sign(np.sign(short).sum()))  # It is -1 if the newest come first.
+        direction = self.direction or 1
+        wraps = (steps * direction < -self.period // 2) & (np.maximum(ticks, ticks - steps) <= self.period)
+        turns = self.turns + direction * np.cumsum(wraps)
+        self.last, self.turns = int(ticks[-1]), int(turns[-1])
+        return (ticks + turns * self.period).view(times.dtype)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from numbers import Integral
 from unicodedata import normalize
 
-from .names import printable
+from .names import counted, printable
 
 Columns = str | int | Iterable[str | int]
 
@@ -33,10 +33,10 @@ def fold(name: str) -> str:
 
 def list_channels(names: Sequence[str] | None, count: int) -> str:
     """Channels as a message gives them: "2 channels (MLII, V5)"."""
-    counted = f"{count} channel{'s' * (count != 1)}"
+    total = counted(count, "channel")
     if not names:
-        return counted
-    return f"{counted} ({', '.join(map(printable, names[:_MOST_LISTED]))}{', ...' * (count > _MOST_LISTED)})"
+        return total
+    return f"{total} ({', '.join(map(printable, names[:_MOST_LISTED]))}{', ...' * (count > _MOST_LISTED)})"
 
 
 def as_columns(columns: Columns) -> list[str | int]:

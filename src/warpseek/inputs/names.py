@@ -1,4 +1,4 @@
-"""Names from users' files, made safe to show."""
+"""Names from users' files, and counts, as messages show them."""
 
 import re
 
@@ -10,3 +10,7 @@ def printable(name: object) -> str:
     """The name with its control characters spelled out, so that it cannot break a line or steer a terminal."""
     text = str(name)
     return text if text.isprintable() else _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

@@ -1,9 +1,10 @@
 """What search needs of a series, be it an array, a file or a stream."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
 from numpy.typing import NDArray
 
 from .columns import Columns, find_columns
@@ -19,6 +20,16 @@ class Chunk(NamedTuple):
     """Shape (time, channels), of any real dtype, with NaN for gaps."""
     times: NDArray[Any] | None = None
     """Each sample's time, if the source stores one: datetime64, timedelta64 or plain numbers."""
+
+    def cut(self, start: int, stop: int) -> "Chunk":
+        return Chunk(self.values[start:stop], None if self.times is None else self.times[start:stop])
+
+    @staticmethod
+    def join(chunks: Sequence["Chunk"]) -> "Chunk":
+        """A copy of them end to end, with times if all have them."""
+        times = [chunk.times for chunk in chunks if chunk.times is not None]
+        values = np.concatenate([chunk.values for chunk in chunks])
+        return Chunk(values, np.concatenate(times) if len(times) == len(chunks) else None)
 
 
 class Reordered(Exception):

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-import numpy as np
-
 from .sources import Chunk, Source
 
 
@@ -41,9 +39,7 @@ class JoinedSource(Source):
                 break
         if len(pieces) < 2:
             return pieces[0] if pieces else self.parts[-1].read(0, 0)
-        times = [piece.times for piece in pieces if piece.times is not None]
-        values = np.concatenate([piece.values for piece in pieces])
-        return Chunk(values, np.concatenate(times) if len(times) == len(pieces) else None)
+        return Chunk.join(pieces)
 
     def is_portable(self) -> bool:
         return all(part.is_portable() for part in self.parts)

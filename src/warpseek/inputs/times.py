@@ -91,3 +91,22 @@ def as_times(clock: Any) -> NDArray[Any] | None:
             return times.astype("timedelta64" if durations else "datetime64")
     except (TypeError, ValueError):
         return None
+
+
+def first_out_of_order(times: NDArray[Any], latest: Any = None) -> int | None:
+    """The first position whose time is earlier than the one before it, which for position 0 is `latest`."""
+    if latest is not None and times[0] < latest:
+        return 0
+    ticks = _as_ticks(times)
+    backwards = ticks[1:] < ticks[:-1]
+    return int(backwards.argmax()) + 1 if backwards.any() else None
+
+
+def time_order(times: NDArray[Any]) -> NDArray[np.intp]:
+    """The positions that sort times, of which none is missing. Equal times keep their order."""
+    return np.argsort(_as_ticks(times), kind="stable")
+
+
+def _as_ticks(times: NDArray[Any]) -> NDArray[Any]:
+    """Integers compare faster than dates."""
+    return widen_times(times).view(np.int64) if times.dtype.kind in "mM" else times

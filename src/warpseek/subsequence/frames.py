@@ -14,7 +14,7 @@ from ..inputs.columns import Columns, find_columns, is_time_name
 from ..inputs.fingerprints import checksum
 from ..inputs.sources import Chunk, SeekableSource
 from ..inputs.stores import is_instance
-from ..inputs.times import as_times, zone_of
+from ..inputs.times import as_times, time_order, zone_of
 
 if TYPE_CHECKING:
     from ..files.columns import Column
@@ -96,7 +96,7 @@ class FrameSource(SeekableSource):
         from ..files.reader import blame
         from ..files.stacking import refuse_interleaving
 
-        order = np.argsort(times, kind="stable")
+        order = time_order(times)
         self._times = times[order]
         with blame(self.name, "a table"):
             refuse_interleaving(order, self._times)

@@ -6,8 +6,8 @@ from collections import Counter
 from contextlib import suppress
 
 from ...inputs.arrays import Doubles
+from ...inputs.names import counted
 from ..cells import plain_number
-from ..reader import counted
 from .cases import Dataset, Line, Malformed, as_number, parse_values, plain_labels
 from .headers import Row, count_numbers, find_columns, require_no_summary, take_header
 
