@@ -200,6 +200,23 @@ def maximum(typing: Any, a: Any, b: Any) -> Any:
 
 
 @intrinsic
+def lesser_cost(typing: Any, a: Any, b: Any) -> Any:
+    """The minimum of lanes that are not negative. Where one is NaN, it may be either.
+
+    Such floats order as their bits do, and integers are compared in units that a recurrence leaves idle.
+    """
+
+    def emit(builder: Any, lanes: Lanes, *args: Any) -> Any:
+        if lanes.dtype.bitwidth > REGISTER_BYTES:  # AVX2 has the instruction for 32 bits, and AVX-512 for 64.
+            return _least(builder, lanes, *args)
+        integers = ir.VectorType(ir.IntType(lanes.dtype.bitwidth), lanes.count)
+        first, second = (builder.bitcast(arg, integers) for arg in args)
+        return builder.bitcast(builder.select(builder.icmp_unsigned("<", first, second), first, second), args[0].type)
+
+    return _typed(emit, a, b)
+
+
+@intrinsic
 def multiply_add(typing: Any, a: Any, b: Any, c: Any) -> Any:
     """a·b + c, fused where the CPU can. Its rounding depends on the CPU, so it is for filters alone."""
     return _typed(lambda builder, lanes, *args: _call(builder, "fmuladd", lanes, *args), a, b, c)

@@ -7,7 +7,7 @@ next strip need only begin at the first live cell and go on until a whole column
 import numpy as np
 
 from .jit import kernel
-from .lanes import Lanes, bits, load, minimum, multiply_add, splat, store
+from .lanes import Lanes, bits, lesser_cost, load, minimum, multiply_add, splat, store
 from .structs import Singles
 
 STRIP = 4
@@ -17,8 +17,10 @@ Column = tuple[Lanes, Lanes, Lanes, Lanes]
 
 
 @kernel(inline=True)
-def _plus(cost: Lanes, rooted: bool, before: Lanes) -> Lanes:
-    return multiply_add(cost, cost, before) if rooted else cost + before
+def _enter(cost: Lanes, rooted: bool, left: Lanes, above: Lanes, corner: Lanes) -> Lanes:
+    # The cell to the left comes in last, since each row's chain of those is what limits the speed.
+    upper = lesser_cost(above, corner)
+    return multiply_add(cost, cost, minimum(left, upper)) if rooted else cost + lesser_cost(left, upper)
 
 
 @kernel(inline=True)
@@ -27,11 +29,10 @@ def next_column(costs: Column, rooted: bool, left: Column, above: Lanes, corner:
 
     If `rooted`, the costs are differences that have yet to be squared, which then takes no instruction of its own.
     """
-    # The cell to the left comes in last, since each row's chain of those is what limits the speed.
-    first = _plus(costs[0], rooted, minimum(left[0], minimum(above, corner)))
-    second = _plus(costs[1], rooted, minimum(left[1], minimum(first, left[0])))
-    third = _plus(costs[2], rooted, minimum(left[2], minimum(second, left[1])))
-    return first, second, third, _plus(costs[3], rooted, minimum(left[3], minimum(third, left[2])))
+    first = _enter(costs[0], rooted, left[0], above, corner)
+    second = _enter(costs[1], rooted, left[1], first, left[0])
+    third = _enter(costs[2], rooted, left[2], second, left[1])
+    return first, second, third, _enter(costs[3], rooted, left[3], third, left[2])
 
 
 @kernel(inline=True)

@@ -8,7 +8,7 @@ from numba.core import cgutils
 from numba.core.codegen import get_host_cpu_features
 from numba.extending import intrinsic
 
-from ..lanes import REGISTER_BYTES, Lanes, _broadcast, _call, _least, _shuffle
+from ..lanes import REGISTER_BYTES, Lanes, _broadcast, _call, _shuffle
 
 PAIRS = REGISTER_BYTES // 8
 """How many series one sweep compares with a given one: a register of float64."""
@@ -153,22 +153,6 @@ def subtract_evenly(typing: Any, a: Any, b: Any) -> Any:
         low, high = ([_shuffle(builder, arg, arg, picks) for arg in args] for picks in halves)
         fused = _call(builder, "fma", half, high[1], _broadcast(context, builder, hidden, a.dtype, half), high[0])
         return _join(builder, builder.fsub(*low), fused)
-
-    return a(a, a), codegen
-
-
-@intrinsic
-def lesser_cost(typing: Any, a: Any, b: Any) -> Any:
-    """The minimum of lanes that are not negative. Where one is NaN, it may be either.
-
-    Such floats order as their bits do, and AVX-512 compares 64-bit integers in units that the recurrence leaves idle.
-    """
-
-    def codegen(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        if REGISTER_BYTES < 64:
-            return _least(builder, a, *args)
-        first, second = (builder.bitcast(arg, ir.VectorType(ir.IntType(a.dtype.bitwidth), a.count)) for arg in args)
-        return builder.bitcast(builder.select(builder.icmp_unsigned("<", first, second), first, second), args[0].type)
 
     return a(a, a), codegen
 

@@ -17,8 +17,8 @@ import numpy as np
 from numba.extending import overload
 
 from ..jit import OPTIONS, kernel
-from ..lanes import bits, minimum, select, splat
-from .primitives import joined, lesser_cost, part_numbers, part_of, slide, tiled
+from ..lanes import bits, lesser_cost, minimum, select, splat
+from .primitives import joined, part_numbers, part_of, slide, tiled
 
 Cells = tuple[Any, Any]
 """Lanes of costs, and of the scores beside them."""
