@@ -11,6 +11,7 @@ from ..kernels.bounds import CORNER_LAYERS, envelope
 from ..kernels.cascade.runs import SHAPE_FIELDS
 from ..kernels.cascade.state import BUNDLE, GROUP, OFFSET_RATIO, VARIANCE_ERROR, Gate, Level, Query, Segments
 from ..kernels.cascade.tiles import summing_error
+from ..kernels.cascade.warp import strip_cycles
 from ..kernels.strips import STRIP
 from ..kernels.structs import Allocation, Struct
 from .spectra import prepare_spectrum, transform_rows
@@ -138,7 +139,7 @@ class PreparedQuery:
         walls[: STRIP - 1] = walls[1 - STRIP :] = np.inf
         return self._keep(
             Level,
-            unit_cycles=length * channels * (radius + STRIP) / GROUP,
+            unit_cycles=length / STRIP * strip_cycles(2 * radius + STRIP, channels) / GROUP,
             width=width,
             lower=lower,
             upper=upper,

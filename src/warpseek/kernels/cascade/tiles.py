@@ -37,12 +37,10 @@ TINY, HUGE = 2.0**-60, 2.0**80
 """The range of sums of squares that leaves float32 room to work."""
 
 
+@kernel(inline=True)
 def summing_error(tile_size: int, length: int) -> float:
     """The rounding error in a window's mean, as a share of the running sum at its end."""
     return 2.0**-53 * (tile_size / 4 + 8) / length
-
-
-_summing_error = kernel(inline=True)(summing_error)
 
 
 @kernel(inline=True)
@@ -120,7 +118,7 @@ def take_moments(
     sums, squares = advance(work.sums, base + SUMS_START - 1), advance(work.squares, base + SUMS_START - 1)
     scales, shifts = advance(work.scales, base), advance(work.shifts, base)
     share, root = 1.0 / length, np.float32(math.sqrt(length))
-    pollution = _summing_error(work.tile_size, length) * length / VARIANCE_ERROR
+    pollution = summing_error(work.tile_size, length) * length / VARIANCE_ERROR
     item = work.channels * (8 >> work.kind)
     ahead = work.samples + (work.tile_start + work.tile_size - length) * item + channel * GROUP * (8 >> work.kind)
     scale, shift = splat(np.float32(fixed[0]), GROUP), splat(np.float32(fixed[1]), GROUP)

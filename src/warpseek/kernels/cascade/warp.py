@@ -16,7 +16,11 @@ from .state import GROUP, Level, Query, Work
 
 State = tuple[Column, Lanes]
 HIGH = STRIP * GROUP
-COLUMN_CYCLES, STRIP_COLUMNS = 7, 8  # A strip's overhead is that of so many columns.
+
+
+@kernel(inline=True)
+def strip_cycles(columns: int, channels: int) -> int:
+    return (columns + 8) * 7 * channels  # A strip's overhead is that of eight columns.
 
 
 @kernel(inline=True)
@@ -106,7 +110,7 @@ def warp_rows(work: Work, query: Query, level: Level, several: int | None, sprea
             if stop == edge or not is_alive(state[0], allowance):
                 break
             span = stop, min(edge, stop + STRIP)
-        work.spent += (stop - first + STRIP_COLUMNS) * COLUMN_CYCLES * channels
+        work.spent += strip_cycles(stop - first, channels)
         if stop == length and i + STRIP >= length:
             for k in range(STRIP):
                 store(work.ends, (i + k + STRIP - length + 1) * GROUP, state[0][k])
