@@ -8,6 +8,7 @@ import numpy as np
 from ..inputs.arrays import Doubles
 from .jit import kernel
 from .lanes import Lanes, lane, load, maximum, minimum, store
+from .structs import advance
 
 ENVELOPE_LANES = 16
 CORNER_LAYERS = 3
@@ -20,17 +21,26 @@ def excursion(values: Lanes, lower: Any, upper: Any) -> Lanes:
 
 
 @kernel(inline=False)
-def slide_extremes(lower: Any, upper: Any, size: int, span: int, stride: int) -> None:
-    """Replace each of `size` elements by the extreme of `span` elements, `stride` apart, that start with it.
+def fill_envelope(lower: Any, upper: Any, x: Any, size: int, channels: int, reach: tuple[int, int], rows: int) -> None:
+    """For each of `rows` places, the extremes of x's `size` samples from `reach[0]` before it to `reach[1]` after.
 
-    Both buffers need ENVELOPE_LANES elements of slack past the last that is used.
+    All three are pointers to rows of channels. The results need room for the reach, and ENVELOPE_LANES more.
     """
-    covered = 1
+    before, after = reach
+    held = min(size, rows + after)
+    for i in range(held * channels):
+        lower[before * channels + i] = upper[before * channels + i] = x[i]
+    for first, stop, end in (0, before, 0), (before + held, before + rows + after, held - 1):
+        for channel in range(channels):
+            value = x[end * channels + channel]
+            for row in range(first, stop):
+                lower[row * channels + channel] = upper[row * channels + channel] = value
+    covered, span = 1, before + after + 1
     while covered < span:  # Doubling takes log(span) passes without a branch, which beats a monotonic queue.
         step = min(covered, span - covered)
         covered += step
-        ahead = step * stride
-        for i in range(0, size + (span - covered) * stride, ENVELOPE_LANES):
+        ahead = step * channels
+        for i in range(0, (rows + span - covered) * channels, ENVELOPE_LANES):
             store(lower, i, minimum(load(lower, i, ENVELOPE_LANES), load(lower, i + ahead, ENVELOPE_LANES)))
             store(upper, i, maximum(load(upper, i, ENVELOPE_LANES), load(upper, i + ahead, ENVELOPE_LANES)))
 
@@ -42,10 +52,7 @@ def envelope(x: Doubles, length: int, radius: int) -> tuple[Doubles, Doubles]:
     before, after = radius + max(0, length - size), radius + max(0, size - length)
     rows = before + length + after + ENVELOPE_LANES
     lower, upper = np.empty((rows, channels)), np.empty((rows, channels))
-    for i in range(rows):
-        for c in range(channels):
-            lower[i, c] = upper[i, c] = x[min(max(i - before, 0), size - 1), c]
-    slide_extremes(lower, upper, length * channels, before + after + 1, channels)
+    fill_envelope(advance(lower, 0), advance(upper, 0), advance(x, 0), size, channels, (before, after), length)
     return lower[:length], upper[:length]
 
 

@@ -6,7 +6,7 @@ within a small spread, and a bound on that stretch holds for all its windows. A 
 
 import numpy as np
 
-from ..bounds import slide_extremes
+from ..bounds import fill_envelope
 from ..jit import kernel
 from ..lanes import (
     Lanes,
@@ -20,7 +20,6 @@ from ..lanes import (
     multiply_add,
     select,
     splat,
-    store,
     total,
 )
 from ..structs import Singles, advance
@@ -123,16 +122,7 @@ def envelop(work: Work, query: Query, at: int, reach: int) -> int:
         samples = advance(work.arena, channel * work.arena_stride + at)
         lower = advance(work.envelope_lower, channel * work.envelope_stride)
         upper = advance(work.envelope_upper, channel * work.envelope_stride)
-        for i in range(0, radius, GROUP):
-            store(lower, i, splat(samples[0], GROUP))
-            store(upper, i, splat(samples[0], GROUP))
-        for i in range(0, size, GROUP):
-            store(lower, radius + i, load(samples, i, GROUP))
-            store(upper, radius + i, load(samples, i, GROUP))
-        for i in range(radius + size, size + 2 * radius, GROUP):
-            store(lower, i, splat(samples[size - 1], GROUP))
-            store(upper, i, splat(samples[size - 1], GROUP))
-        slide_extremes(lower, upper, size, 2 * radius + 1, 1)
+        fill_envelope(lower, upper, samples, size, 1, (radius, radius), size)
     work.enveloped_from, work.enveloped_to = at, at + size
     return size * work.channels
 

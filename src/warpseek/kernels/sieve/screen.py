@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..bounds import excursion, slide_extremes
+from ..bounds import excursion, fill_envelope
 from ..jit import kernel
 from ..lanes import Lanes, bits, gather_four, load, lowest, maximum, minimum, multiply_add, select, splat, store
 from ..structs import Singles, advance
@@ -31,13 +31,8 @@ def fill_packs(cases: Rounded, channels: int, packs: Packs) -> None:
 @kernel(inline=True)
 def envelop(work: Sifting, shortest: int, longest: int) -> None:
     """One envelope of the query that holds for training cases of all these lengths."""
-    length, channels, lower, upper = work.length, work.channels, work.lower, work.upper
-    before, after = work.radius + max(0, longest - length), work.radius + max(0, length - shortest)
-    for row in range(before + longest + after):
-        point = advance(work.query, min(max(row - before, 0), length - 1) * channels)
-        for channel in range(channels):
-            lower[row * channels + channel] = upper[row * channels + channel] = point[channel]
-    slide_extremes(lower, upper, longest * channels, before + after + 1, channels)
+    reach = work.radius + max(0, longest - work.length), work.radius + max(0, work.length - shortest)
+    fill_envelope(work.lower, work.upper, work.query, work.length, work.channels, reach, longest)
 
 
 @kernel(inline=True)
