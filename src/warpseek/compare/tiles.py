@@ -47,6 +47,12 @@ class Tile(NamedTuple):
         return self.column - self.row if self.triangular else self.shape[0]
 
     @property
+    def pairs(self) -> int:
+        """How many entries are wanted."""
+        rows, columns = self.shape
+        return int(np.clip(np.arange(columns) + self.lead, 0, rows).sum()) if self.triangular else rows * columns
+
+    @property
     def effort(self) -> int:
         """At most this much. A band is widest where the lengths differ most, or where both are longest."""
         (shortest_x, rows), (shortest_y, columns) = _length_range(self.xs[0]), _length_range(self.ys[0])
@@ -97,14 +103,13 @@ def compute(tile: Tile) -> Block | None:
 
 def compute_stepwise(tile: Tile) -> Iterator[Block | None]:
     """None at each pause in long work, where it can be cancelled, and then the result."""
-    rows, columns = tile.shape
     total = np.zeros(tile.shape)
     for xs, ys in zip(tile.xs, tile.ys, strict=True):
         distances = yield from _distances(tile, xs, ys)
         with np.errstate(over="ignore"):
             total += distances
     within_range(total.max())
-    yield Block(tile.row, tile.column, total, int(np.clip(np.arange(columns) + tile.lead, 0, rows).sum()))
+    yield Block(tile.row, tile.column, total, tile.pairs)
 
 
 def _distances(tile: Tile, xs: Cases, ys: Cases) -> Generator[None, None, Doubles]:
@@ -116,7 +121,7 @@ def _distances(tile: Tile, xs: Cases, ys: Cases) -> Generator[None, None, Double
         straight = is_straight(form, int(xs.radii[0]), *x_lengths, *y_lengths)
         fill_block(xs, ys, form, straight, lead, new_workspace(form, x_lengths[1], y_lengths[1], PAIRS), out)
         left = doubtful(out, xs.table, ys.table)
-    for row, column in np.argwhere(left).tolist():
+    for row, column in np.argwhere(left).tolist() if left.any() else ():
         if row < column + lead:
             x, y = (
                 xs.table[xs.offsets[row] : xs.offsets[row + 1]],
