@@ -205,9 +205,9 @@ def test_a_file_with_two_readings_names_the_option_that_settles_it(save, content
         ("x,y\n" + "".join(f"1,{at}\n2,ERR\n3,ERR\n" for at in range(20)), "line 3 has 'ERR'"),
         ("x,y\n1,1.5D+00\n2,2.5D+00\n", "line 2 has '1.5D"),
         ("x,y\n" + "".join(f"{at % 3},{at}C\n" for at in range(9, 15)), "line 2 has '9C' in column 'y'.*A unit"),
-        ("x\n" + "".join(f"{at}.25\n" for at in range(20)) + "195\n", "line 22 holds the sum"),
+        ("x\n" + "".join(f"{at}.25\n" for at in range(40)) + "790\n", "line 42 holds the sum"),
         ("x,site,y\n" + "1.5,a,2\n,a,4\n" * 600 + "\n900,,3\n", "line 1,203 holds the sum"),
-        (",x\n" + "".join(f"{at},-0.3333\n" for at in range(9)) + ",-3.0\n", "line 11 holds the sum"),
+        (",x\n" + "".join(f"{at},-0.3333\n" for at in range(30)) + ",-10.0\n", "line 32 holds the sum"),
         ("x,y\n1,21°C\n2,22°C\n", "line 2 has '21°C'"),
         ("x,y\n" + ROWS + "3.", "line 6 has 1 cell where the table has 2"),
         ("x,y\n" + ROWS + "1,2,3\n" + ROWS, "line 6 has 3 cells"),
@@ -249,9 +249,30 @@ def test_an_encoding_restores_the_names(save):
     assert ws.read_series(save("Höhe\n1\n2\n".encode("cp1252")), encoding="cp1252").channels == ("Höhe",)
 
 
-@pytest.mark.parametrize("values", [[1, 2, 3], [0, 0, 1, 1, 2], [1, 1, 2, 4, 8, 16], [3, -3] * 9 + [0], [1] * 9 + [99]])
+@pytest.mark.parametrize(
+    "values",
+    [
+        [1, 2, 3],
+        [0, 0, 1, 1, 2],
+        [1, 1, 2, 4, 8, 16],
+        [3, -3] * 9 + [0],
+        [1] * 9 + [99],
+        [0, 1] * 9 + [9],
+        [0] * 30 + [7],
+    ],
+)
 def test_a_last_sample_is_not_taken_for_a_total(save, values):
     assert ws.read_series(save("".join(f"{value}\n" for value in values)))[:, 0].tolist() == values
+
+
+def test_a_last_value_that_equals_the_sum_can_be_read(save):
+    values = [1] * 40 + [40]
+    bare = "".join(f"{value}\n" for value in values)
+    timed = "time,x\n" + "".join(f"{at},{value}\n" for at, value in enumerate(values))
+    with pytest.raises(ValueError, match=r"holds the sum.*time=False"):
+        ws.read_series(save(bare)).load()
+    for text, options in [(bare, {"time": False}), (bare, {"format": "numbers"}), (timed, {})]:
+        assert ws.read_series(save(text), **options)[:, 0].tolist() == values
 
 
 def test_a_total_is_found_across_blocks(save, small_pieces):

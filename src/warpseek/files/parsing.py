@@ -18,7 +18,7 @@ from .columns import EMPTY, TEXT
 from .dates import BadTime
 from .layout import Layout
 from .lines import count_lines, squeeze
-from .reader import Fault
+from .reader import AS_THEY_COME, Fault
 from .streams import as_lines
 from .timeline import Timeline, Untimed
 from .totals import Sums, find_labelled, is_label, may_have_label
@@ -78,14 +78,16 @@ class Parser:
             self.lines_done = sum(map(count_lines, islice(self.blocks(), self.blocks_done)))
         return self.layout.start + self.lines_done + row.line + 1
 
-    def chunks(self, signals: Sequence[int], time: Sequence[int], timeline: Timeline) -> Iterator[Chunk]:
-        last, sums = (b"", 0, 0), Sums(len(signals))
+    def chunks(
+        self, signals: Sequence[int], time: Sequence[int], timeline: Timeline, may_end_in_sum: bool = False
+    ) -> Iterator[Chunk]:
+        last, sums = (b"", 0, 0), Sums(len(signals)) if may_end_in_sum else None
         read = partial(self._chunk, signals=signals, time=time, timeline=timeline, sums=sums)
         for block in self._counted_blocks():
             last = block, self.blocks_done, self.lines_done
             yield from self._up_to_fault(block, read)
         block, self.blocks_done, self.lines_done = last
-        self._refuse_totals(block, sums)
+        self._refuse_totals(block, sums is not None and sums.ends_in_total())
 
     def _up_to_fault(self, block: bytes, read: Callable[[bytes], Chunk | None]) -> Iterator[Chunk]:
         """A stream gives the rows above a bad one first, so that what it yields does not depend on how it arrived."""
@@ -99,13 +101,14 @@ class Parser:
             yield chunk
 
     def _chunk(
-        self, block: bytes, signals: Sequence[int], time: Sequence[int], timeline: Timeline, sums: Sums
+        self, block: bytes, signals: Sequence[int], time: Sequence[int], timeline: Timeline, sums: Sums | None
     ) -> Chunk | None:
         table = self._table(block)
         if not table.num_rows:
             return None
         values = [self._column(table, at) for at in signals]
-        sums.add(values)
+        if sums:
+            sums.add(values)
         try:
             return timeline.stamp(to_matrix(values), [self._column(table, at) for at in time])
         except Untimed as bad:
@@ -113,17 +116,18 @@ class Parser:
         except BadTime as bad:
             raise self._bad_time(block, bad.row, time, timeline.day_first) from None
 
-    def _refuse_totals(self, block: bytes, sums: Sums) -> None:
+    def _refuse_totals(self, block: bytes, is_sum: bool) -> None:
         """Totals at the end of the last block would pass for samples, unless their label lies among the numbers."""
         texts = [at for at, kind in enumerate(self.layout.kinds) if kind == TEXT]
-        is_sum = sums.ends_in_total()
         if not is_sum and not (texts and may_have_label(block)):
             return
         rows = [row for row in self._rows(block) if any(row.cells)]
         if labelled := find_labelled(rows, self.layout.rows, texts):
             raise self._total(*labelled)
         if is_sum:
-            raise self._fault(rows[-1], "holds the sum of all those before it, so it is no sample. Remove it.")
+            raise self._fault(
+                rows[-1], f"holds the sum of all those before it, as a total would. Remove it{AS_THEY_COME}."
+            )
 
     def _parse_as_it_is(self, data: bytes) -> Any:
         """The table, or None. Columns are parsed as integers, which is quicker, until one of them holds a fraction."""

@@ -105,6 +105,7 @@ class TableReader(TextReader):
             times = list(zip(*([row[at] for row in layout.rows] for at in self.time), strict=True))
             refuse_stacked(columns, times, AS_THEY_COME)
         self.width, self.has_times = len(self.signals), bool(self.time)
+        self.may_end_in_sum = options.time is None and not self.time  # A row with a time is a sample.
         self.names = tuple(label(columns, at) for at in self.signals) if layout.names else None
         self.aside = {label(columns, at): role for at, role in self.roles.items() if role != EMPTY or columns[at].name}
         self.day_first, self.order_stated = options.day_first, options.day_first is not None
@@ -158,7 +159,8 @@ class TableReader(TextReader):
         types |= dict.fromkeys(signals, pa.float64()) | {at: self._time_type(at) for at in self.time}
         example = _example(self.layout, self.time[0]) if self.time else ""
         timeline = Timeline([self.layout.kinds[at] for at in self.time], example, self.day_first, self.order_stated)
-        return Parser(self.layout, types, self._rows, self.repeatable).chunks(signals, self.time, timeline)
+        parser = Parser(self.layout, types, self._rows, self.repeatable)
+        return parser.chunks(signals, self.time, timeline, self.may_end_in_sum)
 
 
 class NumbersReader(TextReader):

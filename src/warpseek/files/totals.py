@@ -15,7 +15,7 @@ _TOTAL = re.compile(r"\b((grand |sub)?totals?|sum|summe|gesamt|mean|average)\b:?
 _FOOTER_ROWS = 5
 _SHEET_ROWS = 1 << 20  # No spreadsheet has more, so a longer table is spared the sums.
 _ROUNDING = 1e-3  # A spreadsheet saves the digits that it shows.
-_TOWERING = 4
+_TOWERING = 16  # A few sparse counts may well add up to a last burst.
 
 
 def is_label(cell: str) -> bool:
