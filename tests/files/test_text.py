@@ -204,7 +204,7 @@ def test_a_file_with_two_readings_names_the_option_that_settles_it(save, content
         ("x,y,site\n" + each_line("{},a") * 300 + ",,\n1,2,Mean:\n", "line 1,203 is labelled 'Mean:'"),
         ("x,y\n" + "".join(f"1,{at}\n2,ERR\n3,ERR\n" for at in range(20)), "line 3 has 'ERR'"),
         ("x,y\n1,1.5D+00\n2,2.5D+00\n", "line 2 has '1.5D"),
-        ("x,y\n" + "".join(f"{at % 3},{at}C\n" for at in range(9, 15)), "line 2 has '9C' in column 'y'.*A unit"),
+        ("x,y\n" + ROWS + "1,9C\n", "line 6 has '9C' in column 'y'.*A unit"),
         ("x\n" + "".join(f"{at}.25\n" for at in range(40)) + "790\n", "line 42 holds the sum"),
         ("x,site,y\n" + "1.5,a,2\n,a,4\n" * 600 + "\n900,,3\n", "line 1,203 holds the sum"),
         (",x\n" + "".join(f"{at},-0.3333\n" for at in range(30)) + ",-10.0\n", "line 32 holds the sum"),
@@ -280,10 +280,17 @@ def test_a_total_is_found_across_blocks(save, small_pieces):
         ws.read_series(save("".join(f"{at % 7}\n" for at in range(200)) + "594\n")).load()
 
 
-@pytest.mark.parametrize("codes", ["13C 14A 2F 30B 7C 9D", "2G 3G 4G 5G 4G 4G"])
+@pytest.mark.parametrize(
+    "codes", ["13C 14A 2F 30B 7C 9D", "1G 2G 3G 4G 5G 4G", "240p 360p 480p 720p 1080p", "1h 2h 6h 12h 24h"]
+)
 def test_codes_are_not_taken_for_numbers_with_a_unit(save, codes):
     rows = "".join(f"{code},{at % 4}\n" for at, code in enumerate(codes.split()))
     assert ws.read_series(save("code,x\n" + rows)).channels == ("x",)
+
+
+@pytest.mark.parametrize("name", ["Lead 1.25", "v1.10", "Depth0.50"])
+def test_a_name_below_a_title_may_end_in_a_number(save, name):
+    assert ws.read_series(save(f"Run\n{name}\n{COLUMN}")).channels == (name,)
 
 
 def test_a_name_is_found_however_its_accent_is_encoded(save):
@@ -297,6 +304,7 @@ UNTIDY = {
         "-1'234": -1234,
         "−2": -2,
         "1\u202f000": 1000,
+        "2\u2007000": 2000,
         "'7'": 7,
         " NA": NAN,
         " ": NAN,

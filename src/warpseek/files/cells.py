@@ -25,8 +25,8 @@ _DRESSED_NUMBER = re.compile(
     r"|#(DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!)",
     re.IGNORECASE,
 )
-_WITH_UNIT = re.compile(r"[-+]?\d+(?:[.,]\d+)?\s?([%°a-zµ][a-z/]{0,4})", re.IGNORECASE)
-GROUP_MARKS = {decimal: f"{other}'’ \xa0\u2009\u202f" for decimal, other in (".,", ",.")}
+_WITH_UNIT = re.compile(r"[-+]?\d+(?:[.,]\d+)?\s?[%°a-zµ][a-z/]{0,4}", re.IGNORECASE)
+GROUP_MARKS = {decimal: f"{other}'’ \xa0\u2007\u2009\u202f" for decimal, other in (".,", ",.")}
 """What may part the thousands, for each decimal mark."""
 GROUPED = {
     decimal: re.compile(rf"[-+]?[1-9][0-9]{{0,2}}([{marks}][0-9]{{3}})+([{decimal}][0-9]*)?")
@@ -86,16 +86,8 @@ def column_kind(cells: Iterable[str]) -> str:
     return kind if counts[kind] else TEXT if filled else EMPTY
 
 
-def unit_of(cell: str) -> str | None:
-    match = _WITH_UNIT.fullmatch(cell)
-    return match[1] if match else None
-
-
-def share_a_unit(cells: Iterable[str]) -> bool:
-    """Whether varied numbers all end alike. One cell cannot tell, as 13C may be a seat and 4G a network."""
-    distinct = set(cells) - GAPS
-    units = set(map(unit_of, distinct))
-    return len(distinct) > 4 and len(units) == 1 and None not in units
+def has_unit(cell: str) -> bool:
+    return _WITH_UNIT.fullmatch(cell) is not None
 
 
 def decimal_mark(cells: Iterable[str], delimiter: str) -> str | None:

@@ -7,7 +7,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from ..inputs.columns import is_time_name
-from .cells import GAPS, NO_DELIMITER, SPACES, Row, column_kind, decimal_mark, is_number, kind_of, share_a_unit, split
+from .cells import GAPS, NO_DELIMITER, SPACES, Row, column_kind, decimal_mark, is_number, kind_of, split
 from .columns import CLOCK, DATE, EMPTY, NUMBER, TEXT
 from .lines import HEAD_LINES
 from .options import Options
@@ -16,6 +16,7 @@ from .reader import Fault
 _VALUES = (NUMBER, DATE, CLOCK)
 _DELIMITERS = ("\t", ";", "|", ",", SPACES)
 _DIGIT = re.compile(r"\d")
+_HEDGED_NUMBER = re.compile(r"([<>]=?|[~≈≤≥]|about|approx\.?) ?-?\d+[.,]\d\d+", re.IGNORECASE)
 _COMMENT = re.compile(r"\s*(#(?![A-Z/0]+[!?]|N/A)|%|//)+\s*")
 _UNIT = re.compile(
     r"|-|[(\[].*[)\]]|.{0,3}[°%²µ\ufffd].{0,3}|\w{1,4}/[\w^/]{1,5}|(yy|dd|hh|mm)[-ymdhs:/. ]*"
@@ -56,15 +57,10 @@ def find_layout(lines: Sequence[str], options: Options) -> Layout:
     body = [row.cells for row in rows[first:] if len(row.cells) == len(kinds)]
     if not body:
         raise Fault("holds no rows of numbers.")
-    kinds = [_final_kind(column) for column in zip(*body, strict=True)]
+    kinds = [column_kind(column) for column in zip(*body, strict=True)]
     numbers = (cell for cells in body for cell, kind in zip(cells, kinds, strict=True) if kind == NUMBER)
     decimal = options.decimal or decimal_mark(numbers, delimiter)
     return Layout(delimiter, decimal, rows[first].line, header and header.cells, kinds, body)
-
-
-def _final_kind(cells: Sequence[str]) -> str:
-    kind = column_kind(cells)
-    return NUMBER if kind == TEXT and share_a_unit(cells) else kind
 
 
 def find_delimiter(lines: Sequence[str], options: Options) -> str:
@@ -172,9 +168,9 @@ def _settle_first(
 
 
 def _is_spoiled(rows: Sequence[Row]) -> bool:
-    """Whether two lines above one column are its name and a number with a word beside it, not a title and a name."""
+    """Whether two lines above one column are its name and a number such as <0.05, not a title and a name."""
     name, below = (" ".join(row.cells) for row in rows)
-    return len(_without_unit(name).split()) == 1 and re.fullmatch(r"[^\s\d:=]{1,8} ?-?\d+[.,]\d\d+", below) is not None
+    return len(_without_unit(name).split()) == 1 and _HEDGED_NUMBER.fullmatch(below) is not None
 
 
 def _uncommented(row: Row) -> Row:

@@ -13,7 +13,7 @@ from pyarrow import csv
 from ..inputs.names import counted
 from ..inputs.sources import Chunk
 from .arrow import to_array, to_matrix
-from .cells import GAPS, NO_DELIMITER, SPACES, Row, decimal_mark, split, unit_of
+from .cells import GAPS, NO_DELIMITER, SPACES, Row, decimal_mark, has_unit, split
 from .columns import EMPTY, TEXT
 from .dates import BadTime
 from .layout import Layout
@@ -233,7 +233,7 @@ class Parser:
         where = f" in column {column}" if self.width > 1 else ""
         mend = (
             "A unit belongs in the column's name."
-            if unit_of(row.cells[at])
+            if has_unit(row.cells[at])
             else "For a gap, leave the cell empty or write NA."
         )
         remedy = self._if_first(row) or mend
