@@ -39,7 +39,9 @@ def test_stacked_series_are_refused(table, columns, cause):
     series = table(columns)
     with pytest.raises(ValueError, match=f"{cause}.*a column or a file of its own"):
         ws.search(VALUES[9:17], series, columns="value")
-    if not isinstance(series, pd.DataFrame):
+    if isinstance(series, pd.DataFrame):
+        assert ws.search(VALUES[9:17], series["value"].to_numpy()).starts.tolist() == [9]
+    else:
         assert ws.read_series(series, "value", time=False)[:, 0].tolist() == VALUES.tolist()
 
 
@@ -53,10 +55,31 @@ def test_stacked_series_are_refused(table, columns, cause):
         {"time": PAIRS, "shift": ["early", "late"] * 20},
         {"time": PAIRS, "span": ["08:00 - 08:30", "08:30 - 09:00"] * 20},
         {"time": PAIRS, "ms": [0, 500] * 20},
+        {"time": PAIRS, "event": ["start", "stop"] * 20},
+        {"time": HOURS[:10].repeat(4), "qtr": ["Q1", "Q2", "Q3", "Q4"] * 10},
+        {"time": HOURS[:10].repeat(4), "id": list(range(8)) * 5},
+        {"time": PAIRS, "variable": ["08:00 - 08:30", "08:30 - 09:00"] * 20},
+        {"time": HOURS, "device": ["phone", "watch"] * 20},
+        {"time": HOURS, "tag": ["ok", "check"] * 20},
     ],
 )
 def test_one_series_with_labels_or_coarse_times_is_read(table, columns):
     assert ws.search(VALUES[9:17], table(columns), columns="value").starts.tolist() == [9]
+
+
+@pytest.mark.filterwarnings("ignore:.*out of time order")
+@pytest.mark.parametrize(
+    "times",
+    [
+        pytest.param(HOURS[:22].append(HOURS[6:24]), id="clocks put back"),
+        pytest.param(PAIRS[np.random.default_rng(0).permutation(40)], id="coarse and shuffled"),
+        pytest.param(np.tile(pd.date_range("2024-05-01", periods=20), 2), id="days listed by their halves"),
+    ],
+)
+def test_one_series_that_repeats_its_times_is_sorted(table, times):
+    query = VALUES[np.argsort(times, kind="stable")][9:17]
+    best = ws.search(query, table({"time": times}))[0]
+    assert (best.start, best.distance) == (9, 0)
 
 
 def test_coarse_times_may_come_newest_first(tmp_path):
