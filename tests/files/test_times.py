@@ -183,18 +183,27 @@ def test_a_time_of_the_wrong_kind_is_refused(save):
 
 
 @pytest.mark.parametrize("pieces", [61, 1 << 21])
-@pytest.mark.parametrize("spelling", ["%y-%m-%d", "%y/%m/%d %H:%M"])
-@pytest.mark.parametrize(("step", "count"), [("D", 20), ("-1D", 9), ("7D", 3), ("h", 30), ("MS", 30)])
+@pytest.mark.parametrize("spelling", ["%y-%m-%d,%H:%M", "%y/%m/%d %H:%M"])
+@pytest.mark.parametrize(("step", "count"), [("h", 30), ("-6h", 9), ("7D", 9), ("MS", 30)])
 def test_dates_that_may_start_with_the_year_are_asked_about(save, monkeypatch, pieces, spelling, step, count):
     monkeypatch.setattr(streams, "PIECE_BYTES", pieces)
     times = pd.date_range("2024-03-10", periods=count, freq=step).strftime(spelling)
     with pytest.raises(ValueError, match="start with a two-digit year"):
-        ws.read_series(save(table(times))).load()
+        ws.read_series(save("".join(f"{time},{at % 3}\n" for at, time in enumerate(times)))).load()
 
 
-def test_a_stated_order_settles_yearly_dates(save):
-    times = ws.read_series(save(table(["31-12-01", "31-12-02", "31-12-03"])), day_first=True).times
-    assert_array_equal(times, np.array(["2001-12-31", "2002-12-31", "2003-12-31"], "M8[us]"))
+@pytest.mark.parametrize("pieces", [61, 1 << 21])
+@pytest.mark.parametrize("spelling", ["%d.%m.%y", "%d-%m-%y 12:00"])
+@pytest.mark.parametrize(("step", "count"), [("YS", 20), ("YE", 20), ("YE", 45), ("-1YE", 2)])
+def test_yearly_dates_with_a_short_year_are_read(save, monkeypatch, pieces, spelling, step, count):
+    monkeypatch.setattr(streams, "PIECE_BYTES", pieces)
+    times = pd.date_range("2001-12-31", periods=count, freq=step)
+    assert_array_equal(ws.read_series(save(table(times.strftime(spelling)))).times.astype("M8[D]"), np.sort(times))
+
+
+def test_a_stated_order_says_that_the_year_comes_last(save):
+    times = ws.read_series(save(table(["31-12-01 18:00", "31-12-02 06:00"])), day_first=True).times
+    assert_array_equal(times, np.array(["2001-12-31T18", "2002-12-31T06"], "M8[us]"))
 
 
 @pytest.mark.parametrize("spelling", ["%d-%m-%y", "%m/%d/%y"])

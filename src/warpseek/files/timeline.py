@@ -37,7 +37,7 @@ class Timeline:
 
     def __init__(self, kinds: Sequence[str], example: str, day_first: bool | None, stated: bool = False) -> None:
         """`stated` is whether the user gave `day_first`, and so said that the year comes last."""
-        self.kinds, self.day_first = kinds, day_first
+        self.kinds, self.example, self.day_first = kinds, example, day_first
         self.clock = Clock(example) if list(kinds) == [CLOCK] and example else None
         self.years = ShortYears() if not stated and dates.has_short_year(example) else None
 
@@ -59,6 +59,12 @@ class Timeline:
             if orphans.any():
                 raise Untimed(int(orphans.argmax()))
             values, times = values[~untimed], times[~untimed]
+        if self.years and self.years.start_with_year(times, self.day_first):
+            raise Fault(
+                f"dates such as {self.example!r} may start with a two-digit year. "
+                f"If they do, write years in full{AS_THEY_COME}. If the year comes last, "
+                "pass day_first=True (--day-first) or day_first=False (--month-first)."
+            )
         return Chunk(values, self.clock.unwind(times) if self.clock and len(times) else times)
 
     def _parse(self, column: NDArray[Any], kind: str) -> NDArray[Any]:
@@ -66,45 +72,53 @@ class Timeline:
             return column
         if kind == DATE and self.day_first is None:
             self.day_first = settle_day_order([column])
-        times = dates.parse_times(column, dated=kind == DATE, day_first=self.day_first)
-        if kind == DATE and self.years and self.years.start_with_year(times, self.day_first):
-            raise Fault(
-                f"dates such as {dates.spelled(column[0])!r} may start with a two-digit year. "
-                f"If they do, write years in full{AS_THEY_COME}. If the year comes last, "
-                "pass day_first=True (--day-first) or day_first=False (--month-first)."
-            )
-        return times
+        return dates.parse_times(column, dated=kind == DATE, day_first=self.day_first)
 
 
 class ShortYears:
-    """Notices dates such as 24-03-01, 24-03-02 that run plainly with the year first, and oddly with the year last."""
+    """Notices dates such as 24-03-01, 24-03-02 that run plainly with the year first, and oddly with the year last.
 
-    ENOUGH = 40
+    Each of the first few dates is judged with those before it, so the answer does not depend on where blocks end.
+    """
+
+    FEWEST, MOST = 8, 40
 
     def __init__(self) -> None:
         self.days: list[datetime.date] = []
+        self.latest = np.empty(0, "datetime64[us]")
 
     def start_with_year(self, times: NDArray[np.datetime64], day_first: bool | None) -> bool:
-        """Take in the next times, as read with the year last. The first few dates settle the answer."""
-        if len(self.days) >= self.ENOUGH:
+        """Take in the next times, as read with the year last."""
+        if len(self.days) >= self.MOST or not len(times):
             return False
-        days = times.view(np.int64)[~np.isnat(times)] // DAY_LENGTH
-        latest = np.array([self.days[-1] if self.days else None], "datetime64[D]").view(np.int64)
-        fresh = days[days != np.concatenate([latest, days[:-1]])][: self.ENOUGH - len(self.days)]
-        self.days += fresh.view("datetime64[D]").tolist()
-        if len(self.days) < 2 or not len(fresh):
+        times = np.concatenate([self.latest, times.astype(self.latest.dtype)])
+        self.days, self.latest = self.days or [times[0].item().date()], times[-1:]
+        for at in np.flatnonzero(np.diff(times.view(np.int64) // DAY_LENGTH))[: self.MOST - len(self.days)]:
+            before, after = times[at : at + 2].tolist()
+            self.days.append(after.date())
+            if (len(self.days) == 2 and _is_overnight(before, after)) or self._are_scrambled(day_first):
+                return True
+        return False
+
+    def _are_scrambled(self, day_first: bool | None) -> bool:
+        if len(self.days) < self.FEWEST or _is_ordered(self.days):
             return False
         fields = [(*((day.day, day.month) if day_first else (day.month, day.day)), day.year % 100) for day in self.days]
         try:
-            other = np.diff([datetime.date(2000 + year, month, day).toordinal() for year, month, day in fields])
+            return _is_ordered([datetime.date(2000 + year, month, day) for year, month, day in fields])
         except ValueError:
             return False
-        steps = np.diff([day.toordinal() for day in self.days])
-        return _is_ordered(other) and (not _is_ordered(steps) or np.abs(steps).min() >= 365)
 
 
-def _is_ordered(steps: NDArray[Any]) -> bool:
-    return bool((steps > 0).all() or (steps < 0).all())
+def _is_overnight(before: datetime.datetime, after: datetime.datetime) -> bool:
+    """Whether the year moves by one just as the clock goes round, as a day would. A yearly series has no such clock."""
+    earlier, later = sorted([before, after])
+    is_anniversary = (earlier.year + 1, earlier.month, earlier.day) == (later.year, later.month, later.day)
+    return is_anniversary and later.time() < earlier.time()
+
+
+def _is_ordered(days: list[datetime.date]) -> bool:
+    return sorted(days) in (days, days[::-1])
 
 
 class Clock:
