@@ -237,5 +237,19 @@ def test_grouped_thousands_and_notes_read_as_the_clean_table(read, content, opti
     assert (X[..., 0].tolist(), y.tolist()) == ([[3048.5, 2], [-1000, 4]], ["a", "b"])
 
 
+def test_an_arff_attribute_among_the_samples_is_no_index(read):
+    declared = "".join(f"@attribute {name} real\n" for name in ("thumb", "index", "middle"))
+    X, _ = read(f"@relation r\n{declared}@attribute sign {{a,b}}\n@data\n3,4,5,a\n")
+    assert X[..., 0].tolist() == [[3, 4, 5]]
+
+
+@pytest.mark.parametrize("other", ["0.567", "2.567"])
+def test_decimal_points_are_not_taken_for_thousands(read, other):
+    X, y = read(f"1.000\t1.234\t{other}\n2.000\t3.125\t4.500\n", decimal=",")
+    assert (X[..., 0].tolist(), y.tolist()) == ([[1.234, float(other)], [3.125, 4.5]], [1, 2])
+    with pytest.raises(ValueError, match="'4,5'"):
+        read(f"a\t1.234\t{other}\nb\t3.125\t4,5\n")
+
+
 def test_an_accent_is_one_label_however_it_is_encoded(read):
     assert read("caf\u00e9,1,2\ncafe\u0301,3,5\n")[1].tolist() == ["caf\u00e9"] * 2

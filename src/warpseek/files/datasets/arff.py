@@ -94,10 +94,16 @@ def _find_label(attributes: list[_Attribute]) -> _Attribute:
     return first if first.kind not in (*_NUMERIC, "relational") and last.kind in _NUMERIC else last
 
 
+def _without_indexes(attributes: list[_Attribute]) -> list[_Attribute]:
+    """An index stands at either end. Among the samples, as between thumb and middle, the name is a sample's."""
+    places = [place for place, each in enumerate(attributes) if each.name not in INDEX_NAMES]
+    return attributes[places[0] : places[-1] + 1] if places else []
+
+
 def _read_layout(head: list[Line]) -> _Layout:
     attributes = _read_attributes(head)
     label = _find_label(attributes)
-    series = [each for each in attributes if each is not label and each.name not in INDEX_NAMES]
+    series = _without_indexes([each for each in attributes if each is not label])
     relational = bool(series) and series[0].kind == "relational"
     samples = series[relational:]
     if not samples:
@@ -105,6 +111,7 @@ def _read_layout(head: list[Line]) -> _Layout:
     for each in samples:
         if each.kind not in _NUMERIC:
             raise Malformed(each.line, "this attribute is not numeric, and only the label may be otherwise.")
-    cells = [each for each in attributes if not relational or each in (label, series[0]) or each.name in INDEX_NAMES]
-    skipped = [place for place, each in enumerate(cells) if each is label or each.name in INDEX_NAMES]
+    kept, inner = {each.line for each in series}, {each.line for each in samples if relational}
+    cells = [each for each in attributes if each.line not in inner]
+    skipped = [place for place, each in enumerate(cells) if each.line not in kept]
     return _Layout(len(samples), relational, len(cells), cells.index(label), skipped, label.classes)

@@ -30,7 +30,9 @@ def read_table(lines: list[Line], header: bool | None, decimal: str | None) -> D
             del cells[column]
     decimal = decimal or _decimal_mark(rows)
     if decimal == ",":
-        labels = [Line(line, _plain(label, decimal)) for line, label in labels]
+        labels = [Line(line, _with_point(label)) for line, label in labels]
+    if decimal == "," and not _points_group(rows):  # One option may serve two files, of which this has points.
+        rows, decimal = [Row(line, [_with_point(cell) for cell in cells]) for line, cells in rows], "."
     cases = [(row.line, _parse_row(row, decimal)[:, None]) for row in rows]
     require_no_summary([label.text for label in labels], cases)
     return Dataset(cases, plain_labels(labels))
@@ -85,8 +87,7 @@ def _require_no_odd_row(rows: list[Row]) -> None:
 
 def _decimal_mark(rows: list[Row]) -> str:
     with_commas = [(line, cell) for line, cells in rows if "," in "".join(cells) for cell in cells if "," in cell]
-    with_points = (cell.strip() for _, cells in rows for cell in cells if "." in cell)
-    if not with_commas or any(plain_number(cell, ",") == cell for cell in with_points):  # That point groups nothing.
+    if not with_commas or not _points_group(rows):
         return "."
     if all(_COULD_BE_THOUSANDS.fullmatch(cell) for _, cell in with_commas):
         line, cell = with_commas[0]
@@ -96,6 +97,19 @@ def _decimal_mark(rows: list[Row]) -> str:
             'or decimal="." if it marks thousands.',
         )
     return ","
+
+
+def _points_group(rows: list[Row]) -> bool:
+    """Whether any points group thousands: each could, and one must, or else they do not outnumber the commas."""
+    with_points = [cell.strip() for _, cells in rows if "." in "".join(cells) for cell in cells if "." in cell]
+    commas = sum("".join(cells).count(",") for _, cells in rows)
+    is_proved = any("," in cell or cell.count(".") > 1 for cell in with_points)
+    return (is_proved or len(with_points) <= commas) and all(plain_number(cell, ",") != cell for cell in with_points)
+
+
+def _with_point(cell: str) -> str:
+    number = cell.replace(",", ".")
+    return cell if as_number(number) is None else number
 
 
 def _parse_row(row: Row, decimal: str) -> Doubles:
