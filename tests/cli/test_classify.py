@@ -76,6 +76,16 @@ def test_a_progress_bar_changes_no_prediction(run):
     assert run("classify train.tsv long.tsv --progress").out.startswith("accuracy 1.0000 (600 of 600)")
 
 
+@pytest.mark.parametrize("files", ["train.tsv long.ts", "long.ts test.tsv", "long.ts"])
+@pytest.mark.parametrize("flags", ["--progress", "--no-progress", "--metric lmnn"])
+@pytest.mark.parametrize(("measure", "words"), [("ddtw", "is too short"), ("euclidean", "has 2.")])
+def test_a_case_of_the_wrong_length_is_named_by_its_file_and_place(run, files, flags, measure, words):
+    cases = ["0,9,0,0,0:a\n", "0,1,2,1,0:b\n"] * 200
+    cases[300] = "1,2:a\n"
+    Path("long.ts").write_text("@classLabel true a b\n@data\n" + "".join(cases))
+    assert f"long.ts[300] {words}" in run(f"classify {files} {flags} --measure {measure}").error
+
+
 def test_the_archives_published_error(run, data):
     outcome = run("classify", data / "ucr/GunPoint_TRAIN.tsv", data / "ucr/GunPoint_TEST.tsv")
     assert outcome.out.startswith("accuracy 0.9067 (136 of 150)")

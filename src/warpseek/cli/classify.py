@@ -80,6 +80,18 @@ def _read(path: str, args: argparse.Namespace, *, labelled: bool) -> tuple[Any, 
     return collection, labels
 
 
+def _require_lengths(args: argparse.Namespace, *collections: Any) -> None:
+    """The estimator checks these too, but knows no file's name, and counts cases within a batch or a fold."""
+    from ..measures import as_measure
+
+    measure, known = as_measure(comparison(args)["measure"]), collections[0]
+    for cases in collections:
+        lengths = cases.lengths
+        shortest, odd = lengths.argmin(), (lengths != len(known[0])).argmax()
+        measure.require_length(lengths[shortest], f"{cases.name}[{shortest}]")
+        measure.require_comparable(len(known[0]), f"{known.name}[0]", lengths[odd], f"{cases.name}[{odd}]")
+
+
 def _model(args: argparse.Namespace) -> Any:
     from sklearn.pipeline import make_pipeline
 
@@ -104,6 +116,7 @@ def _test(args: argparse.Namespace) -> tuple[list[Any] | None, list[Any], str]:
         raise ValueError(
             f"{args.train} has {counted(known.channels, 'channel')}, but {args.test} has {cases.channels}."
         )
+    _require_lengths(args, known, cases)
     model, series, batches = _model(args).fit(known, answers), list(cases), []
     size = CASES_A_STEP if args.progress else len(series)
     with Progress(args.progress, total=len(series), unit="cases") as bar:
@@ -119,6 +132,7 @@ def _test(args: argparse.Namespace) -> tuple[list[Any] | None, list[Any], str]:
 
 def _cross_validate(args: argparse.Namespace) -> tuple[list[Any], list[Any], str]:
     cases, labels = _read(args.train, args, labelled=True)
+    _require_lengths(args, cases)
     from ..learn.folds import predict_by_folds, stratified_folds
     from ..runners.progress import Progress
 
