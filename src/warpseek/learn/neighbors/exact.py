@@ -11,9 +11,9 @@ from ...compare.tables import CALL_EFFORT, effort, new_workspace, tabulate
 from ...inputs.arrays import Doubles, Integers
 from ...inputs.collections import Collection
 from ...inputs.options import Window
+from ...kernels.exact.listed import fill_listed
 from ...kernels.exact.matrices import Cases
 from ...kernels.exact.primitives import PAIRS
-from ...kernels.listed import fill_listed
 from ...measures import Measure
 
 Result = TypeVar("Result")

@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from .exact.matrices import Cases
-from .exact.primitives import PAIRS
-from .exact.recurrence import lane_costs
-from .exact.workspace import Form, carve, load_lane
-from .jit import kernel
-from .lanes import lane, splat, square_root, with_lane
-from .structs import advance
+from ..jit import kernel
+from ..lanes import lane, splat, square_root, with_lane
+from ..structs import advance
+from .matrices import Cases
+from .primitives import PAIRS
+from .recurrence import lane_costs
+from .workspace import Form, carve, load_lane
 
 
 @kernel
