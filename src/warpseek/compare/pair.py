@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from ..inputs.arrays import Doubles, as_series, column_names, require_same_order
 from ..inputs.options import Normalize, Window, as_normalization
+from ..kernels.exact.band import first_top
 from ..kernels.exact.pairs import straight_pair, sweep_pair
 from ..kernels.exact.primitives import CELLS
 from ..kernels.exact.workspace import Form, workspace_size
@@ -87,7 +88,7 @@ def _shortcut(x_shape: tuple[int, ...], y_shape: tuple[int, ...], name: str, win
         return straight_pair if len(x_shape) == 2 else lambda x, y: straight_pair(x[_COLUMN], y[_COLUMN])
     if not measure.warps or math.prod(x_shape) * math.prod(y_shape) > _UNBROKEN_CELLS:
         return None
-    size, start, zeros = workspace_size(form, rows, columns, 1), -(-rows % CELLS), np.zeros
+    size, start, zeros = workspace_size(form, rows, columns, 1), first_top(rows, CELLS), np.zeros
     # The compiled code takes its arguments' types on trust. Numba's look at them would cost a quarter of a short call.
     table = zeros((1, 1))
     signature = tuple(map(typeof, (table, table, radius, form, zeros(1), start, rows, columns, NO_MOVES)))
@@ -157,7 +158,7 @@ class Pair:
     @property
     def start(self) -> int:
         """The top of the first strip."""
-        return -(-len(self.x) % CELLS)
+        return first_top(len(self.x), CELLS)
 
     def distance(self) -> float:
         rows, columns, found = len(self.x), len(self.y), math.nan

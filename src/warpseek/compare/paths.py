@@ -11,7 +11,7 @@ from collections import deque
 import numpy as np
 
 from ..inputs.arrays import Integers
-from ..kernels.exact.band import strip_span
+from ..kernels.exact.band import pair_edges, strip_span
 from ..kernels.exact.pairs import trace_back
 from ..kernels.exact.primitives import CELLS
 from ..kernels.exact.workspace import last_rows
@@ -37,7 +37,7 @@ class _Tracer:
     def __init__(self, pair: Pair, budget: int) -> None:
         rows, columns = len(pair.x), len(pair.y)
         self.pair, self.budget = pair, budget
-        self.low, self.high = min(columns - rows, 0) - pair.radius, max(columns - rows, 0) + pair.radius
+        self.low, self.high = pair_edges(rows, columns, pair.radius)
         self.path = np.empty((rows + columns - 1, 2), dtype=np.int64)
         self.step = len(self.path) - 1
         self.path[-1] = rows - 1, columns - 1

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..inputs.arrays import Doubles
+from .exact.band import first_top, pair_edges
 from .exact.matrices import Cases
 from .exact.pairs import sweep_pair, trace_back
 from .exact.primitives import CELLS
@@ -45,12 +46,12 @@ def find_scatter(aligner: Aligner, first: int, second: int, transposed: Doubles,
     map_channels(x, transposed, aligner.x)
     map_channels(y, transposed, aligner.y)
     aligner.memory.fill(0.0)
-    start = -(-rows % CELLS)
+    start = first_top(rows, CELLS)
     distance = sweep_pair(
         aligner.x[:rows], aligner.y[:columns], radius, aligner.form, aligner.memory, start, rows, columns, aligner.moves
     )
     path[-1, 0], path[-1, 1] = rows - 1, columns - 1
-    low, high = min(columns - rows, 0) - radius, max(columns - rows, 0) + radius
+    low, high = pair_edges(rows, columns, radius)
     scatter.fill(0.0)
     difference = aligner.x[0]
     for step in range(trace_back(aligner.moves, low, high, start, path, len(path) - 1), len(path)):

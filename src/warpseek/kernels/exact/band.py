@@ -28,7 +28,20 @@ class Band(NamedTuple):
 
 
 @kernel(inline=True)
+def first_top(rows: int, height: int) -> int:
+    """The top of the first strip: row 0 or above it, so that the last strip ends on the last row."""
+    return -(-rows % height)
+
+
+@kernel(inline=True)
+def pair_edges(rows: int, columns: int, radius: int) -> tuple[int, int]:
+    """The first and the last diagonal of a lone pair's band."""
+    return min(columns - rows, 0) - radius, max(columns - rows, 0) + radius
+
+
+@kernel(inline=True)
 def _edges(rows: int, lengths: Any, radii: Any) -> tuple[Any, Any]:
+    """`pair_edges` for each lane."""
     return minimum(lengths - rows, 0.0) - radii, maximum(lengths - rows, 0.0) + radii
 
 

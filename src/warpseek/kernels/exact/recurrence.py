@@ -12,7 +12,7 @@ import numpy as np
 from ..jit import kernel
 from ..lanes import align_stack, bits, lane, load, minimum, multiply_add, select, splat, store, with_lane
 from ..structs import advance
-from .band import Band, band_of, fence_at, open_band, strip_span, strip_steps
+from .band import Band, band_of, fence_at, first_top, open_band, strip_span, strip_steps
 from .local_costs import context_costs, load_strip, rows_of, samples_at, squares
 from .primitives import count_of, given, height_of, part_of, skew_of, tiled
 from .steps import Cells, first_state, next_step
@@ -134,7 +134,7 @@ def lane_costs(x: Any, rows: int, work: Workspace, form: Form, lengths: Any, rad
     band = band_of(rows, lengths, radii)
     open_band(work, band, lengths, radii)
     height = height_of(lengths)
-    start = -(-rows % height)
+    start = first_top(rows, height)
     for top in range(start, rows, height):
         least = sweep_strip(x, work, band, form, form.guides, form.context, form.scored, top, start, lengths, None)
         if limits is not None and bits(least > limits) == (1 << count_of(lengths)) - 1:
