@@ -65,7 +65,7 @@ def test_windows_past_the_block_are_refused():
 
 @pytest.mark.parametrize("measure", ["ddtw", "dtw_independent", ws.DTW(guide=0), ws.Described(abs)], ids=str)
 def test_other_measures_are_refused(measure):
-    with pytest.raises(ValueError, match="Search takes"):
+    with pytest.raises(ValueError, match="in a search"):
         judge.Judge(np.zeros((4, 1)), as_measure(measure), 1, 0)
 
 

@@ -15,7 +15,8 @@ from ..inputs.rates import require_one_rate
 from ..inputs.sources import Source
 from ..inputs.streams import JoinedSource
 from ..inputs.times import Duration, as_max_gap, require_same_unit
-from ..measures import MDC, Measure, as_measure
+from ..measures import Measure, as_measure
+from .judge import require_searchable
 from .operands import load_query, match_channels, open_recordings, open_source
 from .scanner import Plan
 
@@ -109,11 +110,7 @@ def make_plan(
     exclusion: int | None,
 ) -> Plan:
     measure = as_measure(measure)
-    if not (measure.is_dtw or (isinstance(measure, MDC) and measure.scores_values)):
-        raise ValueError(
-            f"measure must be 'dtw', 'euclidean', 'mdc' or an MDC scored on values in a search, but got {measure}. "
-            "To compare windows by another measure, use pairwise."
-        )
+    require_searchable(measure)
     for name, query in queries.items():
         measure.require_length(len(query), name)
     lengths = [len(query) for query in queries.values()]

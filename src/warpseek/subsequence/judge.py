@@ -12,11 +12,19 @@ from ..inputs.arrays import Doubles, Integers
 from ..inputs.options import STANDARDIZED
 from ..kernels.exact.primitives import CELLS, PAIRS
 from ..kernels.exact.windows import judge_straight, judge_warped, straight_size
-from ..measures import DDTW, MDC, Measure
+from ..measures import MDC, Measure
 
 _MOST_SAMPLES = 1 << 18  # Converted to float64 at a time.
-_NARROW, _WIDE = (0,) * PAIRS, (0,) * CELLS
+_NARROW, _WIDE = (0,) * PAIRS, (0,) * CELLS  # A tuple's length is part of its type, and sets the kernel's lanes.
 _LEAST_WIDE_RUN = 8 * CELLS
+
+
+def require_searchable(measure: Measure) -> None:
+    if not (measure.is_dtw or (isinstance(measure, MDC) and measure.scores_values)):
+        raise ValueError(
+            f"measure must be 'dtw', 'euclidean', 'mdc' or an MDC scored on values in a search, but got {measure}. "
+            "To compare windows by another measure, use pairwise."
+        )
 
 
 class Judge:
@@ -24,10 +32,8 @@ class Judge:
 
     def __init__(self, query: Doubles, measure: Measure, radius: int, normalization: int) -> None:
         """`query` is raw, of shape (length, channels)."""
-        if not (measure.is_dtw or (isinstance(measure, MDC | DDTW) and measure.scores_values)):
-            raise ValueError(f"Search takes 'dtw', 'euclidean', and MDC scored on values, but got {measure}.")
+        require_searchable(measure)
         measure.require_length(len(query), "query")
-        self.is_dtw = measure.is_dtw
         self._query = np.array(query, dtype=np.float64, order="C")
         self._measure, self._normalization = measure, normalization
         self._radius = measure.radius(radius, len(query))
@@ -70,7 +76,7 @@ class Judge:
 
     def _judge(self, samples: Doubles, starts: Integers, out: Doubles) -> None:
         length, channels = self._query.shape
-        if self._radius or not self.is_dtw:
+        if self._radius or not self._measure.is_dtw:
             if not len(self._memory):
                 self._memory = new_workspace(self._form, length, length, PAIRS)
             judge_warped(samples, starts, self._table, self._radius, self._normalization, self._form, self._memory, out)
