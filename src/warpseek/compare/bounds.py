@@ -51,6 +51,7 @@ def lb_keogh(x: ArrayLike, y: ArrayLike, *, window: Window = None, channels_firs
 def _bound(
     bound: Callable[[Doubles, Doubles, int], float], x: Any, y: Any, window: Window, channels_first: bool | None
 ) -> float:
+    """Plain arrays are bounded in place. Others are checked, and rescaled as `distance` would rescale them."""
     if channels_first is None and are_plain(x, y) and have_clear_layout(x.shape, y.shape):
         radius = as_radius(window, min(len(x), len(y)))
         found = bound(x, y, radius) if x.ndim == 2 else bound(x[:, None], y[:, None], radius)

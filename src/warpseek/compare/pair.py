@@ -78,7 +78,10 @@ def have_clear_layout(x_shape: tuple[int, ...], y_shape: tuple[int, ...]) -> boo
 
 @functools.lru_cache(maxsize=1024, typed=True)
 def _shortcut(x_shape: tuple[int, ...], y_shape: tuple[int, ...], name: str, window: Window) -> Any:
-    """DTW for plain arrays of these shapes, or None if they need an error, another measure or a pause."""
+    """A function for the distance of plain arrays of these shapes, or None if they must go the long way.
+
+    It serves DTW and the Euclidean distance, where nothing needs an error or a pause.
+    """
     measure = as_measure(name)
     if not (measure.is_dtw and have_clear_layout(x_shape, y_shape)):
         return None

@@ -95,7 +95,10 @@ def cheapest_in_layer(x: Doubles, y: Doubles, layer: int, from_end: bool) -> flo
 
 @kernel
 def kim_bound(x: Doubles, y: Doubles, _radius: int) -> float:
-    """LB_Kim, or NaN for a gap. Short series get fewer layers, because bounds add only on disjoint cells."""
+    """LB_Kim, or NaN for a gap. It holds for any radius, and takes one only to be called as `keogh_bound` is.
+
+    Short series get fewer layers, because bounds add only on disjoint cells.
+    """
     if has_gap(x) or has_gap(y):
         return np.nan
     longest, cost = max(len(x), len(y)), 0.0

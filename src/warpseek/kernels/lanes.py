@@ -24,6 +24,7 @@ def _register_bytes() -> int:
 
 
 REGISTER_BYTES = _register_bytes()
+_INTEGER_MINIMUM_BITS = {16: 0, 32: 32, 64: 64}[REGISTER_BYTES]  # The widest that SSE2, AVX2 and AVX-512 have.
 
 
 class Lanes(types.Type):
@@ -201,13 +202,13 @@ def maximum(typing: Any, a: Any, b: Any) -> Any:
 
 @intrinsic
 def lesser_cost(typing: Any, a: Any, b: Any) -> Any:
-    """The minimum of lanes that are not negative. Where one is NaN, it may be either.
+    """The minimum of lanes that are neither negative nor −0. Where one is NaN, it may be either.
 
     Such floats order as their bits do, and integers are compared in units that a recurrence leaves idle.
     """
 
     def emit(builder: Any, lanes: Lanes, *args: Any) -> Any:
-        if lanes.dtype.bitwidth > REGISTER_BYTES:  # AVX2 has the instruction for 32 bits, and AVX-512 for 64.
+        if lanes.dtype.bitwidth > _INTEGER_MINIMUM_BITS:
             return _least(builder, lanes, *args)
         integers = ir.VectorType(ir.IntType(lanes.dtype.bitwidth), lanes.count)
         first, second = (builder.bitcast(arg, integers) for arg in args)
@@ -218,7 +219,7 @@ def lesser_cost(typing: Any, a: Any, b: Any) -> Any:
 
 @intrinsic
 def multiply_add(typing: Any, a: Any, b: Any, c: Any) -> Any:
-    """a·b + c, fused where the CPU can. Its rounding depends on the CPU, so it is for filters alone."""
+    """a·b + c, fused where the CPU can. So exact kernels may use it only where both ways round alike."""
     return _typed(lambda builder, lanes, *args: _call(builder, "fmuladd", lanes, *args), a, b, c)
 
 

@@ -191,9 +191,11 @@ def _find_clocks(frame: Any, time_columns: list[Any]) -> list[Any]:
     """A pandas index of dates, or one named as a time, comes before any column. One of rising floats comes after."""
     if not is_instance(frame, "pandas", "DataFrame", "Series") or frame.index.nlevels > 1:
         return time_columns
+    from ..files.columns import CLOCK, DATE
+
     index = frame.index
     head = _describe(index.name, _column_of(index[:_OBJECTS_SAMPLED]))  # A range would be spelled out whole.
-    if head.kind in ("date", "clock") or (len(head.numbers) and is_time_name(str(index.name))):
+    if head.kind in (DATE, CLOCK) or (len(head.numbers) and is_time_name(str(index.name))):
         return [_column_of(index)]
     return time_columns or ([_column_of(index)] if index.dtype.kind == "f" and index.is_monotonic_increasing else [])
 

@@ -6,9 +6,8 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ..inputs.arrays import Doubles
+from ..inputs.arrays import Doubles, Integers
 from ..inputs.times import widen_times
 from ..runners.threads import chain_in_order
 from .blocks import Block, Stretch, block_size, least_block
@@ -31,7 +30,7 @@ class Scanned(NamedTuple):
 
     recording: int
     stop: int
-    counts: NDArray[np.int64]
+    counts: Integers
     time_type: np.dtype[Any] | None
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..inputs.arrays import Doubles
+from ..inputs.arrays import Doubles, Integers
 from ..inputs.memory import require_memory
 from ..inputs.times import widen_times
 from ..kernels.selection import DISTANCE, STAMP, START, absorb
@@ -19,7 +19,7 @@ END = np.iinfo(np.int64).max
 _FEW_ROWS = 1 << 20
 
 
-def pack_windows(starts: NDArray[np.int64], distances: Doubles, times: NDArray[Any] | None, offset: int) -> Windows:
+def pack_windows(starts: Integers, distances: Doubles, times: NDArray[Any] | None, offset: int) -> Windows:
     """`times` belong to the samples of the block at `offset`."""
     if not len(starts):
         return NO_WINDOWS

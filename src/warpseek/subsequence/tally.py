@@ -21,7 +21,7 @@ class Tally:
         """Shared with the scanners, which read and lower them as they go."""
         self.counts = np.zeros((len(plan.queries), len(STAGES)), np.int64)
         self.done = [0] * len(job.sources)
-        """How many of each recording's samples no window has yet to start at."""
+        """For each recording, the sample before which every window's start is dealt with."""
         self.time_types: list[np.dtype[Any] | None] = [None] * len(job.sources)
 
     def add(self, report: Report) -> None:

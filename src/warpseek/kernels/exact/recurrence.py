@@ -59,12 +59,13 @@ def sweep_strip(
     height, skew = height_of(part), skew_of(part)
     bottom, ahead = top + height - 1, skew * (height - 1)
     first, stop = strip_steps(top, height, skew, band.low, band.high, band.columns)
+    # Between these steps every cell is in its lane's band, and needs no fence.
     open_first, open_stop = band.open_low + bottom, band.open_high + top - ahead + 1
     if context is not None and top < 0:  # Rows above 0 have stale terms too.
         open_first = stop
     load_strip(x, work, band, form, context, top, first, top == start, part)
     one, least = splat(1.0, tiled(part)), splat(np.inf, part)
-    held = rows_of(work, 0, part)  # A register of series has no registers to spare for this.
+    held = rows_of(work, 0, part)  # Only a lone pair has registers to spare for holding these.
     state = first_state(_last_row(work, first - 1 + ahead, part), top, bottom)
     for step in range(first, stop):
         if guides is None:
