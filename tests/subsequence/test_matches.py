@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import warpseek as ws
-from warpseek.subsequence.tables import format_times
+from warpseek.subsequence.display import format_times
 
 Q = [1, 3, 2, 5]
 T = [7, 1, 3, 2, 5, 0, 4, 12, 16, 14, 20, 6]

@@ -24,3 +24,15 @@ def test_a_monitor_of_state_version_1_carries_on():
     """It has max_distance=0.5 and has seen SERIES[:5], so its match at 1 has yet to settle."""
     monitor = pickle.loads((STORED / "version1.monitor").read_bytes())
     assert [*monitor.push(SERIES[5:]).starts, *monitor.flush().starts] == [1, 7]
+
+
+def test_objects_that_release_0_1_pickled_still_work():
+    """The estimators were fitted to `cases`, and the matches are those of QUERY in SERIES with k=2."""
+    stored = pickle.loads((STORED / "release_0_1.pickle").read_bytes())
+    cases = np.array([np.column_stack([SERIES[at : at + 6], SERIES[::-1][at : at + 6]]) for at in range(6)])
+    assert [(match.start, match.stop) for match in stored["matches"]] == [(1, 5), (7, 11)]
+    assert stored["alignment"].warp().tolist() == QUERY
+    assert (stored["measure"], stored["function"]) == (ws.MDC(3), ws.distance)
+    assert "".join(stored["classifier"].predict(cases)) == "aabbab"
+    for metric in stored["lmnn"], stored["ldml"]:
+        np.testing.assert_allclose(metric.transform(cases), cases @ metric.components_.T, atol=1e-12)

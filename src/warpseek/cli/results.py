@@ -16,7 +16,7 @@ def as_cells(
     """
     import numpy as np
 
-    from ..subsequence.tables import format_times
+    from ..subsequence.display import format_times
 
     cells = {title: values.tolist() for title, values in arrays.items()}
     if (times := arrays.get("time")) is None:

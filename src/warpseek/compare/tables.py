@@ -49,9 +49,7 @@ def tabulate_cases(cases: Collection, measure: Measure, window: Window, normaliz
     """Like `tabulate`, with each case's radius, once every case has proved long enough."""
     lengths = cases.lengths
     measure.require_length(lengths.min(), f"{cases.name}[{lengths.argmin()}]")
-    listed = lengths.tolist()
-    radius_of = {length: measure.radius(window, length) for length in set(listed)}
-    radii = np.array([radius_of[length] for length in listed], dtype=np.int64)
+    radii = measure.radii(window, lengths)
     form, tables = tabulate(cases.values, cases.offsets, measure, normalization)
     return form, [Cases(table, cases.offsets, radii) for table in tables]
 

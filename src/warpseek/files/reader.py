@@ -51,6 +51,10 @@ class Reader:
     repeatable = True
     has_times = False
     day_first: bool | None = None
+    order_stated = False
+    """Whether the user gave `day_first`."""
+    may_end_in_sum = False
+    """Whether the last row could be the total of the others."""
     timezone: Any = None
     has_local_times = False
     """Whether the file shows times in a zone other than the UTC that they are read as."""

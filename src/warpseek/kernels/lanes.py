@@ -41,23 +41,23 @@ class _LanesModel(models.PrimitiveModel):
         super().__init__(manager, lanes, ir.VectorType(manager.lookup(lanes.dtype).get_value_type(), lanes.count))
 
 
-def _shuffle(builder: Any, first: Any, second: Any, picks: Iterable[int]) -> Any:
+def emit_shuffle(builder: Any, first: Any, second: Any, picks: Iterable[int]) -> Any:
     indices = list(picks)
     return builder.shuffle_vector(first, second, ir.Constant(ir.VectorType(_INT32, len(indices)), indices))
 
 
-def _call(builder: Any, name: str, lanes: Lanes, *args: Any) -> Any:
+def emit_call(builder: Any, name: str, lanes: Lanes, *args: Any) -> Any:
     signature = ir.FunctionType(args[0].type, [arg.type for arg in args])
     full_name = f"llvm.{name}.v{lanes.count}f{lanes.dtype.bitwidth}"
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, full_name), args)
 
 
-def _broadcast(context: Any, builder: Any, value: Any, kind: Any, lanes: Lanes) -> Any:
+def emit_broadcast(context: Any, builder: Any, value: Any, kind: Any, lanes: Lanes) -> Any:
     if isinstance(kind, Lanes):
         return value
     empty = ir.Constant(context.get_value_type(lanes), ir.Undefined)
     first = builder.insert_element(empty, context.cast(builder, value, kind, lanes.dtype), _INT32(0))
-    return _shuffle(builder, first, empty, [0] * lanes.count)
+    return emit_shuffle(builder, first, empty, [0] * lanes.count)
 
 
 def _common(*operands: Any) -> Lanes | None:
@@ -74,7 +74,7 @@ def _lanewise(emit: Callable[..., Any]) -> Callable[..., Any]:
         lanes = _common(*signature.args)
         assert lanes is not None
         pairs = zip(args, signature.args, strict=True)
-        return emit(builder, lanes, *(_broadcast(context, builder, value, kind, lanes) for value, kind in pairs))
+        return emit(builder, lanes, *(emit_broadcast(context, builder, value, kind, lanes) for value, kind in pairs))
 
     return codegen
 
@@ -163,7 +163,9 @@ def splat(typing: Any, scalar: Any, count: Any) -> Any:
     lanes = count if isinstance(count, Lanes) else _sized(types.unliteral(scalar), count)
     if lanes is None:
         return None
-    return lanes(scalar, count), lambda context, builder, _, args: _broadcast(context, builder, args[0], scalar, lanes)
+    return lanes(scalar, count), lambda context, builder, _, args: emit_broadcast(
+        context, builder, args[0], scalar, lanes
+    )
 
 
 @intrinsic
@@ -220,17 +222,17 @@ def lesser_cost(typing: Any, a: Any, b: Any) -> Any:
 @intrinsic
 def multiply_add(typing: Any, a: Any, b: Any, c: Any) -> Any:
     """a·b + c, fused where the CPU can. So exact kernels may use it only where both ways round alike."""
-    return _typed(lambda builder, lanes, *args: _call(builder, "fmuladd", lanes, *args), a, b, c)
+    return _typed(lambda builder, lanes, *args: emit_call(builder, "fmuladd", lanes, *args), a, b, c)
 
 
 @intrinsic
 def square_root(typing: Any, a: Any) -> Any:
-    return _typed(lambda builder, lanes, value: _call(builder, "sqrt", lanes, value), a)
+    return _typed(lambda builder, lanes, value: emit_call(builder, "sqrt", lanes, value), a)
 
 
 @intrinsic
 def absolute(typing: Any, a: Any) -> Any:
-    return _typed(lambda builder, lanes, value: _call(builder, "fabs", lanes, value), a)
+    return _typed(lambda builder, lanes, value: emit_call(builder, "fabs", lanes, value), a)
 
 
 @intrinsic
@@ -240,7 +242,7 @@ def select(typing: Any, mask: Any, chosen: Any, otherwise: Any) -> Any:
         return None
 
     def codegen(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        options = (_broadcast(context, builder, args[i], signature.args[i], lanes) for i in (1, 2))
+        options = (emit_broadcast(context, builder, args[i], signature.args[i], lanes) for i in (1, 2))
         return builder.select(args[0], *options)
 
     return lanes(mask, chosen, otherwise), codegen
@@ -282,7 +284,7 @@ def _reduction(combine: Callable[..., Any]) -> Any:
             value, width = args[0], lanes.count
             while width > 1:
                 width //= 2
-                halves = (_shuffle(builder, value, value, range(first, first + width)) for first in (0, width))
+                halves = (emit_shuffle(builder, value, value, range(first, first + width)) for first in (0, width))
                 value = combine(builder, lanes, *halves)
             return builder.extract_element(value, _INT32(0))
 
@@ -300,7 +302,9 @@ def shift_in(typing: Any, earlier: Any, later: Any, steps: Any) -> Any:
     if not isinstance(steps, types.IntegerLiteral):
         return None
     picks = range(later.count - steps.literal_value, 2 * later.count - steps.literal_value)
-    return later(earlier, later, steps), lambda context, builder, _, args: _shuffle(builder, args[0], args[1], picks)
+    return later(earlier, later, steps), lambda context, builder, _, args: emit_shuffle(
+        builder, args[0], args[1], picks
+    )
 
 
 @intrinsic
@@ -352,11 +356,11 @@ def gather_four(typing: Any, memory: Any, offsets: Any, count: Any) -> Any:
             if len(parts) == 1:
                 return parts[0]
             half = len(parts) // 2
-            return _shuffle(builder, joined(parts[:half]), joined(parts[half:]), range(4 * len(parts)))
+            return emit_shuffle(builder, joined(parts[:half]), joined(parts[half:]), range(4 * len(parts)))
 
         def mixed(first: Any, second: Any, pattern: tuple[int, ...]) -> Any:
             picks = (base + pick % 4 + pick // 4 * lanes.count for base in range(0, lanes.count, 4) for pick in pattern)
-            return _shuffle(builder, first, second, picks)
+            return emit_shuffle(builder, first, second, picks)
 
         a, b, c, d = (joined([four_from(index) for index in range(k, lanes.count, 4)]) for k in range(4))
         pairs = [(mixed(a, b, pattern), mixed(c, d, pattern)) for pattern in ((0, 4, 1, 5), (2, 6, 3, 7))]

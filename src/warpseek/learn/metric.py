@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from sklearn.base import TransformerMixin
 
 from ..compare.matrix import pairwise
-from ..compare.pair import NO_MOVES
+from ..compare.sweeps import NO_MOVES
 from ..compare.tables import CALL_EFFORT, effort, new_workspace, tabulate_cases
 from ..inputs.arrays import Doubles
 from ..inputs.collections import Collection
@@ -119,7 +119,7 @@ class MetricLearner(TransformerMixin, SeriesEstimator, ABC, auto_wrap_output_key
         """The mapped series in the layout of X: an array if their lengths are equal, and otherwise a list."""
         cases = mapped(self._read_new(X), self.components_.T)
         if not np.isfinite(cases.values).all():
-            raise ValueError("X's values are so large that they overflow float64 when mapped. Scale them down first.")
+            raise ValueError("The values are so large that they overflow float64 when mapped. Scale them down first.")
         if np.ptp(cases.lengths) > 0:
             return [series.T if self.channels_first else series for series in cases]
         array = cases.values.reshape(len(cases), -1, cases.channels)

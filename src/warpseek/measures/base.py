@@ -2,6 +2,8 @@
 
 from typing import ClassVar, Literal
 
+import numpy as np
+
 from ..inputs.arrays import Doubles, Integers
 from ..inputs.options import Window, as_radius
 
@@ -51,6 +53,13 @@ class Measure:
         """The band's radius in samples, where `length` is that of the shorter series."""
         radius = as_radius(window, length)
         return radius if self.warps else 0
+
+    def radii(self, window: Window, lengths: Integers) -> Integers:
+        """The radius that each of these lengths gives. A pair takes the lesser of its two."""
+        if lengths.min() == lengths.max():
+            return np.full(len(lengths), self.radius(window, int(lengths[0])), dtype=np.int64)
+        distinct, kinds = np.unique(lengths, return_inverse=True)
+        return np.array([self.radius(window, length) for length in distinct.tolist()], dtype=np.int64)[kinds]
 
     def require_length(self, length: int, name: str) -> None:
         if length < self.least_length:

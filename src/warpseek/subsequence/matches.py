@@ -234,7 +234,7 @@ class Matches:
         return counted if shown >= len(self) else f"{counted}, of which the first {shown} are shown"
 
     def _as_text(self, shown: int) -> str:
-        from .tables import as_text
+        from .display import as_text
 
         return f"{self._caption(shown)}\n{as_text(self[:shown].columns())}" if len(self) else self._caption(0)
 
@@ -245,6 +245,6 @@ class Matches:
         return self._as_text(_ROWS_SHOWN)
 
     def _repr_html_(self) -> str:
-        from .tables import as_html
+        from .display import as_html
 
         return as_html(self[:_ROWS_SHOWN].columns(), self._caption(_ROWS_SHOWN))

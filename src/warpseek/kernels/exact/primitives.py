@@ -8,7 +8,7 @@ from numba.core import cgutils
 from numba.core.codegen import get_host_cpu_features
 from numba.extending import intrinsic
 
-from ..lanes import REGISTER_BYTES, Lanes, _broadcast, _call, _shuffle
+from ..lanes import REGISTER_BYTES, Lanes, emit_broadcast, emit_call, emit_shuffle
 
 PAIRS = REGISTER_BYTES // 8
 """How many series one sweep compares with a given one: a register of float64."""
@@ -65,7 +65,7 @@ def _widened(part: Lanes) -> Lanes:
 def tiled(typing: Any, part: Any) -> Any:
     """Copies of `part` side by side, filling four registers."""
     picks = [index % part.count for index in range(_widened(part).count)]
-    return _widened(part)(part), lambda context, builder, _, args: _shuffle(builder, args[0], args[0], picks)
+    return _widened(part)(part), lambda context, builder, _, args: emit_shuffle(builder, args[0], args[0], picks)
 
 
 @intrinsic
@@ -94,11 +94,11 @@ def part_of(typing: Any, wide: Any, number: Any, part: Any) -> Any:
     if not isinstance(number, types.IntegerLiteral):
         return None
     picks = range(number.literal_value * part.count, (number.literal_value + 1) * part.count)
-    return part(wide, number, part), lambda context, builder, _, args: _shuffle(builder, args[0], args[0], picks)
+    return part(wide, number, part), lambda context, builder, _, args: emit_shuffle(builder, args[0], args[0], picks)
 
 
 def _join(builder: Any, first: Any, second: Any) -> Any:
-    return _shuffle(builder, first, second, range(2 * first.type.count))
+    return emit_shuffle(builder, first, second, range(2 * first.type.count))
 
 
 @intrinsic
@@ -116,7 +116,7 @@ def load_rows(typing: Any, memory: Any, part: Any) -> Any:
             return builder.load(builder.bitcast(args[0], context.get_value_type(wide).as_pointer()), align=1)
         # AVX-512 broadcasts from memory for nothing, which spares the cache seven eighths of the bytes.
         rows = [builder.load(builder.gep(args[0], [cgutils.intp_t(row * part.count)])) for row in range(4)]
-        a, b, c, d = (_broadcast(context, builder, row, part.dtype, part) for row in rows)
+        a, b, c, d = (emit_broadcast(context, builder, row, part.dtype, part) for row in rows)
         return _join(builder, _join(builder, a, b), _join(builder, c, d))
 
     return wide(memory, part), codegen
@@ -127,8 +127,8 @@ def slide(typing: Any, wide: Any, part: Any) -> Any:
     """`wide` without its first part, followed by `part`. Free when a part is a whole register."""
 
     def codegen(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        entering = _shuffle(builder, args[1], args[1], [index % part.count for index in range(wide.count)])
-        return _shuffle(builder, args[0], entering, range(part.count, part.count + wide.count))
+        entering = emit_shuffle(builder, args[1], args[1], [index % part.count for index in range(wide.count)])
+        return emit_shuffle(builder, args[0], entering, range(part.count, part.count + wide.count))
 
     return wide(wide, part), codegen
 
@@ -150,8 +150,10 @@ def subtract_evenly(typing: Any, a: Any, b: Any) -> Any:
         hidden = builder.call(cgutils.get_or_insert_function(builder.module, kind, name), [constant])
         half = Lanes(a.dtype, a.count // 2)
         halves = range(half.count), range(half.count, a.count)
-        low, high = ([_shuffle(builder, arg, arg, picks) for arg in args] for picks in halves)
-        fused = _call(builder, "fma", half, high[1], _broadcast(context, builder, hidden, a.dtype, half), high[0])
+        low, high = ([emit_shuffle(builder, arg, arg, picks) for arg in args] for picks in halves)
+        fused = emit_call(
+            builder, "fma", half, high[1], emit_broadcast(context, builder, hidden, a.dtype, half), high[0]
+        )
         return _join(builder, builder.fsub(*low), fused)
 
     return a(a, a), codegen

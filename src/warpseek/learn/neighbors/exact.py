@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from ...compare.pair import Pair, doubtful, within_range
+from ...compare.sweeps import Pair, doubtful, within_range
 from ...compare.tables import CALL_EFFORT, effort, new_workspace, tabulate
 from ...inputs.arrays import Doubles, Integers
 from ...inputs.collections import Collection
@@ -33,13 +33,6 @@ class Tables:
     def __len__(self) -> int:
         return len(self.lengths)
 
-    def radii(self, window: Window) -> Integers:
-        """The radius that each case's length gives. A pair takes the lesser of its two."""
-        if self.shortest == self.longest:
-            return np.full(len(self), self.measure.radius(window, self.longest))
-        distinct, kinds = np.unique(self.lengths, return_inverse=True)
-        return np.array([self.measure.radius(window, length) for length in distinct.tolist()])[kinds]
-
 
 def widest_radius(xs: Tables, ys: Tables, window: Window) -> int:
     """At equal lengths, a band of this radius is at least as much work as any pair's."""
@@ -54,7 +47,7 @@ def listed_distances(xs: Tables, ys: Tables, window: Window, pairs: Integers, li
     """
     pair_effort = effort(xs.form, xs.longest, ys.longest, widest_radius(xs, ys, window))
     run = CALL_EFFORT // (PAIRS * pair_effort + 1000)
-    x_radii, y_radii = xs.radii(window), ys.radii(window)
+    x_radii, y_radii = xs.measure.radii(window, xs.lengths), ys.measure.radii(window, ys.lengths)
     total = np.zeros(len(pairs))
     for x_table, y_table in zip(xs.tables, ys.tables, strict=True):
         x, y = Cases(x_table, xs.offsets, x_radii), Cases(y_table, ys.offsets, y_radii)

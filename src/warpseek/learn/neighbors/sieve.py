@@ -118,9 +118,9 @@ class Sieve:
         self, work: Allocation, queries: Tables, view: int, rounded: Rounded, window: Window, bounds: Bounds, count: int
     ) -> Steps[Singles]:
         """Raise the floors on one view, and return a ceiling on each query's `count`-th least distance there."""
-        pair_effort, radii = self.pair_effort(queries, window), queries.radii(window)
+        pair_effort, radii = self.pair_effort(queries, window), queries.measure.radii(window, queries.lengths)
         work["count"], work["warps"] = count, pair_effort <= 2 * CALL_EFFORT  # A batch cannot be interrupted.
-        work.array("radii")[:] = self.training.radii(window)[self.cases]
+        work.array("radii")[:] = self.training.measure.radii(window, self.training.lengths[self.cases])
         ceilings = np.full((len(bounds.chosen), count), NO_LIMIT)
         batches = max(1, CALL_EFFORT // (pair_effort + 8 * count))
         width, height = batches * LANES, max(1, batches * LANES // len(self.cases))

@@ -1,0 +1,112 @@
+"""Sweeping one pair of tables, with pauses, and again at another scale if its squares leave float64's range."""
+
+import math
+from collections.abc import Generator, Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..inputs.arrays import Doubles
+from ..kernels.exact.band import first_top
+from ..kernels.exact.pairs import straight_pair, sweep_pair
+from ..kernels.exact.primitives import CELLS
+from ..kernels.exact.workspace import Form
+from ..measures import Measure
+from .tables import CALL_EFFORT, effort, is_straight, new_workspace, tabulate_series
+
+NO_MOVES = np.empty(0, dtype=f"u{CELLS // 8}")
+UNBROKEN_CELLS = 1 << 24  # So few are swept in one call, with no thought of Ctrl-C.
+
+# Squares leave float64's range long before distances do. Such a pair is swept again, scaled by a power of two.
+LEAST_DISTANCE, _FAINT = 1e-140, 1e-100
+_SHRINK, _ENLARGE = 2.0**-600, 2.0**600
+
+
+def pairs_of(x: Doubles, y: Doubles, measure: Measure, radius: int, normalization: int) -> list["Pair"]:
+    """The pairs of tables whose distances sum to that of two clean series: one, unless channels are independent."""
+    form, xs = tabulate_series(x, measure, normalization)
+    other_form, ys = tabulate_series(y, measure, normalization)
+    if form != other_form:
+        measure.require_same_features(other_form.guides or 1, form.guides or 1, "The descriptor of y")
+    return [Pair(table, ys[number], form, radius) for number, table in enumerate(xs)]
+
+
+def doubtful(distances: Doubles, *sources: NDArray[Any]) -> NDArray[np.bool_]:
+    """Which distances of a batch, made from these samples, only a `Pair` can settle: their squares left the range."""
+    doubts = ~(distances < math.inf)
+    small = distances < LEAST_DISTANCE
+    # Samples that differ by less than _FAINT lie within 2⁵³ times that of zero.
+    if small.any() and any(((source != 0) & (np.abs(source) < _FAINT * 2.0**60)).any() for source in sources):
+        doubts |= small
+    return doubts
+
+
+def within_range(distance: float) -> float:
+    if not distance < math.inf:
+        raise ValueError("The values are so large that their distance overflows float64. Scale them down first.")
+    return distance
+
+
+def _scale_for(peak: float) -> float:
+    return _ENLARGE if 0 < peak < _FAINT else _SHRINK if peak > 1 / _FAINT else 1.0
+
+
+class Pair:
+    """Two tables, and the memory in which their cost matrix is swept, a strip of `CELLS` rows at a time."""
+
+    __slots__ = ("form", "memory", "radius", "scale", "x", "y")
+
+    def __init__(self, x: Doubles, y: Doubles, form: Form, radius: int) -> None:
+        self.x, self.y, self.form, self.radius, self.scale = x, y, form, radius, 1.0
+        self.memory = new_workspace(form, len(x), len(y), 1)
+
+    @property
+    def start(self) -> int:
+        """The top of the first strip."""
+        return first_top(len(self.x), CELLS)
+
+    def distance(self) -> float:
+        rows, columns, found = len(self.x), len(self.y), math.nan
+        if is_straight(self.form, self.radius, rows, columns):
+            found = straight_pair(self.x, self.y)
+        elif rows * columns * self.x.shape[1] * (self.form.context or 1) <= UNBROKEN_CELLS:
+            found = sweep_pair(self.x, self.y, self.radius, self.form, self.memory, self.start, rows, columns, NO_MOVES)
+        if not LEAST_DISTANCE <= found < math.inf:
+            *_, found = self.progress()
+        return found
+
+    def progress(self) -> Iterator[float]:
+        """Work out the distance, with a pause after each short stretch. The last value yielded is the distance."""
+        found = yield from self.sweep(self.start, len(self.x), len(self.y))
+        if self.rescale(found):
+            found = yield from self.sweep(self.start, len(self.x), len(self.y))
+        yield self.unscaled(found)
+
+    def sweep(self, start: int, stop: int, columns: int, moves: Any = NO_MOVES) -> Generator[float, None, float]:
+        """Sweep the strips from row `start` to `stop`, pausing between kernel calls. `moves` has a row for each."""
+        rows = len(self.x)
+        run = CELLS * max(1, CALL_EFFORT * rows // (CELLS * effort(self.form, rows, len(self.y), self.radius)))
+        for top in range(start, stop, run):
+            kept = moves[(top - start) // CELLS :].reshape(-1)
+            end = min(top + run, stop)
+            found = sweep_pair(self.x, self.y, self.radius, self.form, self.memory, top, end, columns, kept)
+            yield found
+        return found
+
+    def rescale(self, found: float) -> bool:
+        """Whether the squares left float64's range. If so, the tables are scaled for another sweep."""
+        if LEAST_DISTANCE <= found < math.inf:
+            return False
+        peaks = np.maximum(np.abs(self.x).max(axis=0), np.abs(self.y).max(axis=0))
+        guides, scored = self.form.guides or 1, self.form.scored or 0
+        # Guides and values may lie far apart, and the path is the same at any scale of the guides.
+        guide_scale, scale = _scale_for(peaks[:guides].max()), _scale_for(peaks[-scored:].max())
+        if found < LEAST_DISTANCE and scale != _ENLARGE:  # Values that are not faint simply match.
+            return False
+        scales = np.repeat([guide_scale, scale], [guides, scored])
+        self.x, self.y, self.scale = self.x * scales, self.y * scales, scale
+        return True
+
+    def unscaled(self, found: float) -> float:
+        return within_range(found / self.scale)
