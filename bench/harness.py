@@ -1,6 +1,8 @@
 """What a group is given: it times sides, checks that they agree, and records figures."""
 
 import contextlib
+import functools
+import statistics
 import zlib
 from typing import Any, NamedTuple
 
@@ -9,6 +11,8 @@ import numpy as np
 from .environments import CPUS, Worker, versions
 from .results import Case, Target
 from .worker import measure
+
+ROUNDS = 3
 
 
 class Timing(NamedTuple):
@@ -66,6 +70,18 @@ class Bench:
     def time(self, prepare, /, *args, on="native", cores=1, **options):
         """Time, once it is warm, the call without arguments that `prepare(*args, **options)` returns."""
         return Timing(*self.call(measure, prepare, args, options, on=on, cores=cores), on)
+
+    def timer(self, *args, **options):
+        """`time`, put off for `in_turns`."""
+        return functools.partial(self.time, *args, **options)
+
+    def in_turns(self, *timers):
+        """Each timer's median over a few rounds, so that one slow spell of the machine settles no side's time."""
+        rounds = [[timer() for timer in timers] for _ in range(1 if self.quick else ROUNDS)]
+        return [
+            timings[0]._replace(seconds=statistics.median(timing.seconds for timing in timings))
+            for timings in zip(*rounds, strict=True)
+        ]
 
     def check(self, holds, message):
         """Fail the run, once it has ended, unless this holds."""

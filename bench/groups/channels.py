@@ -31,11 +31,12 @@ def one_by_one(queries, series):
 
 def against_loop(bench, name, query, series, radius):
     """The peer gets windows that are already normalised: ours first, then a random sample."""
-    timings = [bench.time(our_search, query, series, window=radius, on=cpu) for cpu in bench.cpus]
+    searches = [bench.timer(our_search, query, series, window=radius, on=cpu) for cpu in bench.cpus]
     count = len(series) - len(query) + 1
-    starts = [timings[0].answer.starts[0], *bench.rng(name).integers(count, size=SAMPLE - 1)]
+    starts = [searches[0]().answer.starts[0], *bench.rng(name).integers(count, size=SAMPLE - 1)]
     windows = [normalized(series[start : start + len(query)]) for start in starts]
-    sample = bench.time(dtaidistance_loop, normalized(query), windows, radius, on="peers")
+    loop = bench.timer(dtaidistance_loop, normalized(query), windows, radius, on="peers")
+    sample, *timings = bench.in_turns(loop, *searches)
     peer = sample._replace(seconds=sample.seconds * count / SAMPLE)
     for ours in timings:
         bench.agree(name, [ours.answer.distances[0]] * 2, [sample.answer[0], min(sample.answer)])

@@ -140,13 +140,16 @@ def describe(shape, window):
 
 def race(bench, target, name, job, *args):
     our_side, peer_sides = job
-    peers = {side.__name__.partition("_")[0]: bench.time(side, *args, on="peers") for side in peer_sides}
-    best = min(peers, key=lambda peer: peers[peer].seconds)
-    for cpu in bench.cpus + ["generic"] * (bench.generic and target is ONE_CHANNEL):
-        timing = bench.time(our_side, *args, on=cpu)
+    timers = {side.__name__.partition("_")[0]: bench.timer(side, *args, on="peers") for side in peer_sides}
+    peers = {peer: timer() for peer, timer in timers.items()}
+    close = sorted(peers, key=lambda peer: peers[peer].seconds)[:2]
+    cpus = bench.cpus + ["generic"] * (bench.generic and target is ONE_CHANNEL)
+    timings = bench.in_turns(*(timers[peer] for peer in close), *(bench.timer(our_side, *args, on=cpu) for cpu in cpus))
+    best, fastest = min(zip(close, timings, strict=False), key=lambda entry: entry[1].seconds)
+    for timing in timings[len(close) :]:
         for peer, theirs in peers.items():
             bench.agree(f"{name}, against {peer}", timing.answer, theirs.answer)
-        bench.ratio(GENERIC if cpu == "generic" else target, name, peers[best], timing, note=best)
+        bench.ratio(GENERIC if timing.on == "generic" else target, name, fastest, timing, note=best)
 
 
 def matrices(bench, window):
@@ -180,9 +183,10 @@ def contexts(bench, window):
     for length, channels in [(100, 1)] if bench.quick else [(100, 1), (300, 1), (150, 6)]:
         X, Y = (walks(bench, side, 24, length, channels) for side in "XY")
         name = describe(f"MDC, 24 × 24 of length {length}, {channels} channel{'s' * (channels > 1)}", window)
-        peer = bench.time(aeon_pairwise, X, Y, window, "shape_dtw", reach=2, on="peers")  # Another measure: no check.
+        aeon = bench.timer(aeon_pairwise, X, Y, window, "shape_dtw", reach=2, on="peers")  # Another measure: no check.
         for cpu in bench.cpus:
-            short, long = (bench.time(our_mdc, X, Y, window, context, on=cpu) for context in (5, 15))
+            sides = (bench.timer(our_mdc, X, Y, window, context, on=cpu) for context in (5, 15))
+            peer, short, long = bench.in_turns(aeon, *sides)
             bench.ratio(MDC, name, peer, short)
             bench.ratio(CONTEXT, f"{name}, longer context", long, short)
 
@@ -190,7 +194,7 @@ def contexts(bench, window):
 def limits(bench):
     x, y = walks(bench, "long", 2, 1_000_000)
     for name, side in ("distance", DISTANCE[0]), ("align", ALIGNMENT[0]):
-        short, long = (bench.time(side, x[:length], y[:length], 100) for length in (100_000, 1_000_000))
+        short, long = bench.in_turns(*(bench.timer(side, x[:size], y[:size], 100) for size in (100_000, 1_000_000)))
         bench.ratio(GROWTH, f"`{name}`, radius 100, length 10⁶ over 10⁵", long, short)
     bench.record(MEMORY, "random walks", bench.call(our_alignment_memory, x[:100_000], y[:100_000], fresh=True))
 

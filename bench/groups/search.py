@@ -1,6 +1,7 @@
 """Search against the UCR Suite."""
 
 import time
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -122,9 +123,9 @@ def other_inputs(bench, job, cpu, default):
         bench.ratio(target, f"{job.name}, normalize={setting}", time_ours(bench, job, cpu, normalize=setting), default)
     # Whole numbers that every dtype holds exactly, so that each does the same search.
     whole = job._replace(series=np.round(job.series * (32767 / np.abs(job.series).max())))
-    double = time_ours(bench, whole, cpu)
-    for dtype, target in DTYPES.items():
-        ours = time_ours(bench, whole._replace(series=whole.series.astype(dtype)), cpu)
+    jobs = (whole._replace(series=whole.series.astype(dtype)) for dtype in ("float64", *DTYPES))
+    double, *others = bench.in_turns(*(partial(time_ours, bench, typed, cpu) for typed in jobs))
+    for (dtype, target), ours in zip(DTYPES.items(), others, strict=True):
         bench.agree(f"{job.name}, {dtype}", places(ours.answer), places(double.answer), tolerance=0)
         bench.ratio(target, f"{job.name}, {dtype}", ours, double)
 

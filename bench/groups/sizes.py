@@ -44,9 +44,9 @@ def tiny(bench):
 
 def long_walk(bench, points):
     seed = walk_seed(bench)
-    floor = bench.time(numpy_sum, seed, points)
-    for cpu in bench.cpus:
-        ours = bench.time(our_walk_search, walk_query(bench), seed, points, on=cpu)
+    searches = (bench.timer(our_walk_search, walk_query(bench), seed, points, on=cpu) for cpu in bench.cpus)
+    floor, *timings = bench.in_turns(bench.timer(numpy_sum, seed, points), *searches)
+    for cpu, ours in zip(bench.cpus, timings, strict=True):
         note = f"{ours.seconds / points * 1e9:.2f} ns a point"
         bench.ratio(SUM, f"{power(points)} points, query of 128, 5% window", ours, floor._replace(on=cpu), note=note)
 
@@ -58,7 +58,7 @@ def threads(bench):
     for points, length in [(10**7, 128)] if bench.quick else [(10**7, 128), (10**7, 1024), (10**8, 128), (10**8, 512)]:
         name = f"random walk of {power(points)} points, query of {length:,}"
         job = walk_query(bench, length), walk_seed(bench), points
-        one, two = (bench.time(our_walk_search, *job, threads=count, cores=count) for count in (1, 2))
+        one, two = bench.in_turns(*(bench.timer(our_walk_search, *job, threads=count, cores=count) for count in (1, 2)))
         bench.agree(name, places(two.answer), places(one.answer), tolerance=0)
         bench.ratio(THREADS, name, one, two)
 
@@ -76,7 +76,8 @@ def linear(bench, points):
         "envelope": (our_envelope, points, {}),
     }
     for name, (prepare, most, options) in jobs.items():
-        large, small = (bench.time(unanswered, prepare, query, seed, count, **options) for count in (most, most // 10))
+        sizes = (bench.timer(unanswered, prepare, query, seed, count, **options) for count in (most, most // 10))
+        large, small = bench.in_turns(*sizes)
         bench.ratio(LINEAR, f"{name}, {power(most // 10)} to {power(most)} points", large, small)
 
 

@@ -1,8 +1,8 @@
 """Searching a CSV file."""
 
 import os
-import statistics
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +17,6 @@ SPEED = Target("Time of searching a CSV over that of PyArrow reading it on one t
 MEMORY = Target("Peak memory for ten times the rows", at_most=1.2)
 LINEAR = Target("Time for ten times the rows", at_most=12)
 PASSES = Target("Reading of a file for 32 queries", at_most=1, unit="pass")
-ROUNDS = 3
 DAY_FIRST = "%d/%m/%Y %H:%M:%S"
 
 
@@ -64,7 +63,7 @@ def time_from_cache(query, path):
             pass
     start = time.perf_counter()
     search()
-    return time.perf_counter() - start
+    return Timing(time.perf_counter() - start, None, "native")
 
 
 def process_peak(query, path):
@@ -80,15 +79,13 @@ def bytes_for_many(queries, path):
 
 
 def speed(bench, name, query, path, note=""):
-    peer, ours = bench.time(pyarrow_read, path), bench.time(file_search, query, path)
+    peer, ours = bench.in_turns(bench.timer(pyarrow_read, path), bench.timer(file_search, query, path))
     bench.agree(name, ours.answer, bench.call(array_places, query, path), tolerance=0)
     bench.ratio(SPEED, name, ours, peer, note=note)
 
 
 def growth(bench, name, query, small, large):
-    """The two sizes take turns, as often each, so that one slow spell of the machine settles neither's median."""
-    rounds = [[bench.call(time_from_cache, query, path) for path in (large, small)] for _ in range(ROUNDS)]
-    more, less = (Timing(statistics.median(seconds), None, "native") for seconds in zip(*rounds, strict=True))
+    more, less = bench.in_turns(*(partial(bench.call, time_from_cache, query, path) for path in (large, small)))
     bench.ratio(LINEAR, name, more, less, note="both from the page cache")
 
 

@@ -88,3 +88,9 @@ def test_a_saved_run_fills_the_page(run, bench, tmp_path):
     assert "| ≥ 40× | 30×, **missed** |" in page
     assert "| slow case | 30× | 3 s / 100 ms |" in page
     assert report.fill(page, saved) == page
+
+
+def test_sides_take_turns_and_one_slow_spell_moves_neither(bench):
+    clock = iter([1.0, 2.0, 50.0, 70.0, 3.0, 4.0])
+    timings = bench.in_turns(*(lambda on=on: Timing(next(clock), None, on) for on in ("peers", "native")))
+    assert [(timing.on, timing.seconds) for timing in timings] == [("peers", 3.0), ("native", 4.0)]
