@@ -8,6 +8,7 @@ from hypothesis.extra.numpy import arrays
 from naive import measures
 
 import warpseek as ws
+from warpseek.kernels import bounds
 
 
 @st.composite
@@ -84,3 +85,14 @@ def test_frames_with_their_columns_in_different_orders_are_refused(bound):
     frame = pytest.importorskip("pandas").DataFrame({"a": [0, 1, 2], "b": [5, 5, 5]})
     with pytest.raises(ValueError, match="same order"):
         bound(frame, frame[["b", "a"]])
+
+
+@pytest.mark.parametrize(("size", "length"), [(9000, 9000), (8990, 9000), (9000, 8990), (20, 9000)])
+@pytest.mark.parametrize(("channels", "radius"), [(1, 0), (1, 37), (3, 5), (3, 700)])
+def test_an_envelope_is_right_across_its_pieces(size, length, channels, radius):
+    x = np.random.default_rng(size).normal(size=(size, channels))
+    before, after = radius + max(0, length - size), radius + max(0, size - length)
+    windows = [x[max(i - before, 0) : i + after + 1] for i in range(length)]
+    lower, upper = bounds.envelope(x, length, radius)
+    assert np.array_equal(lower, [window.min(axis=0) for window in windows])
+    assert np.array_equal(upper, [window.max(axis=0) for window in windows])

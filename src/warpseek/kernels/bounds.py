@@ -12,6 +12,7 @@ from .structs import advance
 
 ENVELOPE_LANES = 16
 CORNER_LAYERS = 3
+_CACHED_VALUES = 8192
 
 
 @kernel(inline=True)
@@ -52,7 +53,12 @@ def envelope(x: Doubles, length: int, radius: int) -> tuple[Doubles, Doubles]:
     before, after = radius + max(0, length - size), radius + max(0, size - length)
     rows = before + length + after + ENVELOPE_LANES
     lower, upper = np.empty((rows, channels)), np.empty((rows, channels))
-    fill_envelope(advance(lower, 0), advance(upper, 0), advance(x, 0), size, channels, (before, after), length)
+    step = max(_CACHED_VALUES // channels, 4 * (before + after + 1))  # A piece's passes stay in the cache.
+    for first in range(0, length, step):
+        skipped, at = max(first - before, 0), first * channels
+        samples, reach = advance(x, skipped * channels), (before - first + skipped, after + first - skipped)
+        count = min(step, length - first)
+        fill_envelope(advance(lower, at), advance(upper, at), samples, size - skipped, channels, reach, count)
     return lower[:length], upper[:length]
 
 
