@@ -13,7 +13,18 @@ from ..jit import kernel
 from ..lanes import load, splat, store
 from ..structs import advance
 from .band import Band, strip_steps
-from .primitives import clip, count_of, given, height_of, keep_rolled, load_rows, skew_of, subtract_evenly, tiled
+from .primitives import (
+    BROADCASTS,
+    clip,
+    count_of,
+    given,
+    height_of,
+    keep_rolled,
+    load_rows,
+    skew_of,
+    subtract_evenly,
+    tiled,
+)
 from .workspace import Form, Workspace
 
 _SKEWED_LEAD = 8  # A skewed load straddles several stores, and would stall if they were recent.
@@ -25,8 +36,11 @@ def _spread(strip: Any, x: Any, rows: int, width: int, count: int, bottom: int, 
     for column in range(count):
         for number in range(height_of(part)):
             sample = x[clip(bottom - number - shift, 0, rows - 1) * width + column]
-            place = (column * height_of(part) + number) * count_of(part)
-            store(strip, place, splat(sample if number <= bottom else np.inf, part))
+            value, place = sample if number <= bottom else np.inf, (column * height_of(part) + number) * count_of(part)
+            if BROADCASTS:
+                strip[place] = value
+            else:
+                store(strip, place, splat(value, part))
 
 
 @kernel(inline=True)

@@ -14,6 +14,8 @@ PAIRS = REGISTER_BYTES // 8
 """How many series one sweep compares with a given one: a register of float64."""
 CELLS = 4 * PAIRS
 """How many cells one step computes. Four registers of independent work hide the arithmetic's latency."""
+BROADCASTS = REGISTER_BYTES == 64
+"""Whether a value in memory reaches every lane for nothing, as with AVX-512, and so need be stored only once."""
 
 
 @intrinsic
@@ -108,13 +110,12 @@ def joined(typing: Any, first: Any, second: Any) -> Any:
 
 @intrinsic
 def load_rows(typing: Any, memory: Any, part: Any) -> Any:
-    """Four registers in which each part is one value repeated."""
+    """Four registers in which each part is one value repeated. With BROADCASTS, only a part's first lane is read."""
     wide = _widened(part)
 
     def codegen(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        if part.count == 1 or REGISTER_BYTES < 64:
+        if part.count == 1 or not BROADCASTS:
             return builder.load(builder.bitcast(args[0], context.get_value_type(wide).as_pointer()), align=1)
-        # AVX-512 broadcasts from memory for nothing, which spares the cache seven eighths of the bytes.
         rows = [builder.load(builder.gep(args[0], [cgutils.intp_t(row * part.count)])) for row in range(4)]
         a, b, c, d = (emit_broadcast(context, builder, row, part.dtype, part) for row in rows)
         return _join(builder, _join(builder, a, b), _join(builder, c, d))
