@@ -1,4 +1,4 @@
-"""What an earlier release stored still opens. The files are never made again: add new ones for a new version."""
+"""What release 0.1.0 stored still opens. The files are never made again."""
 
 import pickle
 import shutil
@@ -8,7 +8,7 @@ import numpy as np
 
 import warpseek as ws
 
-STORED = Path(__file__).parent / "stored"
+STORED = Path(__file__).parent / "0.1.0"
 QUERY, SERIES = [1, 3, 2, 5], np.array([7, 1, 3, 2, 5, 0, 4, 12, 16, 14, 20, 6.0])
 
 
