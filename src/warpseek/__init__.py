@@ -3,7 +3,11 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from . import migration
+
 __version__ = "0.2.0"
+
+migration.install()
 
 # Names load on first use, so that no caller waits for Numba or scikit-learn without needing them.
 _HOMES = {
@@ -18,18 +22,18 @@ _HOMES = {
     "Match": "subsequence.matches",
     "Matches": "subsequence.matches",
     "Monitor": "subsequence.monitor",
-    "Recording": "files.recording",
+    "Recording": "sources.recording",
     "align": "compare.alignment",
     "distance": "compare.pair",
     "distance_profile": "subsequence.profile",
     "envelope": "compare.bounds",
     "lb_keogh": "compare.bounds",
     "lb_kim": "compare.bounds",
-    "pairwise": "compare.matrix",
+    "pairwise": "compare.pairwise",
     "read_dataset": "files.datasets",
-    "read_series": "files.recording",
-    "search": "subsequence.searching",
-    "search_many": "subsequence.searching",
+    "read_series": "sources.recording",
+    "search": "subsequence.api",
+    "search_many": "subsequence.api",
 }
 __all__ = list(_HOMES)
 
@@ -39,11 +43,9 @@ if TYPE_CHECKING:
     from .compare.bounds import envelope as envelope
     from .compare.bounds import lb_keogh as lb_keogh
     from .compare.bounds import lb_kim as lb_kim
-    from .compare.matrix import pairwise as pairwise
     from .compare.pair import distance as distance
+    from .compare.pairwise import pairwise as pairwise
     from .files.datasets import read_dataset as read_dataset
-    from .files.recording import Recording as Recording
-    from .files.recording import read_series as read_series
     from .learn.classifier import KNeighborsClassifier as KNeighborsClassifier
     from .learn.ldml import LDML as LDML
     from .learn.lmnn import LMNN as LMNN
@@ -51,12 +53,14 @@ if TYPE_CHECKING:
     from .measures import DTW as DTW
     from .measures import MDC as MDC
     from .measures import Described as Described
+    from .sources.recording import Recording as Recording
+    from .sources.recording import read_series as read_series
+    from .subsequence.api import search as search
+    from .subsequence.api import search_many as search_many
     from .subsequence.matches import Match as Match
     from .subsequence.matches import Matches as Matches
     from .subsequence.monitor import Monitor as Monitor
     from .subsequence.profile import distance_profile as distance_profile
-    from .subsequence.searching import search as search
-    from .subsequence.searching import search_many as search_many
 
 
 def __getattr__(name: str) -> Any:

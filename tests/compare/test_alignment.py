@@ -8,8 +8,8 @@ from naive import measures as naive
 from naive.pairs import MEASURES, pairs, windows
 
 import warpseek as ws
+from warpseek.compare.pair_solver import pairs_of
 from warpseek.compare.paths import find_path
-from warpseek.compare.sweeps import pairs_of
 from warpseek.inputs.options import RAW
 
 

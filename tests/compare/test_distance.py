@@ -13,7 +13,7 @@ from naive import measures as naive
 from naive.pairs import MEASURES, pairs, windows
 
 import warpseek as ws
-from warpseek.compare import sweeps
+from warpseek.compare import pair_solver
 from warpseek.measures import NAMES, as_measure
 
 A, B = [0, 3, 1, 4, 1, 5, 9, 2, 6, 5], [2, 7, 1, 8, 2, 8]
@@ -238,8 +238,8 @@ def test_the_bounds_that_a_measure_claims_hold(measure, series, window):
 def test_pausing_after_every_strip_changes_nothing(measure, monkeypatch):
     x, y = np.random.default_rng(1).normal(size=(2, 150))
     expected = ws.distance(x, y[:120], measure=measure, window=20)
-    monkeypatch.setattr(sweeps, "CALL_EFFORT", 1)
-    monkeypatch.setattr(sweeps, "UNBROKEN_CELLS", 0)
+    monkeypatch.setattr(pair_solver, "CALL_EFFORT", 1)
+    monkeypatch.setattr(pair_solver, "UNBROKEN_CELLS", 0)
     assert ws.distance(list(x), y[:120], measure=measure, window=20) == expected
 
 

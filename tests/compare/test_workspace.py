@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from naive.pairs import collections, windows
 
 import warpseek as ws
-from warpseek.compare import sweeps, tables, tiles
+from warpseek.compare import pair_solver, tables, tiles
 from warpseek.subsequence import judge
 
 MARGIN = 1 << 14
@@ -34,7 +34,7 @@ def test_sweeps_stay_inside_their_workspace(measure, X, window, shift):
     options = {"measure": measure, "window": window, "channels_first": False}
     expected = compare_every_way(X, **options)
     with pytest.MonkeyPatch.context() as patch:
-        for module in sweeps, tiles, judge:
+        for module in pair_solver, tiles, judge:
             patch.setattr(module, "new_workspace", between_margins)
         assert compare_every_way(X, **options) == expected
     assert (np.concatenate(margins) == -np.inf).all()

@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 import warpseek as ws
-from warpseek.files import dates, streams
+from warpseek.files import streams
+from warpseek.files.table import dates
 from warpseek.inputs.sources import Reordered
 
 

@@ -11,7 +11,8 @@ from numpy.testing import assert_array_equal
 import warpseek as ws
 from warpseek.inputs.collections import as_collection
 from warpseek.inputs.options import RAW
-from warpseek.learn.neighbors import exact, finder, sieve
+from warpseek.learn.neighbors import exact, finder
+from warpseek.learn.neighbors import filter as neighbor_filter
 
 MEASURES = [
     "dtw",
@@ -115,7 +116,7 @@ def test_without_x_no_case_is_its_own_neighbour(seed, window):
 @pytest.mark.parametrize("effort", [100, 5_000, 100_000])
 def test_any_split_into_blocks_calls_and_threads(monkeypatch, measure, effort):
     """At the least effort every pair counts as too long for a batch."""
-    for module in exact, sieve:
+    for module in exact, neighbor_filter:
         monkeypatch.setattr(module, "CALL_EFFORT", effort)
     monkeypatch.setattr(finder, "_MOST_FLOORS", 200)
     rng = np.random.default_rng(0)
@@ -127,7 +128,7 @@ def test_any_split_into_blocks_calls_and_threads(monkeypatch, measure, effort):
 def sift(X, queries, window, *, tightens, limit=np.inf):
     measure = ws.DTW()
     training, tables = (exact.Tables(as_collection(cases, "X", False), measure, RAW) for cases in (X, queries))
-    made = sieve.Sieve(training)
+    made = neighbor_filter.Sieve(training)
 
     def task(worker, chosen):
         bounds = worker.unknown(chosen)._replace(limits=made.scaled(np.full(len(chosen), limit)))

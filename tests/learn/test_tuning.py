@@ -14,7 +14,7 @@ from warpseek.inputs.options import RAW
 from warpseek.learn.labels import as_labels
 from warpseek.learn.neighbors import finder
 from warpseek.learn.neighbors.exact import Tables
-from warpseek.learn.neighbors.sieve import Sieve
+from warpseek.learn.neighbors.filter import Sieve
 from warpseek.learn.tuning import LeaveOneOut, candidate_radii
 from warpseek.measures import as_measure
 

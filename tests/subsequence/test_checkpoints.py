@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import warpseek as ws
-from warpseek.subsequence import checkpoints, scans
+from warpseek.subsequence import checkpoints, on_threads
 
 pd = pytest.importorskip("pandas")
 
@@ -74,7 +74,7 @@ def test_recordings_of_every_kind_resume_from_any_block(saves, selection, plante
     with blocks_of(5_000):
         with failing_after(saves):
             run(checkpoint=path, threads=2)
-        with mock.patch.object(scans, "scan_block", wraps=scans.scan_block) as scanned:
+        with mock.patch.object(on_threads, "scan_block", wraps=on_threads.scan_block) as scanned:
             resumed = run(checkpoint=path, threads=1)
             assert 0 < scanned.call_count <= 13 - saves
             scanned.reset_mock()

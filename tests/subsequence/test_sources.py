@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import warpseek as ws
-from warpseek.inputs.stores import open_array
+from warpseek.sources.arrays import open_array
 
 pd = pytest.importorskip("pandas")
 

@@ -2,9 +2,11 @@
 
 import contextlib
 import re
+import shlex
 import sys
 from collections.abc import Collection
 
+from ..inputs.errors import Option, OptionError
 from ..inputs.names import printable
 
 _RENAMED = {"k": "-k", "n_neighbors": "-k", "n_jobs": "--threads", "client": "--scheduler", "format": "--input-format"}
@@ -36,6 +38,19 @@ def explain(error: BaseException | str, flags: Collection[str] = ()) -> str:
     def flag(keyword: str) -> str | None:
         name = _RENAMED.get(keyword, "--" + keyword.replace("_", "-"))
         return name if name in flags else None
+
+    def spell(option: Option) -> str:
+        name, value = flag(option.name), option.value
+        if name is None or str(option) in _SWITCHES:
+            return _SWITCHES[str(option)] if name else str(option)
+        if value is ... or value is True:
+            return name
+        if value is None or value is False:
+            return f"{name} none"
+        return f"{name} {shlex.quote(','.join(map(str, value)) if isinstance(value, list) else str(value))}"
+
+    if isinstance(error, OptionError):
+        return error.spelled(spell)
 
     def respell(found: re.Match[str]) -> str:
         name, value = flag(found[1]), found[2].strip("\"'")

@@ -8,7 +8,7 @@ from .options import add_comparison
 from .reading import add_reading, open_series, require_one_stream
 
 if TYPE_CHECKING:
-    from ..files.recording import Recording
+    from ..sources.recording import Recording
 
 
 def add_pair(parser: argparse.ArgumentParser) -> None:
@@ -28,7 +28,7 @@ def load_pair(
 ) -> tuple[Any, Any, tuple[str, ...] | None]:
     """Both series, with corresponding channels and lengths that suit the measure, and those channels' names."""
     from ..measures import as_measure
-    from ..subsequence.operands import load_query, match_channels
+    from ..sources.opening import load_query, match_channels
 
     # Channels are chosen from the file that has more of them, as a search chooses them from its series.
     if pair[0].channel_count > pair[1].channel_count:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from .options import count
 
 if TYPE_CHECKING:
-    from ..files.recording import Recording
+    from ..sources.recording import Recording
 
 
 def _names(text: str) -> list[str]:
@@ -86,7 +86,7 @@ def given_options(args: argparse.Namespace, prefix: str = "") -> dict[str, Any]:
 
 
 def _open(path: str, options: dict[str, Any]) -> "Recording":
-    from ..files.recording import read_series
+    from ..sources.recording import read_series
 
     recording = read_series(path, format=options.pop("input_format", None), **options)
     recording.count_gaps()

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from ..files.recording import Recording
+    from ..sources.recording import Recording
 
 
 def as_cells(

@@ -19,7 +19,7 @@ from .results import as_cells
 from .spans import Span, cut, locate, span
 
 if TYPE_CHECKING:
-    from ..files.recording import Recording
+    from ..sources.recording import Recording
     from ..subsequence.matches import Matches
 
 EXAMPLES = """\

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from ..inputs.names import counted
 
 if TYPE_CHECKING:
-    from ..files.recording import Recording
     from ..inputs.sources import Source
+    from ..sources.recording import Recording
 
 
 class Span(NamedTuple):
@@ -43,8 +43,8 @@ def locate(span: Span, parts: Sequence["Recording"], flag: str) -> tuple[int, in
 
 def _position(time: str, parts: Sequence["Recording"]) -> int:
     if len(parts) > 1 and parts[0].rate and not parts[0].has_times:  # Only the first part's clock starts at 0.
-        from ..files.moments import sample_at
         from ..files.reader import blame
+        from ..sources.moments import sample_at
 
         with blame(parts[0].name, "a series"):
             return min(sample_at(time, parts[0].rate), sum(map(len, parts)))
@@ -53,9 +53,9 @@ def _position(time: str, parts: Sequence["Recording"]) -> int:
 
 def cut(span: Span, parts: Sequence["Recording"]) -> tuple["Source", tuple[int, int]]:
     """The span as a query, which keeps its channels' names and its rate, and its place in samples."""
-    from ..inputs.stores import ArraySource
-    from ..inputs.streams import JoinedSource
-    from ..subsequence.operands import conform
+    from ..sources.arrays import ArraySource
+    from ..sources.joined import JoinedSource
+    from ..sources.opening import conform
 
     start, stop = locate(span, parts, "--query-span")
     whole = JoinedSource([conform(part, parts[0]) for part in parts]) if len(parts) > 1 else parts[0]

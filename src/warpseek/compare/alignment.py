@@ -10,8 +10,8 @@ from ..inputs.arrays import Doubles, Integers
 from ..inputs.options import Normalize, Window, as_normalization
 from ..measures import Measure, as_measure
 from .pair import checked_pair
+from .pair_solver import pairs_of
 from .paths import find_path
-from .sweeps import pairs_of
 from .tables import normalized
 
 _HEADROOM = 2.0**64

@@ -12,7 +12,7 @@ from ..inputs.options import RAW, Window, as_radius
 from ..kernels import bounds
 from ..measures import DTW
 from .pair import are_plain, checked_pair, have_clear_layout
-from .sweeps import pairs_of
+from .pair_solver import pairs_of
 
 _DTW = DTW()
 _ORDINARY = 1e-50  # With a bound or a value above this, a pair is not so faint that it must be rescaled.

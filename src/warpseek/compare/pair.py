@@ -14,7 +14,7 @@ from ..kernels.exact.pairs import straight_pair, sweep_pair
 from ..kernels.exact.primitives import CELLS
 from ..kernels.exact.workspace import workspace_size
 from ..measures import Measure, as_measure
-from .sweeps import LEAST_DISTANCE, NO_MOVES, UNBROKEN_CELLS, pairs_of, within_range
+from .pair_solver import LEAST_DISTANCE, NO_MOVES, UNBROKEN_CELLS, pairs_of, within_range
 from .tables import form_of, is_straight
 
 _ARRAY, _DOUBLE, _COLUMN = np.ndarray, np.dtype(np.float64), np.s_[:, None]

@@ -15,7 +15,7 @@ from ..kernels.exact.band import pair_edges, strip_span
 from ..kernels.exact.pairs import trace_back
 from ..kernels.exact.primitives import CELLS
 from ..kernels.exact.workspace import last_rows
-from .sweeps import NO_MOVES, Pair
+from .pair_solver import NO_MOVES, Pair
 
 BUDGET = 64 << 20
 """The most bytes of moves, and of checkpoints at each level of splitting."""

@@ -9,7 +9,7 @@ from ..inputs.arrays import Doubles
 from ..kernels.exact.matrices import Cases, fill_block
 from ..kernels.exact.primitives import PAIRS
 from ..kernels.exact.workspace import Form
-from .sweeps import Pair, doubtful, within_range
+from .pair_solver import Pair, doubtful, within_range
 from .tables import CALL_EFFORT, effort, is_straight, new_workspace
 
 _LEAST_SHARED_EFFORT = CALL_EFFORT // 40  # Less is done before another thread could start on it.

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from .dates import LONGEST, Letters
+from .table.dates import LONGEST, Letters
 
 _GAP_OF_KIND = {"f": np.nan, "M": "NaT", "m": "NaT"}
 

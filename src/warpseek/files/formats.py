@@ -28,10 +28,10 @@ FORMATS = {
     "numbers": Format("text", "text.open_numbers", "", streams=True),
     "parquet": Format("Parquet", "parquet.ParquetReader", ".parquet .pq", rb"PAR1"),
     "excel": Format("an Excel workbook", "excel.open_excel", ".xlsx .xlsm", rb"PK\x03\x04"),
-    "npy": Format("a NumPy array", "matrix.open_npy", ".npy", rb"\x93NUMPY"),
-    "raw": Format("raw binary", "matrix.open_raw", ".bin .raw .pcm", streams=True),
+    "npy": Format("a NumPy array", "arrays.open_npy", ".npy", rb"\x93NUMPY"),
+    "raw": Format("raw binary", "arrays.open_raw", ".bin .raw .pcm", streams=True),
     "audio": Format("audio", "audio.AudioReader", ".wav .flac", rb"(RIF[FX]|RF64)....WAVE|fLaC|ID3[\x02-\x04]"),
-    "wfdb": Format("a WFDB record", "physionet.WfdbReader", ".hea"),
+    "wfdb": Format("a WFDB record", "wfdb.WfdbReader", ".hea"),
     "edf": Format("EDF", "edf.EdfReader", ".edf .bdf", rb"0 {7}[^\n]{160}\d\d\D\d\d|\xffBIOSEMI"),
     "hdf5": Format("HDF5", "hdf5.Hdf5Reader", ".h5 .hdf5 .hdf .he5", rb"(.{512}|.{1024}|.{2048})??\x89HDF\r\n"),
     "matlab": Format(
@@ -139,7 +139,7 @@ def open_reader(path: Path | None, key: str, options: Options) -> Reader:
     if is_pipe and not format.streams:
         raise Fault(f"is a pipe, but {format.title} must be read from a file. Save it first.")
     module, _, function = format.opener.partition(".")
-    opener = getattr(import_module(f".{module}", __package__), function)
+    opener = getattr(import_module(f".readers.{module}", __package__), function)
     if format.streams and (is_pipe or key != "raw"):
         reader = opener(Stream(path, unzip=key != "raw"), options)
     else:

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from ..inputs.errors import Option, OptionError
 from ..inputs.names import counted, printable
 from ..inputs.sources import Chunk
 
@@ -14,7 +15,7 @@ AS_THEY_COME = ", or pass time=False (--time none) to take the rows as they come
 """The end of a remedy for times that cannot be used."""
 
 
-class Fault(Exception):
+class Fault(OptionError):
     """What is wrong with a file, worded to follow its name."""
 
 
@@ -24,6 +25,8 @@ def blame(name: str, kind: str) -> Iterator[None]:
     try:
         yield
     except Fault as fault:
+        if any(isinstance(part, Option) for part in fault.args):
+            raise OptionError(f"{printable(name)}: ", *fault.args) from None
         raise ValueError(f"{printable(name)}: {fault}") from None
     except (MemoryError, ModuleNotFoundError, PermissionError, FileNotFoundError):
         raise

@@ -14,8 +14,8 @@ from ..measures import Measure, as_measure
 from .base import SeriesEstimator, as_jobs
 from .labels import Labels, as_labels
 from .neighbors.exact import Tables
+from .neighbors.filter import Sieve
 from .neighbors.finder import Job, Neighbors, find_neighbors
-from .neighbors.sieve import Sieve
 from .tuning import LeaveOneOut, candidate_radii
 from .voting import Weights, check_weights, class_shares, needs_distances
 

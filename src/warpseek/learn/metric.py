@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import TransformerMixin
 
-from ..compare.matrix import pairwise
-from ..compare.sweeps import NO_MOVES
+from ..compare.pair_solver import NO_MOVES
+from ..compare.pairwise import pairwise
 from ..compare.tables import CALL_EFFORT, effort, new_workspace, tabulate_cases
 from ..inputs.arrays import Doubles
 from ..inputs.collections import Collection

@@ -6,8 +6,8 @@ from ..inputs.arrays import Integers
 from ..kernels.structs import Singles
 from .labels import Labels
 from .neighbors.exact import Steps
+from .neighbors.filter import NO_LIMIT, Bounds, Sieve
 from .neighbors.finder import Finder, Job, Mask, map_blocks
-from .neighbors.sieve import NO_LIMIT, Bounds, Sieve
 from .voting import Weights, class_shares, needs_distances
 
 _STRIDE = 4  # The ratio between the radii that are searched afresh.

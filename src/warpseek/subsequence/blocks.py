@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..inputs.sources import CHUNK_VALUES, Chunk, Source
-from ..inputs.stores import ArraySource
 from ..inputs.times import find_pauses
-from .jobs import Job, Spans, merge_spans
-from .splitter import Splitter
+from ..sources.arrays import ArraySource
+from .job import Job, Spans, merge_spans
+from .stream_buffer import Splitter
 
 _LEAST_WORK = 1 << 23  # Windows times their values. Less is not worth handing to another thread.
 _VIEWED_VALUES = 1 << 21

@@ -14,10 +14,10 @@ import numpy as np
 from ..files.output import check_output, write_whole
 from ..inputs.fingerprints import checksum, stamp_files
 from ..inputs.sources import Reordered, Source
-from ..inputs.streams import JoinedSource
+from ..sources.joined import JoinedSource
+from ..sources.opening import settle_order
 from .blocks import Block, Stretch, divide
-from .jobs import Job
-from .operands import settle_order
+from .job import Job
 from .selection import Selector
 from .tally import Tally
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..compare.sweeps import doubtful, pairs_of
+from ..compare.pair_solver import doubtful, pairs_of
 from ..compare.tables import CALL_EFFORT, effort, new_workspace, tabulate_series
 from ..inputs.arrays import Doubles, Integers
 from ..inputs.options import STANDARDIZED

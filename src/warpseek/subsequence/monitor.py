@@ -8,20 +8,20 @@ from numpy.typing import NDArray
 
 from ..inputs.columns import Columns, list_channels
 from ..inputs.options import Normalize, Window
-from ..inputs.rates import require_one_rate
 from ..inputs.sources import CHUNK_VALUES, Chunk, Source
-from ..inputs.stores import is_instance, open_array
 from ..inputs.times import Duration, as_max_gap, as_times, find_pauses, require_same_unit, zone_of
 from ..measures import Measure
-from .frames import FrameSource, Layout, counts_other_units, is_frame
-from .jobs import as_max_distance, make_plan
+from ..sources.arrays import is_instance, open_array
+from ..sources.frames import FrameSource, Layout, counts_other_units, is_frame
+from ..sources.opening import conform, load_query, match_channels, open_source
+from ..sources.rates import require_one_rate
+from ..sources.streams import as_piece, require_time_order
+from .job import as_max_distance, make_plan
 from .matches import Gone, Matches, Searched
-from .operands import conform, load_query, match_channels, open_source
-from .pieces import as_piece, require_time_order
 from .scanner import STAGES, Plan, Scanner
 from .selection import END, NO_WINDOWS, Selector, pack_windows
-from .splitter import Splitter
 from .stats import Stats
+from .stream_buffer import Splitter
 
 STATE_VERSION = 1
 

@@ -12,9 +12,9 @@ from ..inputs.times import Duration
 from ..kernels.selection import START
 from ..measures import Measure
 from .blocks import divide
-from .jobs import Ignore, Job, prepare_job
-from .running import first_samples, following, in_time_order
-from .scans import Candidates, read_blocks, scan_on_threads
+from .driver import first_samples, following, in_time_order
+from .job import Ignore, Job, prepare_job
+from .on_threads import Candidates, read_blocks, scan_on_threads
 from .selection import distances_of
 
 _WINDOWS_IN_FLIGHT = 1 << 19  # Every window is reported, and threads that get far ahead have to wait.

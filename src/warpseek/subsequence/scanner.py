@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 
 from ..compare.tables import normalized
 from ..inputs.arrays import Doubles, Integers
-from ..kernels.cascade.state import DTW, JUDGED, STAGES
+from ..kernels.window_filter.state import DTW, JUDGED, STAGES
 from ..measures import Measure
-from .filtering import KINDS, Filter, Survivors, expand
+from .cpu_filter.filter import KINDS, Filter, Survivors, expand
 from .judge import Judge
-from .turns import FEWEST_JUDGED, best_first, in_order, leaders_first
+from .judging_order import FEWEST_JUDGED, best_first, in_order, leaders_first
 
 __all__ = ["STAGES", "Found", "Plan", "Scanner"]
 

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from ..inputs.arrays import Doubles
-from .jobs import Job
+from .job import Job
+from .on_threads import Candidates, Report
 from .scanner import STAGES
-from .scans import Candidates, Report
 from .selection import Selector
 
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from ...inputs.arrays import Doubles
 from ...inputs.names import counted
-from ..cells import plain_number
+from ..delimited.cells import plain_number
 from .cases import Dataset, Line, Malformed, as_number, parse_values, plain_labels
 from .headers import Row, count_numbers, find_columns, require_no_summary, take_header
 

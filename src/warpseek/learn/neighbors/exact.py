@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from ...compare.sweeps import Pair, doubtful, within_range
+from ...compare.pair_solver import Pair, doubtful, within_range
 from ...compare.tables import CALL_EFFORT, effort, new_workspace, tabulate
 from ...inputs.arrays import Doubles, Integers
 from ...inputs.collections import Collection

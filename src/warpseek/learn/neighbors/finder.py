@@ -11,11 +11,11 @@ from ...compare.tables import CALL_EFFORT
 from ...inputs.arrays import Doubles, Integers
 from ...inputs.options import Window
 from ...kernels.exact.primitives import PAIRS
-from ...kernels.sieve.state import LANES, Rounded
+from ...kernels.neighbor_filter.state import LANES, Rounded
 from ...kernels.structs import Singles
 from ...runners.threads import chain_in_order
 from .exact import Result, Steps, Tables, listed_distances, ranks_within
-from .sieve import NO_LIMIT, Bounds, Sieve
+from .filter import NO_LIMIT, Bounds, Sieve
 
 Mask = NDArray[np.bool_]
 

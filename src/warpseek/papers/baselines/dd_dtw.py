@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import ClassifierMixin
 
-from ...compare.matrix import pairwise
+from ...compare.pairwise import pairwise
 from ...inputs.arrays import Doubles
 from ...inputs.collections import Collection
 from ...inputs.memory import require_memory

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ...compare.matrix import pairwise
+from ...compare.pairwise import pairwise
 from ...measures import MDC
 from ..clock import timed
 from ..journal import Journal

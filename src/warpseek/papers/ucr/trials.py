@@ -9,7 +9,7 @@ import numpy as np
 
 from ...inputs.arrays import Doubles
 from ...inputs.options import as_radius
-from ...subsequence.searching import search
+from ...subsequence.api import search
 from ..clock import timed
 from .loops import Query, Setting
 from .program import SETTINGS, TECHNIQUES, prepare, run

@@ -1,0 +1,120 @@
+"""Lines of text as rows of cells, and what each cell holds."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import filterfalse, islice
+from typing import NamedTuple
+
+from .. import dates
+from ..reader import Fault
+from ..table.roles import CLOCK, DATE, EMPTY, NUMBER, TEXT
+
+SPACES = " "
+"""The delimiter that stands for any run of spaces and tabs."""
+NO_DELIMITER = "\x1f"
+"""The delimiter of a table with one column: a character that text does not hold."""
+GAPS = frozenset(["", "NA", "na", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NAN", "NaT", "null", "NULL", "None"])
+
+_NUMBER = re.compile(r"[-+]?(([0-9]+[.,]?[0-9]*|[.,][0-9]+)(e[-+]?[0-9]+)?|inf|infinity|nan)", re.IGNORECASE)
+# A column of these was meant as numbers. It is read or refused as such, and never set aside as text.
+_DRESSED_NUMBER = re.compile(
+    r"\(?[-+−－]?[$€£]?\d+([.,'’\s]\d{3})*([.,．]\d+)?(\s?[%€]|\s[°a-zµ/]{1,5})?[-)]?"
+    r"|\S{0,8}\s-?\d+[.,]\d{3,}|-?\d+[.,]\d+([°a-z/]{1,5}|d[-+]\d+)|-?\d+°[cf]?"
+    r"|#(DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!)",
+    re.IGNORECASE,
+)
+_WITH_UNIT = re.compile(r"[-+]?\d+(?:[.,]\d+)?\s?[%°a-zµ][a-z/]{0,4}", re.IGNORECASE)
+GROUP_MARKS = {decimal: f"{other}'’ \xa0\u2007\u2009\u202f" for decimal, other in (".,", ",.")}
+"""What may part the thousands, for each decimal mark."""
+GROUPED = {
+    decimal: re.compile(rf"[-+]?[1-9][0-9]{{0,2}}([{marks}][0-9]{{3}})+([{decimal}][0-9]*)?")
+    for decimal, marks in GROUP_MARKS.items()
+}
+_ALPHANUMERIC = re.compile(r"[^\W_]")
+_PADDED = re.compile(r"""[\s'"]""")
+
+
+class Row(NamedTuple):
+    line: int
+    """The index of the line on which it starts."""
+    cells: list[str]
+    """Empty for a blank line."""
+
+
+def split(lines: Sequence[str], delimiter: str) -> Iterator[Row]:
+    if delimiter == SPACES:
+        lines = [line.replace("\t", " ").strip() for line in lines]
+    reader, line = csv.reader(lines, delimiter=delimiter, skipinitialspace=True), 0
+    for cells in reader:
+        if _PADDED.search(lines[line]):
+            cells = [_bare(cell) for cell in cells] if len(cells) > 1 or lines[line].strip() else []
+        yield Row(line, cells)
+        line = reader.line_num
+
+
+def _bare(cell: str) -> str:
+    """Without padding, and without the single quotes that PhysioNet's exports use."""
+    cell = cell.strip()
+    return cell[1:-1] if len(cell) > 1 and cell[0] == cell[-1] == "'" else cell
+
+
+def is_number(cell: str) -> bool:
+    return len(cell) < 400 and _NUMBER.fullmatch(cell) is not None
+
+
+def kind_of(cell: str) -> str:
+    if cell in GAPS:
+        return EMPTY
+    if is_number(cell):
+        return NUMBER
+    if match := dates.spelling(cell):
+        return DATE if dates.has_date(match) else CLOCK
+    return NUMBER if len(cell) < 40 and _DRESSED_NUMBER.fullmatch(cell) else TEXT
+
+
+def column_kind(cells: Iterable[str]) -> str:
+    """What most of its cells hold, so that a stray word among numbers is an error and does not make them text."""
+    filled = list(filterfalse(GAPS.__contains__, cells))
+    # A placeholder such as ? or - says nothing of the column.
+    counts = Counter(map(kind_of, islice(filter(_ALPHANUMERIC.search, filled), 100)))
+    kind = max((NUMBER, DATE, CLOCK, TEXT), key=counts.__getitem__)
+    if kind == TEXT:  # A word such as ERR may fill most rows of a signal, but it is always the same word.
+        distinct = Counter(map(kind_of, islice(dict.fromkeys(filled), 100)))
+        return NUMBER if distinct[NUMBER] > 4 * distinct[TEXT] else TEXT
+    return kind if counts[kind] else TEXT if filled else EMPTY
+
+
+def has_unit(cell: str) -> bool:
+    return _WITH_UNIT.fullmatch(cell) is not None
+
+
+def decimal_mark(cells: Iterable[str], delimiter: str) -> str | None:
+    """The mark that these cells use, or None if they hold only whole numbers."""
+    marked = list(islice((cell for cell in cells if ("." in cell or "," in cell) and kind_of(cell) == NUMBER), 500))
+    if not marked:
+        return None
+    votes: Counter[str] = Counter()
+    for cell in marked:
+        last = max(".,", key=cell.rfind)
+        other = "." if last == "," else ","
+        if not GROUPED[other].fullmatch(cell):
+            votes[last] += 1
+        elif cell.count(last) > 1:
+            votes[other] += 1
+    if votes:
+        return votes.most_common(1)[0][0]
+    if "," not in marked[0] or delimiter == ";":
+        return "," if "," in marked[0] else "."
+    raise Fault(
+        f"the comma in {marked[0]!r} may be a decimal mark or may group thousands. "
+        "Pass decimal=',' (--decimal ,) for the first, or decimal='.' (--decimal .) for the second."
+    )
+
+
+def plain_number(cell: str, decimal: str) -> str:
+    """A number without the marks that group its thousands, and with an ASCII minus. Anything else stays as it is."""
+    if cell.startswith("−"):
+        cell = f"-{cell[1:]}"
+    return re.sub(rf"[^-0-9{decimal}]", "", cell) if GROUPED[decimal].fullmatch(cell) else cell

@@ -1,0 +1,224 @@
+"""Finding, from the first lines of a text table, its delimiter, its header and where its numbers begin."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from ...inputs.columns import is_time_name
+from ..options import Options
+from ..reader import Fault
+from ..table.roles import CLOCK, DATE, EMPTY, NUMBER, TEXT
+from .cells import GAPS, NO_DELIMITER, SPACES, Row, column_kind, decimal_mark, is_number, kind_of, split
+from .lines import HEAD_LINES
+
+_VALUES = (NUMBER, DATE, CLOCK)
+_DELIMITERS = ("\t", ";", "|", ",", SPACES)
+_DIGIT = re.compile(r"\d")
+_HEDGED_NUMBER = re.compile(r"([<>]=?|[~≈≤≥]|about|approx\.?) ?-?\d+[.,]\d\d+", re.IGNORECASE)
+_COMMENT = re.compile(r"\s*(#(?![A-Z/0]+[!?]|N/A)|%|//)+\s*")
+_UNIT = re.compile(
+    r"|-|[(\[].*[)\]]|.{0,3}[°%²µ\ufffd].{0,3}|\w{1,4}/[\w^/]{1,5}|(yy|dd|hh|mm)[-ymdhs:/. ]*"
+    r"|[numkh]?([smgvawntjlcfk]|hz|pa|wh|bar)|units?|secs?|seconds|min|h|deg ?[cf]?|degrees"
+    r"|rad|dps|rpm|bpm|ppm|db|psi|mmhg|cm|counts?|utc|a\.?u\.?",
+    re.IGNORECASE,
+)
+_NAME_HEADER = "Pass header=True (--header) if it names the columns, or header=False (--no-header) if it holds values."
+
+
+class Layout(NamedTuple):
+    delimiter: str
+    decimal: str | None
+    """None while only whole numbers have been seen."""
+    start: int
+    """The number of lines above the first row of values."""
+    names: list[str] | None
+    kinds: list[str]
+    rows: list[list[str]]
+    """The first rows of values."""
+
+
+def find_layout(lines: Sequence[str], options: Options) -> Layout:
+    """The layout of a table that starts with these lines."""
+    lines = ["" if at < options.skip_rows or line[:-1] == "sep=" else line for at, line in enumerate(lines)]
+    delimiter = options.delimiter or find_delimiter(lines, options)
+    rows = list(split(lines, delimiter))
+    comments = {row.line for row in rows if _COMMENT.match(lines[row.line]) and row.cells[0] != "#"}
+    comments |= {row.line for row in rows if delimiter == SPACES and row.cells[:1] == ["#"]}
+    kinds = _body_kinds([row for row in rows if row.line not in comments])
+    first = next((at for at, row in enumerate(rows) if row.line not in comments and _is_values(row, kinds)), len(rows))
+    first = _settle_first(rows, first, kinds, comments, options.header)
+    above = [_uncommented(row) if row.line in comments else row for row in rows[:first]]
+    above = [row for row in above if any(row.cells) and (len(kinds) > 1 or row.line not in comments)]
+    numbered = [row.cells[:1] for row in rows[first : first + 3]] == [["1"], ["2"], ["3"]]
+    header = None if options.header is False else _header(above, kinds, bool(options.header), numbered)
+    first = _with_leading_gaps(rows, first, len(kinds), header, bool(options.header))
+    body = [row.cells for row in rows[first:] if len(row.cells) == len(kinds)]
+    if not body:
+        raise Fault("holds no rows of numbers.")
+    kinds = [column_kind(column) for column in zip(*body, strict=True)]
+    numbers = (cell for cells in body for cell, kind in zip(cells, kinds, strict=True) if kind == NUMBER)
+    decimal = options.decimal or decimal_mark(numbers, delimiter)
+    return Layout(delimiter, decimal, rows[first].line, header and header.cells, kinds, body)
+
+
+def find_delimiter(lines: Sequence[str], options: Options) -> str:
+    """The first delimiter that splits the last lines into nothing but values, or else the first that frees any."""
+    numbered = [at for at, line in enumerate(lines) if _DIGIT.search(line) and not _COMMENT.match(line)]
+    sample = [lines[at][:2000] for at in numbered[-9:]]
+    shares = {delimiter: _share_of_values(sample, delimiter) for delimiter in _DELIMITERS}
+    usable = [delimiter for delimiter, share in shares.items() if share]
+    delimiter = next((each for each in usable if shares[each] > 0.9), usable[0] if usable else NO_DELIMITER)
+    if delimiter not in (",", NO_DELIMITER):
+        return delimiter
+    return _settle_commas(lines, numbered, options.decimal) or delimiter
+
+
+def _share_of_values(lines: Sequence[str], delimiter: str) -> float:
+    """The share of cells that are not text, or 0 if the delimiter frees no value in most lines."""
+    rows = [
+        [kind_of(cell) for cell in row.cells] for line in lines if delimiter in line for row in split([line], delimiter)
+    ]
+    rows = [kinds for kinds in rows if len(kinds) > 1 and any(kind in _VALUES for kind in kinds)]
+    if not rows or 2 * len(rows) < len(lines):
+        return 0.0
+    return 1 - sum(kinds.count(TEXT) for kinds in rows) / sum(map(len, rows))
+
+
+def _settle_commas(lines: Sequence[str], numbered: Sequence[int], decimal: str | None) -> str | None:
+    """The delimiter of lines such as 28,78, which may be two numbers or one. None if the lines are not like that."""
+    first = next((at for at in numbered if is_number(lines[at].strip())), len(lines))
+    pairs = [lines[at].strip() for at in numbered if at >= first and "," in lines[at]]
+    if not pairs or decimal == "." or not all(re.fullmatch(r"[-+]?\d+,\d+([eE][-+]?\d+)?", line) for line in pairs):
+        return None
+    if decimal == ",":
+        return NO_DELIMITER
+    above = next((line for line in reversed(lines[:first]) if line.strip()), "")
+    if "," in above:
+        return ","
+    is_named = above and above == lines[first - 1] and not _COMMENT.match(above) and _is_name(above)
+    if is_named or any(re.search(r",0\d", line) for line in pairs):  # No whole number starts with a zero.
+        return NO_DELIMITER
+    raise Fault(
+        f"{pairs[0]!r} may be two columns or one number with a decimal comma. "
+        "Pass delimiter=',' (--delimiter ,) for the first, or decimal=',' (--decimal ,) for the second."
+    )
+
+
+def _is_name(line: str) -> bool:
+    """Whether a line above a single column is more like its name than like a title."""
+    return len(_without_unit(line).split()) <= 2 and ":" not in line
+
+
+def _without_unit(name: str) -> str:
+    return re.sub(r"[(\[].*", "", name)
+
+
+def _body_kinds(rows: Sequence[Row]) -> list[str]:
+    """What each column holds, judged by the last rows, which are the least likely to be titles."""
+    valued = list(islice((cells for _, cells in reversed(rows) if any(kind_of(cell) in _VALUES for cell in cells)), 9))
+    if not valued:
+        last = next((row for row in reversed(rows) if any(row.cells)), None)
+        example = f" Line {last.line + 1:,} reads {' '.join(last.cells)[:60]!r}." if last else ""
+        if rows and rows[-1].line + 1 >= HEAD_LINES:
+            remedy = "If they start later, pass skip_rows (--skip-rows)."
+            raise Fault(f"holds no rows of numbers in its first {HEAD_LINES:,} lines.{example} {remedy}")
+        raise Fault(f"holds no rows of numbers.{example}")
+    width = Counter(sorted(map(len, valued), reverse=True)).most_common(1)[0][0]  # The widest wins a tie.
+    sample = [cells for cells in valued if len(cells) == width]
+    return [column_kind(column) for column in zip(*sample, strict=True)]
+
+
+def _fit(row: Row, kinds: Sequence[str]) -> tuple[int, int]:
+    """How many of the row's cells are values of their column's kind, and how many are of another."""
+    pairs = [(kind_of(cell), kind) for cell, kind in zip(row.cells, kinds, strict=False) if kind != TEXT]
+    fitting = sum(found == kind or (kind == EMPTY and found in _VALUES) for found, kind in pairs if found != EMPTY)
+    return fitting, sum(found not in (kind, EMPTY) and kind != EMPTY for found, kind in pairs)
+
+
+def _is_values(row: Row, kinds: Sequence[str]) -> bool:
+    fitting, clashing = _fit(row, kinds)
+    return fitting > 0 and not clashing and len(row.cells) == len(kinds)
+
+
+def _settle_first(
+    rows: Sequence[Row], first: int, kinds: Sequence[str], comments: set[int], header: bool | None
+) -> int:
+    """Tell a header of numbers from a first row, and a faulty first row from a title, which would go unread."""
+    written = [at for at in range(first) if any(rows[at].cells) and rows[at].line not in comments]
+    if header:
+        return first if written and len(rows[written[-1]].cells) >= len(kinds) - 1 else first + 1
+    if not written and first < len(rows) - 1 and header is None and len(kinds) > 1:
+        cells, count = rows[first].cells, [str(number) for number in range(len(kinds))]
+        if cells == ["", *count[:-1]]:  # As pandas writes unnamed columns.
+            return first + 1
+        if cells == count and not any(cell.lstrip("-").isdecimal() for row in rows[first + 1 :] for cell in row.cells):
+            raise Fault(f"line {rows[first].line + 1} counts from 0, as numbered columns would. {_NAME_HEADER}")
+    if len(kinds) == 1 and written[-2:] == [first - 2, first - 1] and _is_spoiled(rows[first - 2 : first]):
+        return first - 1
+    for at in reversed(written):
+        cells, (fitting, clashing) = rows[at].cells, _fit(rows[at], kinds)
+        is_title = not fitting or (clashing and (len(cells) != len(kinds) or any(map(is_time_name, cells))))
+        is_apart = at < first - 1 and len(written) == written.index(at) + 1 and clashing
+        if (is_title or is_apart) and not all(cell in GAPS for cell in cells):
+            break
+        first = at
+    return first
+
+
+def _is_spoiled(rows: Sequence[Row]) -> bool:
+    """Whether two lines above one column are its name and a number such as <0.05, not a title and a name."""
+    name, below = (" ".join(row.cells) for row in rows)
+    return len(_without_unit(name).split()) == 1 and _HEDGED_NUMBER.fullmatch(below) is not None
+
+
+def _uncommented(row: Row) -> Row:
+    name = _COMMENT.sub("", row.cells[0], count=1)
+    return Row(row.line, [name, *row.cells[1:]] if name else row.cells[1:])
+
+
+def _header(above: Sequence[Row], kinds: Sequence[str], insist: bool, numbered: bool) -> Row | None:
+    """The row of names: the last above the values, unless that gives the units of the one before."""
+    named = [_as_names(row, kinds, insist, numbered) for row in above[-2:]]
+    lower, upper = [*reversed(named), None, None][:2]
+    if upper is None or above[-2].line + 1 < above[-1].line:
+        return lower
+    if lower is None:
+        return upper
+    if any(kind_of(cell) in _VALUES for cell in upper.cells):
+        return lower
+    times = [any(map(is_time_name, row.cells)) for row in (upper, lower)]
+    units = [sum(_UNIT.fullmatch(cell) is not None for cell in row.cells) for row in (upper, lower)]
+    # Lone letters such as t and v are names as often as units.
+    mostly_units = 2 * units[1] >= len(kinds) and units[1] >= units[0] and not times[1]
+    return upper if (mostly_units and all(upper.cells[1:])) or (times == [True, False] and all(upper.cells)) else lower
+
+
+def _as_names(row: Row, kinds: Sequence[str], insist: bool, numbered: bool) -> Row | None:
+    """The row with one name for each column, if it names most of them."""
+    cells, width = row.cells, len(kinds)
+    if len(cells) == width - 1 and kinds[-1] == EMPTY:  # The rows end with a delimiter.
+        cells = [*cells, ""]
+    elif len(cells) == width - 1 and numbered:  # R leaves its row numbers unnamed.
+        cells = ["", *cells]
+    if len(cells) < width or any(cells[width:]):
+        return None
+    needed = [cell for cell, kind in zip(cells, kinds, strict=False) if kind != EMPTY]
+    names_most = 2 * sum(map(bool, needed)) > len(needed) or (len(needed) > 1 and all(needed[1:]))
+    return Row(row.line, cells[:width]) if insist or names_most else None
+
+
+def _with_leading_gaps(rows: Sequence[Row], first: int, width: int, header: Row | None, insist: bool) -> int:
+    """Empty rows above the first value are gaps if they follow the header or open the file, and not after a title."""
+    if width == 1 and header and not insist and len(_without_unit(header.cells[0]).split()) > 1:
+        header = None
+    top = first
+    while top and not any(rows[top - 1].cells):
+        top -= 1
+    follows_header = header is not None and top > 0 and rows[top - 1].line >= header.line
+    if follows_header and width == 1:
+        return top
+    if follows_header or top == 0:
+        return next((at for at in range(top, first) if len(rows[at].cells) == width), first)
+    return first

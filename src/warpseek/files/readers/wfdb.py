@@ -1,0 +1,61 @@
+"""WFDB records, as PhysioNet publishes them."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ...inputs.extras import import_extra
+from ...inputs.sources import Chunk
+from ..options import Options
+from ..reader import Fault, Reader, shared_rate
+
+
+def _wfdb() -> Any:
+    return import_extra("wfdb", "wfdb", "Reading a WFDB record")
+
+
+class WfdbReader(Reader):
+    """Values in physical units. A channel may have several samples in each of the record's frames."""
+
+    seekable = True
+    names: tuple[str, ...]
+
+    def __init__(self, path: Path, options: Options) -> None:
+        self.header = path.with_suffix(".hea")
+        if "::" in str(self.header):  # The library would take it for a chain of addresses.
+            raise Fault("has '::' in its path, which the WFDB library cannot open. Rename it.")
+        header = _wfdb().read_header(self.header)
+        if not header.n_signals:
+            raise Fault("holds no signal, only a header.")
+        self.paths = (self.header, *self._files(header))
+        issues = [issue for issue in _wfdb().check_record(self.header) if issue.code != "symlink"]
+        if issues:
+            raise Fault(f"is truncated or incomplete: {issues[0].message}")
+        if header.n_frames:  # The check passes over linked files, but a truncated one has no last frame.
+            _wfdb().read_record(self.header, layout="expanded", start=header.n_frames - 1)
+        first = _wfdb().read_record(self.header, layout="expanded", stop=header.n_frames and 1)
+        self.frames = header.n_frames or first.signals.n_frames
+        self.per_frame = first.signals.samples_per_frame
+        self.rates = [float(first.metadata.fs) * count for count in self.per_frame]
+        self.names = tuple(signal.name or f"signal {at}" for at, signal in enumerate(first.metadata.signals))
+        self.width = len(self.names)
+        self.states_length = bool(header.n_frames)
+
+    def _files(self, header: Any) -> list[Path]:
+        folder = self.header.parent
+        if hasattr(header, "signals"):
+            return list(dict.fromkeys(folder / signal.file_name for signal in header.signals))
+        parts = [folder / f"{segment.name}.hea" for segment in header.segments if segment.name != "~"]
+        return [*parts, *(file for part in parts for file in self._files(_wfdb().read_header(part)))]
+
+    def extent(self, channels: Sequence[int]) -> tuple[int, float]:
+        return self.frames * self.per_frame[channels[0]], shared_rate(self.rates, self.names, channels)
+
+    def read(self, start: int, stop: int, channels: Sequence[int]) -> Chunk:
+        count, distinct = self.per_frame[channels[0]], sorted(set(channels))
+        first, last = start // count, -(-stop // count) if self.states_length else None
+        record = _wfdb().read_record(self.header, layout="expanded", start=first, stop=last, channels=distinct)
+        values = np.stack([record.signals.values[distinct.index(channel)] for channel in channels], axis=1)
+        return Chunk(values[start - first * count : stop - first * count])

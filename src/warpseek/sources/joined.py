@@ -1,0 +1,45 @@
+"""Recordings joined end to end."""
+
+from collections.abc import Iterator, Sequence
+
+from ..inputs.sources import Chunk, Source
+
+
+class JoinedSource(Source):
+    """Consecutive parts of one recording, which have the same channels and rate."""
+
+    def __init__(self, parts: Sequence[Source]) -> None:
+        self.parts, first = parts, parts[0]
+        self.name = f"{first.name} to {parts[-1].name}"
+        self.channels, self.channel_count, self.rate = first.channels, first.channel_count, first.rate
+        self.timezone = first.timezone
+        self.seekable = all(part.seekable for part in parts)
+        self.repeatable = all(part.repeatable for part in parts)
+        self.sequential = any(part.sequential for part in parts)
+        self._lengths = [part.length for part in parts]  # `chunks` fills in those unknown.
+        if None not in self._lengths:
+            self.length = sum(filter(None, self._lengths))
+
+    def chunks(self) -> Iterator[Chunk]:
+        for number, part in enumerate(self.parts):
+            length = 0
+            for chunk in part.chunks():
+                length += len(chunk.values)
+                yield chunk
+            self._lengths[number] = length
+
+    def read(self, start: int, stop: int) -> Chunk:
+        pieces = []
+        for part, length in zip(self.parts, self._lengths, strict=True):
+            length = sum(len(chunk.values) for chunk in part.chunks()) if length is None else length
+            if start < length:
+                pieces.append(part.read(max(start, 0), stop))
+            start, stop = start - length, stop - length
+            if stop <= 0:
+                break
+        if len(pieces) < 2:
+            return pieces[0] if pieces else self.parts[-1].read(0, 0)
+        return Chunk.join(pieces)
+
+    def is_portable(self) -> bool:
+        return all(part.is_portable() for part in self.parts)
