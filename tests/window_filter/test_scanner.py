@@ -13,6 +13,7 @@ from warpseek.inputs.options import CENTERED, RAW, STANDARDIZED
 from warpseek.kernels.structs import Allocation
 from warpseek.measures import DTW, MDC
 from warpseek.subsequence.cpu_filter import filter as filtering
+from warpseek.subsequence.cpu_filter import prepared_query
 from warpseek.subsequence.cpu_filter.fft import prepare_spectrum
 from warpseek.subsequence.judge import Judge
 from warpseek.subsequence.scanner import STAGES, Plan, Scanner

@@ -6,15 +6,14 @@ fork. Kernels release the GIL and run on Python threads instead.
 
 import contextlib
 import functools
-import hashlib
 import sys
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, TypeVar, overload
 
 from numba import njit
-from numba.core.caching import FunctionCache
 from numba.extending import register_jitable
+
+from .cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -22,33 +21,9 @@ OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 @functools.cache
-def sources_digest() -> str:
-    sources = sorted(Path(__file__).parent.rglob("*.py"))
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
-
-
-@functools.cache
 def _announce_compiling() -> None:
     if sys.stderr is not None and sys.stderr.isatty():
         print("warpseek: compiling for this CPU. This takes some seconds, and is kept for later runs.", file=sys.stderr)
-
-
-class _KernelCache(FunctionCache):
-    """Numba's disk cache, stale when any kernel's source changes: its own check sees only the caller's file."""
-
-    def __init__(self, function: Callable[..., Any]) -> None:
-        super().__init__(function)
-        self._cache_file._source_stamp = (self._cache_file._source_stamp, sources_digest())
-
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        compiled = super().load_overload(signature, context)
-        if compiled is None:
-            _announce_compiling()
-        return compiled
-
-    def save_overload(self, signature: Any, compiled: Any) -> None:
-        with contextlib.suppress(OSError):  # A full disk costs only the next run's time.
-            super().save_overload(signature, compiled)
 
 
 @overload
@@ -65,5 +40,5 @@ def kernel(function: Any = None, *, inline: bool = False) -> Any:
         return register_jitable(forceinline=inline, **OPTIONS)
     dispatcher = njit(forceinline=False, **OPTIONS)(function)
     with contextlib.suppress(RuntimeError):  # No folder is writable, so each process compiles for itself.
-        dispatcher._cache = _KernelCache(function)
+        dispatcher._cache = KernelCache(function, _announce_compiling)
     return dispatcher

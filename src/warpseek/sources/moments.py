@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from ..files import dates
 from ..files.reader import Fault, Reader
+from ..files.table import dates
 from ..files.table.time_axis import settle_day_order
 
 

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import filterfalse, islice
 from typing import NamedTuple
 
-from .. import dates
 from ..reader import Fault
+from ..table import dates
 from ..table.roles import CLOCK, DATE, EMPTY, NUMBER, TEXT
 
 SPACES = " "

@@ -12,7 +12,6 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from ...inputs.sources import Chunk
-from .. import dates
 from ..arrow import to_letters
 from ..delimited.cells import NO_DELIMITER, column_kind, decimal_mark, is_number, kind_of, plain_number, split
 from ..delimited.layout import Layout, find_delimiter, find_layout
@@ -22,6 +21,7 @@ from ..formats import FORMATS, marked_format
 from ..options import Options
 from ..reader import AS_THEY_COME, Fault, Reader
 from ..streams import Stream, as_utf8
+from ..table import dates
 from ..table.roles import CONVINCING_ROWS, DATE, EMPTY, NUMBER, TEXT, Column, assign_roles, counts_other_units, label
 from ..table.stacking import may_label_series, refuse_stacked
 from ..table.time_axis import Timeline, settle_day_order

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...inputs.sources import Chunk
-from .. import dates
 from ..reader import AS_THEY_COME, Fault
+from . import dates
 from .dates import DAY_LENGTH, SECOND
 from .roles import CLOCK, DATE, NUMBER
 

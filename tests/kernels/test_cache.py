@@ -23,7 +23,7 @@ def copy_package(folder):
 def test_the_cache_notices_a_change_in_another_kernel_file(tmp_path):
     lanes = copy_package(tmp_path) / "kernels" / "lanes.py"
     assert run_copy(tmp_path) == "5.0\n"
-    assert list(lanes.parent.glob("__pycache__/bounds.keogh_bound*.nbc"))
+    assert list(lanes.parent.glob("__pycache__/kernels.bounds-*.kernel"))
     lanes.write_text(lanes.read_text().replace('_instruction("fmul")', '_instruction("fadd") '))
     assert run_copy(tmp_path) == f"{14**0.5}\n"
 
@@ -32,4 +32,4 @@ def test_kernels_run_where_no_folder_is_writable(tmp_path):
     package = copy_package(tmp_path)
     refuse = "import tempfile\ndef refuse(*args, **options): raise PermissionError\ntempfile.TemporaryFile = refuse\n"
     assert run_copy(tmp_path, refuse + SCRIPT) == "5.0\n"
-    assert not list(package.rglob("*.nbc"))
+    assert not list(package.rglob("*.kernel"))
