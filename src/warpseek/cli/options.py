@@ -14,7 +14,13 @@ _NORMALIZE = {"z": True, "center": "center", "none": False, "true": True, "false
 Group = argparse._ActionsContainer
 
 
-def window(text: str) -> int | float | None:
+def _is_duration(text: str) -> bool:
+    from ..inputs.durations import is_duration  # It imports NumPy, which `--help` has no need of.
+
+    return is_duration(text)
+
+
+def window(text: str) -> int | float | str | None:
     if text.lower() == "none":
         return None
     if text.isdecimal():
@@ -24,7 +30,10 @@ def window(text: str) -> int | float | None:
         share = float(text[:-1].rstrip() + "e-2" if text.endswith("%") else text)
         if 0 <= share <= 1:
             return share
-    raise argparse.ArgumentTypeError(f"expected samples (6), a share up to 100% (5%) or none, but got {text!r}")
+    if _is_duration(text):
+        return text
+    expected = "samples (6), a share up to 100% (5%), a time (2h) or none"
+    raise argparse.ArgumentTypeError(f"expected {expected}, but got {text!r}")
 
 
 def _learned_window(text: str) -> int | float | str | None:
@@ -43,6 +52,29 @@ def count(text: str) -> int:
     return int(text)
 
 
+def length(text: str) -> int | str:
+    """A number of samples, or a duration, which stays text until the series' rate is known."""
+    if text.isdecimal() and int(text) >= 1:
+        return int(text)
+    if _is_duration(text):
+        return text
+    raise argparse.ArgumentTypeError(f"expected samples, from 1 up, or a time such as 0.25s or 2h, but got {text!r}")
+
+
+def duration(text: str) -> str:
+    if not _is_duration(text):
+        raise argparse.ArgumentTypeError(f"expected a time such as 10ms, 1.5s, 30min, 2h or 1d, but got {text!r}")
+    return text
+
+
+def fill(text: str) -> int | str:
+    if text.lower() == "linear":
+        return "linear"
+    with contextlib.suppress(argparse.ArgumentTypeError):
+        return length(text)
+    raise argparse.ArgumentTypeError(f"expected samples (3), a time (2h) or linear for no limit, but got {text!r}")
+
+
 def add_comparison(parser: argparse.ArgumentParser, *, searching: bool = False, learning: bool = False) -> None:
     """How two series are compared. Search has its own defaults, and only the measures that its bounds hold for."""
     group = parser.add_argument_group("how series are compared")
@@ -55,7 +87,8 @@ def add_comparison(parser: argparse.ArgumentParser, *, searching: bool = False, 
         type=_learned_window if learning else window,
         default="5%" if searching else "none",
         metavar="W",
-        help="how far time may warp: samples (6), a share of the length (5%%) or none"
+        help="how far time may warp: samples (6), a share of the length (5%%)"
+        + (" or none" if learning else ", a time (2h) or none")
         + ("; auto learns it" if learning else "")
         + " (default: %(default)s)",
     )
@@ -97,9 +130,9 @@ def add_matching(group: Group, *, limit_required: bool = False) -> None:
     )
     group.add_argument(
         "--exclusion",
-        type=count,
+        type=length,
         metavar="N",
-        help="the fewest samples between two matches' starts (default: half the query)",
+        help="the fewest samples, or the least time, between two matches' starts (default: half the query)",
     )
     group.add_argument("--max-gap", metavar="TIME", help="skip windows that span a longer pause, such as 90s or 2h")
 
