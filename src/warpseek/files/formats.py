@@ -7,6 +7,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
+from ..inputs.fingerprints import Stamp
 from .options import Options
 from .reader import Fault, Reader
 from .streams import GZIP_MARK, Stream
@@ -140,9 +141,9 @@ def open_reader(path: Path | None, key: str, options: Options) -> Reader:
         raise Fault(f"is a pipe, but {format.title} must be read from a file. Save it first.")
     module, _, function = format.opener.partition(".")
     opener = getattr(import_module(f".readers.{module}", __package__), function)
-    if format.streams and (is_pipe or key != "raw"):
-        reader = opener(Stream(path, unzip=key != "raw"), options)
-    else:
-        reader = opener(path, options)
-    reader.paths = reader.paths or ((path,) if path else ())
+    is_stream = format.streams and (is_pipe or key != "raw")
+    with Stamp.of([path] if path else []).reading():
+        reader = opener(Stream(path, unzip=key != "raw") if is_stream else path, options)
+        reader.paths = reader.paths or ((path,) if path else ())
+        reader.stamp = Stamp.of(reader.paths)
     return reader

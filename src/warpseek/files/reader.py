@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ..inputs.errors import Option, OptionError
+from ..inputs.fingerprints import InputChanged, Stamp
 from ..inputs.names import counted, printable
 from ..inputs.sources import Chunk
 
@@ -28,7 +29,7 @@ def blame(name: str, kind: str) -> Iterator[None]:
         if any(isinstance(part, Option) for part in fault.args):
             raise OptionError(f"{printable(name)}: ", *fault.args) from None
         raise ValueError(f"{printable(name)}: {fault}") from None
-    except (MemoryError, ModuleNotFoundError, PermissionError, FileNotFoundError):
+    except (InputChanged, MemoryError, ModuleNotFoundError, PermissionError, FileNotFoundError):
         raise
     except Exception as error:
         cause = " ".join(str(error).split())[:200] or type(error).__name__
@@ -44,6 +45,8 @@ class Reader:
     """
 
     paths: tuple[Path, ...] = ()
+    stamp = Stamp()
+    """Its files as they were when `open_reader` opened them."""
     names: tuple[str, ...] | None = None
     width: int
     length: int | None = None

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -82,6 +83,15 @@ class Source(ABC):
         """Text that changes whenever the samples do, or None if only reading them all would tell."""
         return None
 
+    @property
+    def paths(self) -> tuple[Path, ...]:
+        """Every file that it reads."""
+        return ()
+
+    def check_unchanged(self) -> None:
+        """Raise InputChanged, which names the file, if that is no longer what was opened. Reading checks this too."""
+        return
+
 
 class SeekableSource(Source):
     """A source that needs to define only `read`."""
@@ -118,3 +128,10 @@ class _Selection(Source):
     def fingerprint(self) -> str | None:
         whole = self._whole.fingerprint()
         return whole and f"{whole} {self._places}"
+
+    @property
+    def paths(self) -> tuple[Path, ...]:
+        return self._whole.paths
+
+    def check_unchanged(self) -> None:
+        self._whole.check_unchanged()

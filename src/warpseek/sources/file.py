@@ -50,6 +50,9 @@ class FileSource(Source):
         """Every file that it reads."""
         return self._reader.paths
 
+    def check_unchanged(self) -> None:
+        self._reader.stamp.check()
+
     def fingerprint(self) -> str:
         """How the file is read. With the file's own size and date, that settles the samples."""
         return f"{self.format} {self._options} {self._positions}"
@@ -115,7 +118,7 @@ class FileSource(Source):
             )
         self._started[0] = True
         with blame(self.name, FORMATS[self.format].title):
-            yield from self._reader.blocks(self._positions)
+            yield from self._reader.stamp.checked(self._reader.blocks(self._positions))
 
     def _sorted(self) -> Chunk:
         from ..files.table.stacking import refuse_interleaving
@@ -149,7 +152,7 @@ class FileSource(Source):
             chunk = self._held.cut(start, stop)
         elif self.seekable and self.length:
             first = min(start, self.length - 1)  # An empty span takes its type from a sample.
-            with blame(self.name, FORMATS[self.format].title):
+            with blame(self.name, FORMATS[self.format].title), self._reader.stamp.reading():
                 chunk = self._reader.read(first, max(first + 1, min(stop, self.length)), self._positions)
             chunk = chunk.cut(start - first, max(0, stop - first))
         else:

@@ -1,6 +1,7 @@
 """Recordings joined end to end."""
 
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from ..inputs.sources import Chunk, Source
 
@@ -43,3 +44,11 @@ class JoinedSource(Source):
 
     def is_portable(self) -> bool:
         return all(part.is_portable() for part in self.parts)
+
+    @property
+    def paths(self) -> tuple[Path, ...]:
+        return tuple(path for part in self.parts for path in part.paths)
+
+    def check_unchanged(self) -> None:
+        for part in self.parts:
+            part.check_unchanged()
