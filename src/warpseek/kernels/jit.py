@@ -39,6 +39,14 @@ def kernel(function: Any = None, *, inline: bool = False) -> Any:
     if function is None:
         return register_jitable(forceinline=inline, **OPTIONS)
     dispatcher = njit(forceinline=False, **OPTIONS)(function)
-    with contextlib.suppress(RuntimeError):  # No folder is writable, so each process compiles for itself.
+    with contextlib.suppress(OSError, RuntimeError):  # Without a cache, each process compiles for itself.
         dispatcher._cache = KernelCache(function, _announce_compiling)
     return dispatcher
+
+
+def is_ready(entry_point: Any, *arguments: object) -> bool:
+    """Whether a `@kernel` has been compiled for arguments of these types, in this process or an earlier one."""
+    signature = tuple(map(entry_point.typeof_pyval, arguments))
+    cache = entry_point._cache
+    is_stored = isinstance(cache, KernelCache) and cache.holds(signature, entry_point.targetctx)
+    return is_stored or signature in entry_point.overloads
