@@ -71,7 +71,7 @@ def test_the_usual_step(times, step):
         ("2h", [open_source(iter([1.0, 2.0]), "x", None)], "x is a stream"),
         ("2s", [timed(np.random.default_rng(0).exponential(size=500).cumsum())], "not evenly sampled.* resample"),
         ("10min", [HOURLY], "length='10min' is too short: samples come every 1h"),
-        ("1d", [HOURLY, timed(pd.date_range("2024", periods=9, freq="min"), "b")], "every 1h, but b every 1min"),
+        ("1d", [HOURLY, timed(pd.date_range("2024", periods=9, freq="min"), "b")], "every 1h, and b every 1min"),
         (datetime.timedelta(hours=-2), [HOURLY], "length must be a length of time"),
         (np.timedelta64(1, "M"), [HOURLY], "length must be a length of time"),
     ],

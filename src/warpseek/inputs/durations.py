@@ -68,13 +68,20 @@ def spell_seconds(seconds: float) -> str:
     return f"{seconds / _SECONDS[unit]:.4g}{unit}"
 
 
+def steps_between(times: NDArray[Any]) -> NDArray[np.float64]:
+    """In seconds, or in the unit of plain numbers."""
+    if times.dtype.kind not in "Mm":
+        return np.diff(times).astype(np.float64)
+    return np.diff(times.astype(np.result_type(times, np.dtype(f"{times.dtype.kind}8[s]")))) / SECOND  # Months vary.
+
+
 def usual_step(times: NDArray[Any]) -> float | None:
     """The time from one sample to the next, in seconds or in the unit of plain numbers. None if there is no usual one.
 
     Breaks such as weekends do not count, and neither do occasional dropped or repeated rows. Where stamps are too
     coarse for the rate, so that many repeat or alternate between two steps, it is their mean.
     """
-    steps = np.diff(times) / SECOND if times.dtype.kind in "Mm" else np.diff(times).astype(np.float64)
+    steps = steps_between(times)
     moves = np.flatnonzero(steps > 0)
     if not len(moves):
         return None

@@ -30,19 +30,19 @@ def in_samples(value: Duration | Other, option: str, sources: Iterable[Source], 
     return samples_in(value, option, shared_step(sources, Option(option, value)), least)
 
 
-def shared_step(sources: Iterable[Source], needed_by: Option) -> float:
+def shared_step(sources: Iterable[Source], needed_by: Option, why: str = "is a length of time") -> float:
     """The seconds from one sample to the next, on which all the sources that can tell agree."""
     sources = list(sources)
     known = [(source.name, step) for source in sources if (step := step_of(source))]
     if not known:
-        raise OptionError(needed_by, " is a length of time, but ", *_why_unknown(sources[0]))
+        raise OptionError(needed_by, f" {why}, but ", *_why_unknown(sources[0]))
     (first, step), *others = known
     for name, other in others:
         if not math.isclose(step, other, rel_tol=STEP_TOLERANCE):
             raise OptionError(
                 needed_by,
-                f" is no one number of samples: {first} has one every {spell_seconds(step)}, "
-                f"but {name} every {spell_seconds(other)}. Resample them to one rate first.",
+                f" {why}, but {first} has one every {spell_seconds(step)}, "
+                f"and {name} every {spell_seconds(other)}. Resample them to one rate first.",
             )
     return step
 
