@@ -4,6 +4,7 @@ import time
 
 import pytest
 
+from warpseek.inputs.options import as_threads
 from warpseek.runners.progress import Progress
 from warpseek.runners.threads import chain_in_order, map_in_order
 
@@ -67,3 +68,8 @@ def test_progress_goes_to_standard_error_only_when_asked_for(shown, capsys):
     out, err = capsys.readouterr()
     assert not out
     assert ("50%" in err and "pairs/s" in err) if shown else not err
+
+
+def test_negative_threads_count_back_from_every_core(monkeypatch):
+    monkeypatch.setenv("NUMBA_NUM_THREADS", "6")
+    assert [as_threads(threads) for threads in (None, -1, -2, -9, 3)] == [6, 6, 5, 1, 3]

@@ -26,7 +26,10 @@ _FORMULA = re.compile(r"\s*[=+\-@]")
 def write_rows(
     columns: Columns, format: str, *, header: bool = True, width: int = 0, file: IO[str] | None = None
 ) -> None:
+    """Print equally long columns in one of `FORMATS`. A table's columns are at least `width` wide."""
     file = file or sys.stdout
+    if format == "csv" and isinstance(file, io.TextIOWrapper) and file.encoding != "utf-8":
+        file.reconfigure(encoding="utf-8", errors=file.errors)  # The console's encoding may lack a name's letters.
     if format == "table":
         file.write(
             "".join(
@@ -99,7 +102,7 @@ def _spreadsheet_cell(cell: Any) -> Any:
     return ("'" if _FORMULA.match(cell) else "") + printable(cell)
 
 
-def check_figure(path: str, inputs: Iterable[Any] = ()) -> None:
+def check_figure(path: str, inputs: Iterable[str | Path] = ()) -> None:
     """Refuse, before any long work, a figure that could not be saved."""
     from ..files.output import check_output
     from ..plots.figures import import_pyplot
@@ -110,7 +113,7 @@ def check_figure(path: str, inputs: Iterable[Any] = ()) -> None:
         raise ValueError(f"--plot must name a picture, such as a .png, .svg or .pdf file, but got {path}.")
 
 
-def save_figure(figure: "Figure", path: str | Path, inputs: Iterable[Any] = ()) -> None:
+def save_figure(figure: "Figure", path: str | Path, inputs: Iterable[str | Path] = ()) -> None:
     from ..files.output import write_whole
     from ..plots.figures import import_pyplot
 

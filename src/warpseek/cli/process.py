@@ -10,9 +10,14 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from typing_extensions import Buffer
 
 INTERRUPTED = 130
 GRACE_SECONDS = 0.25
+STANDARD_OUTPUT = "standard output"
 
 
 @contextmanager
@@ -69,8 +74,31 @@ def _prepare_streams() -> None:
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:  # A service may be started with them closed.
             setattr(sys, name, Path(os.devnull).open(mode))  # noqa: SIM115
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    if isinstance(text := sys.stdout, io.TextIOWrapper):
+        text.flush()
+        by_line = text.line_buffering or text.write_through
+        buffer = _StandardOutput(getattr(text.buffer, "raw", text.buffer))  # type: ignore[arg-type]
+        sys.stdout = io.TextIOWrapper(buffer, text.encoding, "backslashreplace", line_buffering=by_line)
+
+
+class _StandardOutput(io.BufferedWriter):
+    """Names itself in errors. Under PYTHONUNBUFFERED, Python's own stream drops what a short write leaves over."""
+
+    def write(self, content: "Buffer") -> int:
+        with self._named():
+            return super().write(content)
+
+    def flush(self) -> None:
+        with self._named():
+            super().flush()
+
+    @contextmanager
+    def _named(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            error.filename = STANDARD_OUTPUT
+            raise
 
 
 def _flush_streams() -> None:

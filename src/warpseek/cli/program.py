@@ -1,6 +1,7 @@
 """Choosing a command, running it, and turning its outcome into an exit status."""
 
 import argparse
+import contextlib
 import sys
 import textwrap
 import warnings
@@ -11,6 +12,7 @@ from typing import Any, NoReturn
 from .. import __version__
 from . import process
 from .messages import explain, note
+from .wildcards import expand_wildcards
 
 COMMANDS = {
     "demo": "plant patterns in a generated recording, and find them",
@@ -31,6 +33,10 @@ warpseek search --help"""
 DONE, BAD_INPUT = 0, 2
 
 
+class _Answered(Exception):
+    """The help or the version has been printed, and there is nothing to run."""
+
+
 class Parser(argparse.ArgumentParser):
     """A parser whose help ends with examples and whose errors are one line."""
 
@@ -42,6 +48,9 @@ class Parser(argparse.ArgumentParser):
             formatter_class=argparse.RawDescriptionHelpFormatter,
             allow_abbrev=False,  # A new option would break scripts that abbreviate an old one.
         )
+
+    def exit(self, status: int = 0, message: str | None = None) -> NoReturn:
+        raise _Answered
 
     def error(self, message: str) -> NoReturn:
         raise argparse.ArgumentError(None, f"{message.removeprefix('argument ').rstrip('.')}. See: {self.prog} --help")
@@ -60,17 +69,18 @@ def _run(argv: list[str]) -> int:
     try:
         with warnings.catch_warnings():
             warnings.showwarning = _show_warning
-            command, parser = load_command(argv)
-            flags += parser._option_string_actions
-            command.run(parser.parse_intermixed_args(argv[1:]))
+            with contextlib.suppress(_Answered):
+                command, parser = load_command(argv)
+                flags += parser._option_string_actions
+                args = parser.parse_intermixed_args(argv[1:])
+                expand_wildcards(parser, args)
+                command.run(args)
         sys.stdout.flush()
-    except SystemExit as stop:  # argparse leaves this way after --help and --version.
-        return int(stop.code or DONE)
     except KeyboardInterrupt:
         return process.INTERRUPTED
-    except BrokenPipeError:  # The reader, such as `head`, has all that it wants.
-        return DONE
     except (argparse.ArgumentError, ValueError, TypeError, OSError, ModuleNotFoundError, MemoryError) as error:
+        if isinstance(error, BrokenPipeError) and error.filename == process.STANDARD_OUTPUT:
+            return DONE  # The reader, such as `head`, has all that it wants.
         note(f"warpseek: error: {explain(error, flags)}")
         return BAD_INPUT
     return DONE

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .columns import is_time_name, list_channels
+from .integers import describe_rounded_integer
 
 Doubles = NDArray[np.float64]
 Integers = NDArray[np.int64]
@@ -14,8 +15,11 @@ _UNREAL = (complex, np.complexfloating, np.datetime64, np.timedelta64)  # NumPy 
 _TIME_TYPES = ("date", "time", "duration", "period")
 
 
-def as_numbers(values: Any, name: str) -> NDArray[Any]:
-    """A real array, copied only if it must be. Masked and missing values become NaN."""
+def as_numbers(values: Any, name: str, *, exact: bool = True) -> NDArray[Any]:
+    """A real array, copied only if it must be. Masked and missing values become NaN.
+
+    With `exact`, an integer that float64 would round is an error.
+    """
     if isinstance(values, str | bytes):
         raise TypeError(f"{name} must be an array of real numbers, but got the text {values[:40]!r}.")
     if not isinstance(values, np.ndarray):
@@ -29,6 +33,8 @@ def as_numbers(values: Any, name: str) -> NDArray[Any]:
     if array.dtype.kind not in "biuf":
         held = {"c": "complex numbers", "U": "text", "S": "text", "M": "dates"}.get(array.dtype.kind, array.dtype)
         raise TypeError(f"{name} must hold real numbers, but holds {held}. Pass only the signal's real values.")
+    if exact and (fault := describe_rounded_integer(values if isinstance(values, np.ma.MaskedArray) else array)):
+        raise ValueError(f"{name} {fault}")
     if isinstance(values, np.ma.MaskedArray) and np.ma.is_masked(values):
         return np.where(values.mask, np.nan, array)
     if array.ndim > 1 and isinstance(values, list | tuple) and any(map(_is_masked_type, set(map(type, values)))):

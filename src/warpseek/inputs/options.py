@@ -45,7 +45,12 @@ def as_normalization(normalize: Normalize) -> int:
 
 
 def as_threads(threads: int | None) -> int:
-    """The default is NUMBA_NUM_THREADS, which joblib sets in its workers, or else the cores this process may use."""
+    """The default is NUMBA_NUM_THREADS, which joblib sets in its workers, or else the cores this process may use.
+
+    -1 is that default too, and -2 is one fewer, as in joblib.
+    """
+    if isinstance(threads, Integral) and threads < 0:
+        return max(1, as_threads(None) + 1 + int(threads))
     if threads is not None:
         return as_count(threads, "threads")
     limit = os.environ.get("NUMBA_NUM_THREADS", "")

@@ -57,7 +57,7 @@ class FrameSource(SeekableSource):
         _, signals, clocks = self.layout
         is_time_last((self.length, len(signals)), name, channels_first)
         self._columns, self.channel_count = [columns[at] for at in signals], len(signals)
-        as_numbers(self._columns[0][:1], name)
+        as_numbers(self._columns[0][:1], name, exact=False)
         if all(isinstance(labels[at], str) and labels[at] for at in signals):
             self.channels = tuple(labels[at] for at in signals)
         time_columns = [columns[at] for at in clocks]
@@ -180,7 +180,7 @@ def _describe(label: Any, column: Any) -> "Column":
         return Column(name, TEXT if times is None else DATE if times.dtype.kind == "M" else CLOCK, np.empty(0))
     if not kind.startswith(("bool", "cat", "dict", "str", "large_str")):
         with contextlib.suppress(TypeError, ValueError):
-            if (numbers := as_numbers(column[:_ROWS_SAMPLED], name)).ndim == 1:
+            if (numbers := as_numbers(column[:_ROWS_SAMPLED], name, exact=False)).ndim == 1:
                 labels = numbers[:_LABELS_SAMPLED].tolist() if may_label_series(name, NUMBER) else ()
                 return Column(name, NUMBER, numbers[np.isfinite(numbers)].astype(np.float64), cells=labels)
     head = np.asarray(column[:_LABELS_SAMPLED] if isinstance(first, str) else [])

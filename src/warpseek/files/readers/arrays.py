@@ -8,6 +8,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from ...inputs.integers import describe_rounded_integer
 from ...inputs.sources import Chunk
 from ..options import Options
 from ..reader import Fault, Reader
@@ -16,7 +17,10 @@ from ..streams import Stream
 
 def take(values: NDArray[Any], channels: Sequence[int]) -> NDArray[Any]:
     """These channels of a (time, channels) array, not copied if they are all of them."""
-    return values if list(channels) == list(range(values.shape[1])) else values.take(channels, axis=1)
+    chosen = values if list(channels) == list(range(values.shape[1])) else values.take(channels, axis=1)
+    if fault := describe_rounded_integer(chosen):
+        raise Fault(fault)
+    return chosen
 
 
 def require_real(dtype: np.dtype[Any]) -> None:
