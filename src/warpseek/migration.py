@@ -1,14 +1,19 @@
 """Opening what earlier releases stored. This is the only code that is kept for the past.
 
 A pickle names the module of each class and function in it, so a module that has moved must still be importable by its
-old name. The functions here turn old plain state into today's, and so need nothing from the rest of the package.
+old name. The functions turn old state into today's. This module loads with the package, so they import what they need
+only when they are called.
 """
 
 import sys
 from importlib import import_module
 from importlib.machinery import ModuleSpec
 from types import ModuleType
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .subsequence.checkpoint_file import CheckpointFile, Saved
+    from .subsequence.job import Job
 
 # The modules that pickles of 0.1.0 and 0.2.0 name, and where their contents are now. An entry for "module.name"
 # takes precedence over its module's, and one that is None is loaded as a `Retired` object.
@@ -68,3 +73,91 @@ class _MovedModules:
 
 def install() -> None:
     sys.meta_path.append(_MovedModules())
+
+
+def upgrade_monitor(state: dict[str, Any]) -> dict[str, Any]:
+    """State version 1 as version 2. Such a monitor found no pauses by itself, and carries on as it began."""
+    plan, (max_distance, max_gap, channels_first, channels, rate) = state["plan"], state["options"]
+    options = {
+        "max_distance": max_distance,
+        "window": plan["radii"][0],
+        "measure": plan["measure"],
+        "normalize": (False, "center", True)[plan["normalization"]],
+        "exclusion": plan["exclusions"][0],
+        "max_gap": state.get("given_gap") or max_gap,  # 0.1.0 saved only the seconds.
+        "channels_first": channels_first,
+    }
+    added = {"query": plan["queries"][0], "channels": channels, "rate": rate, "finder": None, "pauses": 0}
+    return state | added | {"version": 2, "options": options}
+
+
+def upgrade_checkpoint(saved: "Saved", job: "Job", identity: dict[str, Any], file: "CheckpointFile") -> "Saved":
+    """Format 1 as format 2, with today's `identity`, if it is of this job. Format 1 knew a job only by digests."""
+    from .inputs.errors import Option, OptionError
+    from .inputs.fingerprints import stamp_files
+    from .inputs.pauses import as_max_gap
+    from .subsequence.blocks import has_times
+    from .subsequence.checkpoint_file import digest
+
+    stored, plan, sources = saved.header["identity"], job.plan, job.sources
+    max_gap = as_max_gap(job.options.max_gap)
+    options = [
+        [plan.radii, plan.exclusions, plan.k, str(plan.measure), plan.normalization],
+        job.options.threshold,
+        None if max_gap == "auto" else max_gap,
+        [None if spans is None else spans.tolist() for spans in job.ignored],
+    ]
+    series = [
+        [_fingerprint_in_format_1(source) for source in sources],
+        [source.length if source.seekable else None for source in sources],
+        [stamp_files(_files_in_format_1(source)) for source in sources],
+    ]
+    if stored["query"] != identity["query"]:
+        raise file.refusal("for another query")
+    if stored["options"] != digest(options) or set(identity["options"]) - _OPTIONS_IN_FORMAT_1:
+        raise file.refusal("with other options")
+    if max_gap == "auto" and (any(map(has_times, sources)) or any(saved.header["time_types"])):
+        raise OptionError(
+            f"The checkpoint {file.path} is from a release in which a match could span a pause. Pass ",
+            Option("max_gap", None),
+            " to resume it, or delete it to search again.",
+        )
+    if stored["series"] != digest(series):
+        raise file.changed_series()
+    return saved._replace(header=saved.header | {"version": 2, "identity": identity, "pauses": 0})
+
+
+_OPTIONS_IN_FORMAT_1 = {
+    *("k", "max_distance", "window", "measure", "normalize", "exclusion"),
+    *("ignore", "max_gap", "columns", "join", "channels_first"),
+}
+_READING_OPTIONS_IN_FORMAT_1 = {
+    **dict.fromkeys(("time", "delimiter", "decimal", "header")),
+    "skip_rows": 0,
+    **dict.fromkeys(("day_first", "encoding", "dtype", "channel_count", "part", "channels_first")),
+}
+
+
+def _files_in_format_1(source: Any) -> list[Any]:
+    if hasattr(source, "parts"):
+        return [file for part in source.parts for file in _files_in_format_1(part)]
+    return list(source.paths) if hasattr(source, "reading") else []
+
+
+def _fingerprint_in_format_1(source: Any) -> str | None:
+    from .inputs.fingerprints import stamp_files
+    from .subsequence.checkpoint_file import probe
+
+    if not source.seekable:
+        return None
+    if hasattr(source, "parts"):
+        parts = [_fingerprint_in_format_1(part) for part in source.parts]
+        return None if None in parts else str(parts)
+    if not hasattr(source, "reading"):
+        return source.fingerprint()
+    reading = source.reading()
+    options = ", ".join(
+        f"{name}={value!r}" for name, value in (_READING_OPTIONS_IN_FORMAT_1 | reading["options"]).items()
+    )
+    how = f"{reading['format']} Options({options}) {tuple(reading['positions'])}"
+    return f"{stamp_files(source.paths)} {source.channels} {how} {probe(source)}"

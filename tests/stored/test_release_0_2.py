@@ -40,6 +40,10 @@ def test_a_half_finished_checkpoint_resumes_where_it_stopped(name, monkeypatch):
     offsets, scan = [], Scanner.scan
     monkeypatch.setattr(Scanner, "scan", lambda *args, **kw: offsets.append(kw["offset"]) or scan(*args, **kw))
     series, options = samples.checkpointed_searches()[name]
+    if name == "table_without_max_gap":  # Its best match spans a pause, which 0.2.0 allowed by default.
+        with pytest.raises(ValueError, match="Pass max_gap=None to resume it"):
+            ws.search(samples.long_query(), series, checkpoint=checkpoint, **options)
+        options["max_gap"] = None
     matches = ws.search(samples.long_query(), series, checkpoint=checkpoint, **options)
     assert matches.starts.tolist() == EXPECTED[name]["starts"]
     assert matches.distances.tolist() == EXPECTED[name]["distances"]

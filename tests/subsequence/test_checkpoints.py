@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import warpseek as ws
-from warpseek.subsequence import checkpoints, on_threads
+from warpseek.subsequence import checkpoint_file, checkpoints, on_threads
 
 pd = pytest.importorskip("pandas")
 
@@ -33,8 +33,8 @@ def failing_after(saves):
     """Saves after every block, and is interrupted after so many."""
     made = []
 
-    def save(checkpoint, tally):
-        checkpoint.save(tally)
+    def save(checkpoint, state):
+        checkpoint.save(state)
         made.append(1)
         if len(made) == saves:
             raise KeyboardInterrupt
@@ -98,6 +98,7 @@ def test_recordings_of_every_kind_resume_from_any_block(saves, selection, plante
                 {"exclusion": 1},
                 {"measure": "mdc"},
                 {"ignore": (0, 1)},
+                {"max_gap": None},
             )
         ),
     ],
@@ -116,7 +117,7 @@ def test_another_channel_that_begins_alike_is_refused(planted, tmp_path):
     query, series = planted
     np.save(file := tmp_path / "series.npy", np.r_[np.zeros((9_000, 2)), np.c_[series, -series]])
     ws.search(query, file, columns=[0], checkpoint=tmp_path / "run.checkpoint")
-    with pytest.raises(ValueError, match="another or a changed series"):
+    with pytest.raises(ValueError, match=r"other options: it had columns=\[0\]"):
         ws.search(query, file, columns=[1], checkpoint=tmp_path / "run.checkpoint")
 
 
@@ -149,7 +150,7 @@ def test_a_file_that_needs_sorting_resumes(outcome, tmp_path):
 def test_what_is_not_a_checkpoint_of_this_version_is_refused_and_kept(tmp_path):
     path = tmp_path / "run.checkpoint"
     path.touch()  # An empty file, as tempfile makes, is a new checkpoint.
-    with mock.patch.object(checkpoints, "VERSION", 99):
+    with mock.patch.object(checkpoint_file, "VERSION", 99):
         ws.search([1, 2], [3, 1, 2], checkpoint=path)
     whole = path.read_bytes()
     for content in (whole, whole[:-30], b"my notes", pickle.dumps({})):
@@ -167,3 +168,30 @@ def test_another_channel_that_is_nearly_all_alike_is_refused(tmp_path):
     assert ws.search([0, 1, 0], ws.read_series(tmp_path / "pulses.npy", 0), **options).starts == [123_455]
     with pytest.raises(ValueError, match="series"):
         ws.search([0, 1, 0], ws.read_series(tmp_path / "pulses.npy", 1), **options)
+
+
+def test_any_flipped_bit_is_harmless_or_gets_one_line_that_names_the_file(tmp_path):
+    path = tmp_path / "run.checkpoint"
+    arguments = {"query": [1, 3, 2, 5], "series": np.arange(100) % 7, "k": 2, "checkpoint": path}
+    expected, whole, messages = list(ws.search(**arguments)), path.read_bytes(), set()
+    with mock.patch.object(checkpoint_file.CheckpointFile, "save"):
+        for place, bit in enumerate(np.random.default_rng(0).integers(0, 8, len(whole))):
+            path.write_bytes(whole[:place] + bytes([whole[place] ^ 1 << bit]) + whole[place + 1 :])
+            try:
+                assert list(ws.search(**arguments)) == expected
+            except ValueError as error:
+                messages.add(str(error))
+    assert messages == {f"{path} is not a warpseek checkpoint, or is damaged. Name a new file to start afresh."}
+
+
+def test_a_resumed_frame_has_the_pauses_of_a_whole_search(blocks_of, outcome, tmp_path):
+    steps = np.where(np.arange(30_000) % 50, 1, 100)  # These breaks recur, which only the rows before can show.
+    steps[[3_000, 15_001, 20_003]] = 10_000
+    series = pd.Series(np.random.default_rng(0).normal(size=30_000), pd.to_datetime(steps.cumsum(), unit="s"))
+    arguments = {"query": np.arange(9), "series": series, "k": 5, "threads": 1}
+    with blocks_of(5_000):
+        with failing_after(3):
+            ws.search(**arguments, checkpoint=tmp_path / "saved")
+        resumed = ws.search(**arguments, checkpoint=tmp_path / "saved")
+    assert (outcome(resumed), resumed.stats.pauses) == (outcome(whole := ws.search(**arguments)), whole.stats.pauses)
+    assert whole.stats.pauses >= 3

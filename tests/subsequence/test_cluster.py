@@ -25,6 +25,8 @@ def client():
 class Troubled(SeekableSource):
     """A file of samples whose reader meets trouble at sample 30,000. It must never be read by the client."""
 
+    has_times = False
+
     channel_count = 1
 
     def __init__(self, series, folder, trouble):

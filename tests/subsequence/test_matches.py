@@ -48,7 +48,8 @@ def test_an_error_says_which_of_many_queries_is_at_fault(bad):
 
 def test_no_match_is_an_empty_result():
     matches = ws.search(Q, {"a": [np.nan] * 9})
-    assert (len(matches), list(matches), repr(matches), matches.stats.skipped) == (0, [], "0 matches", 6)
+    assert (len(matches), list(matches), matches.stats.skipped) == (0, [], 6)
+    assert repr(matches).startswith("0 matches. 100% of the windows were skipped for gaps: fill=3")
     assert (matches.starts.dtype, matches.distances.dtype, len(matches.sources)) == (np.int64, np.float64, 0)
 
 

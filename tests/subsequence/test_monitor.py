@@ -152,8 +152,8 @@ def test_no_match_spans_a_flush():
 
 def test_a_state_of_another_version_is_refused():
     monitor = ws.Monitor(Q, max_distance=1)
-    with pytest.raises(ValueError, match="state version 2"):
-        monitor.__setstate__(monitor.__getstate__() | {"version": 2})
+    with pytest.raises(ValueError, match="state version 99"):
+        monitor.__setstate__(monitor.__getstate__() | {"version": 99})
 
 
 def test_a_monitor_needs_a_limit():

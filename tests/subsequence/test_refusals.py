@@ -54,7 +54,7 @@ Q, T = [1, 3, 2, 5], np.arange(20.0) % 7
         ({"ignore": (1, 2), "series": {"a": T, "b": T}}, ValueError, "whose spans"),
         ({"ignore": {"c": (1, 2)}, "series": {"a": T, "b": T}}, ValueError, "spans for 'c'"),
         ({"max_gap": 5}, ValueError, "max_gap needs a time column"),
-        ({"max_gap": "soon"}, ValueError, "max_gap must be seconds"),
+        ({"max_gap": "soon"}, ValueError, "max_gap must be 'auto', seconds"),
         ({"max_gap": 0}, ValueError, "max_gap must be above 0"),
         ({"columns": "x"}, ValueError, "series has no channel 'x'"),
     ],

@@ -28,6 +28,22 @@ def note(text: str) -> None:
         print(printable(text), file=sys.stderr)
 
 
+def as_flag(option: Option) -> str:
+    """An option as the command line spells it."""
+    name, value = _flag_of(option.name), option.value
+    if str(option) in _SWITCHES:
+        return _SWITCHES[str(option)]
+    if value is ... or value is True:
+        return name
+    if value is None or value is False:
+        return f"{name} none"
+    return f"{name} {shlex.quote(','.join(map(str, value)) if isinstance(value, list) else str(value))}"
+
+
+def _flag_of(keyword: str) -> str:
+    return _RENAMED.get(keyword, "--" + keyword.replace("_", "-"))
+
+
 def explain(error: BaseException | str, flags: Collection[str] = ()) -> str:
     """One line, in which the keyword arguments that have a twin among a command's `flags` are spelled as that."""
     if isinstance(error, OSError) and error.filename is not None:
@@ -36,21 +52,11 @@ def explain(error: BaseException | str, flags: Collection[str] = ()) -> str:
         return "There is not enough memory for this job."
 
     def flag(keyword: str) -> str | None:
-        name = _RENAMED.get(keyword, "--" + keyword.replace("_", "-"))
+        name = _flag_of(keyword)
         return name if name in flags else None
 
-    def spell(option: Option) -> str:
-        name, value = flag(option.name), option.value
-        if name is None or str(option) in _SWITCHES:
-            return _SWITCHES[str(option)] if name else str(option)
-        if value is ... or value is True:
-            return name
-        if value is None or value is False:
-            return f"{name} none"
-        return f"{name} {shlex.quote(','.join(map(str, value)) if isinstance(value, list) else str(value))}"
-
     if isinstance(error, OptionError):
-        return error.spelled(spell)
+        return error.spelled(lambda option: as_flag(option) if flag(option.name) else str(option))
 
     def respell(found: re.Match[str]) -> str:
         name, value = flag(found[1]), found[2].strip("\"'")

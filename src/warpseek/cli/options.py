@@ -134,7 +134,17 @@ def add_matching(group: Group, *, limit_required: bool = False) -> None:
         metavar="N",
         help="the fewest samples, or the least time, between two matches' starts (default: half the query)",
     )
-    group.add_argument("--max-gap", metavar="TIME", help="skip windows that span a longer pause, such as 90s or 2h")
+    add_max_gap(group)
+
+
+def add_max_gap(group: Group) -> None:
+    group.add_argument(
+        "--max-gap",
+        type=lambda text: None if text.lower() == "none" else text,
+        default="auto",
+        metavar="TIME",
+        help="no window spans a longer step in time, such as 90s or 2h; none allows any (default: auto finds outages)",
+    )
 
 
 def add_threads(group: Group) -> None:

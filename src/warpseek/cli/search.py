@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..inputs.names import counted
-from .messages import note
+from .messages import as_flag, note
 from .options import add_comparison, add_format, add_matching, add_plot, add_progress, add_threads, comparison, count
 from .output import check_figure, save_figure, write_rows
 from .reading import add_reading, open_query, open_series, require_one_stream
@@ -69,7 +69,7 @@ def _add_running(parser: argparse.ArgumentParser) -> None:
     add_threads(group)
     add_progress(group)
     group.add_argument("--checkpoint", metavar="FILE", help="save progress there, and resume from it")
-    group.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
+    group.add_argument("--scheduler", dest="client", metavar="ADDRESS", help="run on this Dask cluster")
 
 
 def run(args: argparse.Namespace) -> None:
@@ -131,22 +131,20 @@ def _search(
 ) -> list["Matches"]:
     from .. import search_many
 
-    return search_many(
-        queries,
-        recordings if len(recordings) > 1 else recordings[0],
-        k=args.k,
-        max_distance=args.max_distance,
-        exclusion=args.exclusion,
-        ignore={0: ignored} if ignored else None,
-        max_gap=args.max_gap,
-        columns=args.columns,
-        join=args.join,
-        threads=args.threads,
-        progress=args.progress,
-        client=args.scheduler,
-        checkpoint=args.checkpoint,
-        **comparison(args),
-    )
+    options = search_options(args) | comparison(args)
+    options["ignore"] = {0: ignored} if ignored else None
+    return search_many(queries, recordings if len(recordings) > 1 else recordings[0], **options)
+
+
+def search_options(args: argparse.Namespace) -> dict[str, Any]:
+    """The flags that are named after a field of `SearchOptions`, and that the library takes as they are."""
+    from dataclasses import fields
+
+    from ..subsequence.options import SearchOptions
+
+    # --channels-first is how files are read, and what has been read is (time, channels).
+    names = {field.name for field in fields(SearchOptions)} - {"channels_first", "ignore"}
+    return {name: value for name, value in vars(args).items() if name in names}
 
 
 def _remark(names: list[str], results: list["Matches"], seconds: float | None) -> None:
@@ -155,6 +153,8 @@ def _remark(names: list[str], results: list["Matches"], seconds: float | None) -
             stats = matches.stats
             skipped = f", of which {stats.skipped:,} were skipped" if stats.skipped else ""
             note(f"No match for {name} in {counted(stats.windows, 'window')}{skipped}.")
+        if remark := matches.stats.remark(as_flag):
+            note(f"Query {name}: {remark}" if len(names) > 1 else remark)
         if seconds is not None:
             for line in [f"Query {name}:"] * (len(names) > 1) + str(matches.stats).splitlines():
                 note(line)

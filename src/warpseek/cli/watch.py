@@ -7,11 +7,12 @@ whole stream. Try that on a recording first, to choose the distance."""
 import argparse
 import sys
 
-from .messages import note
+from .messages import as_flag, note
 from .options import add_comparison, add_format, add_matching, comparison
 from .output import write_rows
 from .reading import add_reading, open_query, open_series, require_one_stream
 from .results import as_cells
+from .search import search_options
 
 EXAMPLES = """\
 sensor | warpseek watch pattern.csv --max-distance 2.5
@@ -31,16 +32,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     require_one_stream([args.query, "-"])
-    options = {"max_distance": args.max_distance, "exclusion": args.exclusion, "max_gap": args.max_gap}
-    options |= comparison(args)
+    comparing = comparison(args)
     query = open_query(args.query, args, beside="-")
     if sys.stdin.isatty():
         note("Waiting for samples on standard input. Ctrl-D ends it.")
     from ..subsequence.monitor import watch
+    from ..subsequence.options import SearchOptions
 
     stream = open_series("-", args)
     header = True
-    for matches in watch(query, stream, columns=args.columns, **options):
+    monitor, settled = watch(query, stream, SearchOptions.of(search_options(args) | comparing))
+    for matches in settled:
         write_rows(
             as_cells(matches.columns(), [stream], args.format, live=True),
             args.format,
@@ -50,6 +52,8 @@ def run(args: argparse.Namespace) -> None:
         sys.stdout.flush()
         header = False
     note(stream.summary())
+    if remark := monitor.stats.remark(as_flag):
+        note(remark)
     if header:
         note("No match.")
         titles = ["start", "stop", *["time"] * bool(stream.has_times or stream.rate), "distance"]

@@ -1,5 +1,7 @@
 """Finding the pauses in a time axis, which no match may span."""
 
+import contextlib
+from numbers import Real
 from typing import Any, Literal
 
 import numpy as np
@@ -7,7 +9,10 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from .arrays import Doubles, Integers
+from .durations import Duration, as_seconds, is_duration
+from .errors import Option, OptionError
 
+GivenMaxGap = float | Duration | None
 MaxGap = float | Literal["auto"] | None
 """Resolved: seconds, or the axis's own unit where times are plain numbers."""
 
@@ -16,6 +21,35 @@ _FACTOR = 10.001  # A step of just ten times the others is no pause, however its
 _FEWEST_STEPS = 16
 _HOUR, _DAY = 3600, 86400
 _NONE: Integers = np.empty(0, np.int64)
+
+
+def as_max_gap(max_gap: GivenMaxGap) -> MaxGap:
+    if max_gap is None:
+        return None
+    if isinstance(max_gap, str) and max_gap == "auto":
+        return "auto"
+    longest = None
+    if is_duration(max_gap):
+        longest = as_seconds(max_gap, "max_gap")
+    elif isinstance(max_gap, str | Real) and not isinstance(max_gap, bool):
+        with contextlib.suppress(ValueError):
+            longest = float(max_gap)
+    rule = f" must be 'auto', seconds, a timedelta, or text such as '250ms', '90min' or '2h', but got {max_gap!r}."
+    if longest is None:
+        raise OptionError(Option("max_gap"), rule) if isinstance(max_gap, str) else TypeError(f"max_gap{rule}")
+    if not longest > 0:
+        raise OptionError(Option("max_gap"), f" must be above 0, but got {max_gap!r}.")
+    return longest
+
+
+def require_same_unit(max_gap: GivenMaxGap, has_other_units: bool, owner: str) -> None:
+    """Refuse a length of time for `owner`'s times if those are numbers that are known not to be seconds."""
+    if has_other_units and is_duration(max_gap):
+        raise OptionError(
+            Option("max_gap"),
+            f" is {max_gap!r}, but the times of {owner} are numbers in a unit other than seconds. "
+            "Pass a number in that unit.",
+        )
 
 
 class PauseFinder:
@@ -56,6 +90,15 @@ class PauseFinder:
         recent = np.concatenate([self._recent, self.feed(times[self.position - start :])])
         self._recent = recent[recent > start]
         return self._recent - start
+
+    def state(self) -> dict[str, Any]:
+        """Plain values, from which `restore` makes a new finder carry on."""
+        names = ("position", "count", "latest", "steps", "recent")
+        return dict(zip(names, (self.position, self.count, self._latest, self._steps, self._recent), strict=True))
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self.position, self.count = state["position"], state["count"]
+        self._latest, self._steps, self._recent = state["latest"], state["steps"], state["recent"]
 
     def _find(self, times: NDArray[Any]) -> Integers:
         """Which of the steps between these times are pauses."""

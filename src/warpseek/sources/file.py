@@ -53,9 +53,15 @@ class FileSource(Source):
     def check_unchanged(self) -> None:
         self._reader.stamp.check()
 
+    def reading(self) -> dict[str, Any]:
+        """How the file is read. Options are named and defaults left out, so a new option changes no stored one."""
+        defaults = Options()._asdict()
+        options = {name: value for name, value in self._options._asdict().items() if value is not defaults[name]}
+        return {"format": self.format, "options": options, "positions": self._positions}
+
     def fingerprint(self) -> str:
-        """How the file is read. With the file's own size and date, that settles the samples."""
-        return f"{self.format} {self._options} {self._positions}"
+        """With the file's own size and date, the way that it is read settles the samples."""
+        return str(self.reading())
 
     def select(self, columns: Columns) -> Self:
         """The same recording with only these channels, in this order, by name or by position."""

@@ -10,14 +10,17 @@ import numpy as np
 
 from ..inputs.arrays import as_samples
 from ..inputs.columns import Columns
-from ..inputs.options import Normalize, Window, as_threads
+from ..inputs.durations import Duration
+from ..inputs.options import Normalize, Window
+from ..inputs.pauses import GivenMaxGap
 from ..inputs.sources import Source
-from ..inputs.times import Duration
 from ..measures import Measure
 from ..sources.frames import is_frame
 from .driver import run_search
-from .job import Ignore, prepare_job
+from .ignored import Ignore, count_overlapping
+from .job import prepare_job
 from .matches import Matches, Searched
+from .options import SearchOptions
 
 
 def search(
@@ -26,12 +29,12 @@ def search(
     *,
     k: int | None = None,
     max_distance: float | None = None,
-    window: Window = 0.05,
+    window: Window | Duration = 0.05,
     measure: str | Measure = "dtw",
     normalize: Normalize = True,
-    exclusion: int | None = None,
+    exclusion: int | Duration | None = None,
     ignore: Ignore | None = None,
-    max_gap: Duration | None = None,
+    max_gap: GivenMaxGap = "auto",
     columns: Columns | None = None,
     join: bool = False,
     channels_first: bool | None = None,
@@ -51,13 +54,16 @@ def search(
             gives one ranking of them all.
         k: The most matches to return. With neither `k` nor `max_distance`, the best one.
         max_distance: The greatest distance of a match, inclusive.
-        window: How far time may warp: an int is samples, a float is a share of the query, and None is no limit.
+        window: How far time may warp: an int is samples, a float is a share of the query, text such as "2h" is a
+            length of time, and None is no limit.
         measure: "dtw", "euclidean", "mdc" or `MDC(context=...)`.
         normalize: True z-normalises each channel of each window, "center" subtracts only its mean, False does neither.
-        exclusion: The least gap between two matches' starts. The default is half the query's length, rounded up.
+        exclusion: The least gap between two matches' starts, in samples or as a length of time. The default is half
+            the query's length, rounded up.
         ignore: (start, stop) spans that no match may overlap. For several recordings, a dict of spans by name or
             position.
-        max_gap: Skip windows that span a longer pause in time: seconds, a timedelta, or text such as "90min".
+        max_gap: No match spans a pause in time. "auto" finds the outages; seconds, a timedelta or text such as "90min"
+            is the longest step that is no pause; and None takes all rows as consecutive.
         columns: The channels to compare, by name or position. The default is those that the query names, or all.
         join: Whether several recordings are consecutive parts of one, so that a match may span two.
         channels_first: True if arrays are laid out (channels, time).
@@ -69,8 +75,7 @@ def search(
     >>> ws.search([1, 3, 2, 5], [7, 1, 3, 2, 5, 0, 4, 12, 16, 14, 20, 6], k=2).starts
     array([1, 7])
     """
-    options = dict(locals())
-    return _search({"query": options.pop("query")}, **options)[0]
+    return find_matches({"query": query}, series, SearchOptions.of(locals()))[0]
 
 
 def search_many(
@@ -79,12 +84,12 @@ def search_many(
     *,
     k: int | None = None,
     max_distance: float | None = None,
-    window: Window = 0.05,
+    window: Window | Duration = 0.05,
     measure: str | Measure = "dtw",
     normalize: Normalize = True,
-    exclusion: int | None = None,
+    exclusion: int | Duration | None = None,
     ignore: Ignore | None = None,
-    max_gap: Duration | None = None,
+    max_gap: GivenMaxGap = "auto",
     columns: Columns | None = None,
     join: bool = False,
     channels_first: bool | None = None,
@@ -95,17 +100,21 @@ def search_many(
 ) -> list[Matches]:
     """What `search` gives for each query, in one pass over the series.
 
-    `queries` is a list of queries of any lengths with the same channels, or an array of shape (queries, time) or
-    (queries, time, channels). Trailing NaN is padding. The options are those of `search`.
+    The options are those of `search`.
+
+    Args:
+        queries: A list of queries of any lengths with the same channels, or an array of shape (queries, time) or
+            (queries, time, channels). Trailing NaN is padding.
+        series: As in `search`.
 
     >>> [matches.starts for matches in ws.search_many([[1, 3, 2], [9, 0]], [7, 1, 3, 2, 5, 0])]
     [array([1]), array([0])]
     """
-    options = dict(locals())
-    return _search(_name_queries(options.pop("queries"), channels_first), **options)
+    return find_matches(name_queries(queries, channels_first), series, SearchOptions.of(locals()))
 
 
-def _name_queries(queries: Any, channels_first: bool | None) -> dict[str, Any]:
+def name_queries(queries: Any, channels_first: bool | None) -> dict[str, Any]:
+    """Each query, by what messages call it."""
     if not isinstance(queries, Iterable) or isinstance(queries, str | Mapping | Source) or is_frame(queries):
         raise TypeError(f"queries must be a list or an array of queries, but got a {type(queries).__name__}.")
     listed = list(queries)
@@ -126,22 +135,16 @@ def _unpadded(query: Any, name: str, channels_first: bool | None) -> Any:
     return samples.T if channels_first else samples
 
 
-def _search(
-    queries: Mapping[str, Any],
-    series: Any,
-    *,
-    threads: int | None,
-    progress: bool,
-    client: Any,
-    checkpoint: Any,
-    **options: Any,
-) -> list[Matches]:
-    threads = as_threads(threads)
-    job = prepare_job(queries, series, **options)
-    tally = run_search(job, threads=threads, client=client, progress=progress, checkpoint=checkpoint)
-    origins = [0, *itertools.accumulate(length + job.spacing for length in tally.done[:-1])]
-    searched = Searched(job.plan, job.sources, job.labels, origins, tally.time_types)
+def find_matches(queries: Mapping[str, Any], series: Any, options: SearchOptions) -> list[Matches]:
+    job = prepare_job(queries, series, options)
+    state = run_search(job)
+    origins = [0, *itertools.accumulate(length + job.spacing for length in state.done[:-1])]
+    spans = [(spans, samples) for spans, samples in zip(job.ignored, state.done, strict=True) if spans is not None]
+    ignored = [
+        sum(count_overlapping(each, len(query), samples) for each, samples in spans) for query in job.plan.queries
+    ]
+    searched = Searched(job.plan, job.sources, job.labels, origins, state.time_types, state.pauses, ignored)
     return [
-        Matches(selector.finish(), searched, query, sum(tally.done), tally.counts[query])
-        for query, selector in enumerate(tally.selectors)
+        Matches(selector.finish(), searched, query, sum(state.done), state.counts[query])
+        for query, selector in enumerate(state.selectors)
     ]

@@ -1,10 +1,10 @@
-"""Carrying a job through: blocks in, reports out, with a progress bar, a checkpoint and restarts."""
+"""Carrying a job through: its blocks go to threads or a cluster, and their reports, in order, to its state."""
 
 import contextlib
-import os
 from collections.abc import Callable, Generator, Iterator
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
+from ..inputs.options import as_threads
 from ..inputs.sources import Reordered
 from ..runners.progress import Progress
 from ..sources.joined import JoinedSource
@@ -12,7 +12,7 @@ from ..sources.opening import settle_order
 from .blocks import Pacer, divide
 from .job import Job
 from .on_threads import Candidates, Report, Scanned, read_blocks, scan_on_threads
-from .tally import Tally
+from .state import SearchState
 
 if TYPE_CHECKING:
     from .checkpoints import Checkpoint
@@ -20,15 +20,13 @@ if TYPE_CHECKING:
 Outcome = TypeVar("Outcome")
 
 
-def run_search(
-    job: Job, *, threads: int, client: Any, progress: bool, checkpoint: str | os.PathLike[str] | None
-) -> Tally:
-    saved = None
-    if checkpoint is not None:
+def run_search(job: Job) -> SearchState:
+    checkpoint = None
+    if job.options.checkpoint is not None:
         from .checkpoints import Checkpoint
 
-        saved = Checkpoint(checkpoint, job)
-    return in_time_order(job, lambda: _attempt(job, threads, client, progress, saved))
+        checkpoint = Checkpoint(job.options.checkpoint, job)
+    return in_time_order(job, lambda: _attempt(job, checkpoint))
 
 
 def in_time_order(job: Job, attempt: Callable[[], Outcome]) -> Outcome:
@@ -37,10 +35,13 @@ def in_time_order(job: Job, attempt: Callable[[], Outcome]) -> Outcome:
     if not all(part.repeatable for part in parts):  # A stream allows no second attempt.
         settle_order(parts)
     try:
-        return attempt()
+        outcome = attempt()
     except Reordered:
         settle_order(parts)
-    return attempt()
+        outcome = attempt()
+    for part in parts:  # A block of a memory map is a view, so its samples may have changed since it was read.
+        part.check_unchanged()
+    return outcome
 
 
 def first_samples(job: Job, *, on_cluster: bool = False) -> list[int | None]:
@@ -48,25 +49,26 @@ def first_samples(job: Job, *, on_cluster: bool = False) -> list[int | None]:
     return [0 if source.seekable and (on_cluster or not source.sequential) else None for source in job.sources]
 
 
-def _attempt(job: Job, threads: int, client: Any, progress: bool, checkpoint: "Checkpoint | None") -> Tally:
-    tally, firsts = Tally(job), first_samples(job, on_cluster=client is not None)
-    pieces = divide(job, firsts) if checkpoint is None else checkpoint.resume(tally, firsts)
+def _attempt(job: Job, checkpoint: "Checkpoint | None") -> SearchState:
+    threads, client, progress = as_threads(job.options.threads), job.options.client, job.options.progress
+    state, firsts = SearchState(job), first_samples(job, on_cluster=client is not None)
+    parts = divide(job, firsts) if checkpoint is None else checkpoint.resume(state, firsts)
     if client is None:
-        limit = Pacer(job, threads).limit if progress or checkpoint is not None else None
-        reports = scan_on_threads(job, read_blocks(job, pieces, threads, limit), tally.limits, threads)
+        shorten = Pacer(job, threads).shorten if progress or checkpoint is not None else None
+        reports = scan_on_threads(job, read_blocks(job, parts, threads, shorten), state.thresholds, threads)
     else:
         from .on_cluster import scan_on_cluster
 
-        reports = scan_on_cluster(job, pieces, tally.limits, client)
-    with following(job, reports, progress, sum(tally.done)) as followed:
+        reports = scan_on_cluster(job, parts, state.thresholds, client)
+    with following(job, reports, progress, sum(state.done)) as followed:
         for report in followed:
-            tally.add(report)
+            state.add(report)
             if checkpoint is not None and isinstance(report, Scanned):
-                checkpoint.save_if_due(tally)
-    job.require_room(tally.done)
+                checkpoint.save_if_due(state)
+    job.require_room(state.done)
     if checkpoint is not None:
-        checkpoint.save(tally)
-    return tally
+        checkpoint.save(state)
+    return state
 
 
 def following(

@@ -11,9 +11,11 @@ from numpy.typing import NDArray
 
 from ..inputs.arrays import Doubles, Integers
 from ..inputs.extras import import_extra
+from ..inputs.fingerprints import InputChanged
 from ..inputs.options import CENTERED, STANDARDIZED
 from ..inputs.sources import Chunk, Source
 from ..kernels.selection import STAMP, START
+from .judge import Judge
 from .scanner import Plan
 from .selection import Windows, distances_of
 from .stats import Stats
@@ -71,6 +73,9 @@ class Searched:
     origins: Sequence[int]
     """Where each recording begins on the axis along which windows are placed."""
     time_types: Sequence[np.dtype[Any] | None]
+    pauses: int = 0
+    ignored: Sequence[int] | None = None
+    """For each query, how many windows overlap a span that the user chose to ignore."""
 
     def __getstate__(self) -> dict[str, Any]:
         # A result that goes to another process must not drag a whole series along.
@@ -100,7 +105,8 @@ class Matches:
     @cached_property
     def stats(self) -> Stats:
         """How many windows there were, and what became of them."""
-        return Stats.of(self._samples, self._counts)
+        ignored = self._searched.ignored
+        return Stats.of(self._samples, self._counts, self._searched.pauses, ignored[self._query] if ignored else 0)
 
     @cached_property
     def _recordings(self) -> NDArray[np.intp]:
@@ -204,10 +210,24 @@ class Matches:
     def _window(self, index: int) -> Doubles:
         match, source = self._match(index), self._searched.sources[self._recordings[index]]
         source = source if source.repeatable else Gone.of(source)
-        return np.array(source.read(match.start, match.stop).values, np.float64, order="C")
+        source.check_unchanged()
+        window = np.array(source.read(match.start, match.stop).values, np.float64, order="C")
+        # No stamp notices an array that was edited in place, but its distance does.
+        plan, query = self._searched.plan, self._query
+        judge = Judge(plan.queries[query], plan.measure, plan.radii[query], plan.normalization)
+        if (
+            window.shape != plan.queries[query].shape
+            or judge.distances(window, np.zeros(1, np.int64)) != match.distance
+        ):
+            raise InputChanged(f"{source.name} has changed since it was searched. Search it again.")
+        return window
 
     def align(self, index: int) -> "Alignment":
-        """How a match warps onto the query, with the search's own settings and so its distance."""
+        """How a match warps onto the query, with the search's own settings and so its distance.
+
+        Args:
+            index: The match's rank, from 0.
+        """
         from ..compare.alignment import align
 
         plan = self._searched.plan
@@ -231,7 +251,8 @@ class Matches:
 
     def _caption(self, shown: int) -> str:
         counted = f"{len(self):,} match{'es' * (len(self) != 1)}"
-        return counted if shown >= len(self) else f"{counted}, of which the first {shown} are shown"
+        counted += f", of which the first {shown} are shown" * (shown < len(self))
+        return f"{counted}. {remark}" if (remark := self.stats.remark()) else counted
 
     def _as_text(self, shown: int) -> str:
         from .display import as_text

@@ -12,7 +12,7 @@ from ..inputs.arrays import Doubles
 from ..inputs.sources import Chunk
 from ..runners.cluster import connect, count_cluster_threads, starmap_on_cluster
 from ..sources.arrays import ArraySource, DaskArray
-from .blocks import Block, Stretch, block_size, least_block
+from .blocks import Block, UnreadSpan, block_size, least_block
 from .job import Job
 from .on_threads import Candidates, Report, Scanned, read_blocks, scan_block
 from .scanner import Plan, Scanner
@@ -27,79 +27,81 @@ _BLOCK_VALUES = 1 << 20
 
 class _Result(NamedTuple):
     reports: list[Report]
-    limits: Doubles
+    thresholds: Doubles
     next_size: int
     """How many windows would make a task of the right size, judging by this one."""
 
 
 def scan_on_cluster(
-    job: Job, pieces: Iterable[Stretch | Block], limits: Doubles, client: Any
+    job: Job, parts: Iterable[UnreadSpan | Block], thresholds: Doubles, client: Any
 ) -> Generator[Report, None, None]:
     with connect(client) as connected:
-        dealer = _Dealer(job, connected)
-        # Each task takes the limits as they are when it is sent.
-        calls = ((job.plan, limits.copy(), *task) for piece in pieces for task in dealer.deal(piece))
+        maker = _TaskMaker(job, connected)
+        # Each task takes the thresholds as they are when it is sent.
+        calls = ((job.plan, thresholds.copy(), *task) for part in parts for task in maker.tasks_for(part))
         with contextlib.closing(starmap_on_cluster(_run_task, calls, client=connected)) as results:
             for result in results:
-                np.minimum(limits, result.limits, out=limits)
-                dealer.size = result.next_size
+                np.minimum(thresholds, result.thresholds, out=thresholds)
+                maker.size = result.next_size
                 yield from result.reports
 
 
-class _Dealer:
-    """Cuts pieces into tasks. Workers read their own samples wherever they can."""
+class _TaskMaker:
+    """Cuts parts into tasks. Workers read their own samples wherever they can."""
 
     def __init__(self, job: Job, client: Any) -> None:
         self._job, self._client = job, client
         self._threads = count_cluster_threads(client)
         self.size: int | None = None
 
-    def deal(self, piece: Stretch | Block) -> Iterator[tuple[Any, ...]]:
-        if isinstance(piece, Stretch) and isinstance(piece.source, DaskArray):
-            return self._deal_dask_array(piece, piece.source)
-        if isinstance(piece, Stretch) and piece.source.is_portable():
-            return self._deal_stretch(piece)
-        return ((_Sealed(block),) for block in read_blocks(self._job, [piece], self._threads))
+    def tasks_for(self, part: UnreadSpan | Block) -> Iterator[tuple[Any, ...]]:
+        if isinstance(part, UnreadSpan) and isinstance(part.source, DaskArray) and part.finder is None:
+            return self._tasks_for_dask_array(part, part.source)
+        if isinstance(part, UnreadSpan) and part.source.is_portable() and part.finder is None:
+            return self._tasks_for_span(part)
+        return ((_Sealed(block),) for block in read_blocks(self._job, [part], self._threads))
 
-    def _deal_stretch(self, stretch: Stretch) -> Iterator[tuple[Any, ...]]:
-        start, first_size = stretch.start, block_size(self._job, stretch, self._threads)
-        while start < stretch.stop:
+    def _tasks_for_span(self, span: UnreadSpan) -> Iterator[tuple[Any, ...]]:
+        start, first_size = span.start, block_size(self._job, span, self._threads)
+        while start < span.stop:
             size = self.size or first_size
-            share = (stretch.stop - start) // self._threads  # The last tasks shrink, so that all finish together.
-            stop = min(stretch.stop, start + max(least_block(self._job), size // 4, min(size, share)))
-            yield (_Sealed(stretch._replace(start=start, stop=stop)),)
+            share = (span.stop - start) // self._threads  # The last tasks shrink, so that all finish together.
+            stop = min(span.stop, start + max(least_block(self._job), size // 4, min(size, share)))
+            yield (_Sealed(span._replace(start=start, stop=stop)),)
             start = stop
 
-    def _deal_dask_array(self, stretch: Stretch, source: DaskArray) -> Iterator[tuple[Any, ...]]:
-        for start, stop in itertools.pairwise(source.edges(block_size(self._job, stretch, self._threads))):
+    def _tasks_for_dask_array(self, span: UnreadSpan, source: DaskArray) -> Iterator[tuple[Any, ...]]:
+        for start, stop in itertools.pairwise(source.edges(block_size(self._job, span, self._threads))):
             samples = self._client.compute(source.defer(start, stop + self._job.overlap))
-            yield _Sealed(Block(stretch.track, start, stop, Chunk(np.empty((0, 0))))), samples
+            yield _Sealed(Block(span.track, start, stop, Chunk(np.empty((0, 0))))), samples
 
 
 class _Sealed:
     """Keeps Dask from searching a task's tuples for its own keys and rebuilding them."""
 
-    def __init__(self, piece: Stretch | Block) -> None:
-        self.piece = piece
+    def __init__(self, part: UnreadSpan | Block) -> None:
+        self.part = part
 
 
-def _run_task(plan: Plan, limits: Doubles, sealed: _Sealed, samples: Any = None) -> _Result:
-    began, limits, piece = time.perf_counter(), limits.copy(), sealed.piece
+def _run_task(plan: Plan, thresholds: Doubles, sealed: _Sealed, samples: Any = None) -> _Result:
+    began, thresholds, part = time.perf_counter(), thresholds.copy(), sealed.part
     overlap, channels = max(map(len, plan.queries)) - 1, plan.queries[0].shape[1]
-    if isinstance(piece, Stretch):
-        blocks: Iterable[Block] = piece.blocks(max(_BLOCK_VALUES // channels, 4 * overlap, 1), overlap)
+    if isinstance(part, UnreadSpan):
+        blocks: Iterable[Block] = part.blocks(max(_BLOCK_VALUES // channels, 4 * overlap, 1), overlap)
     elif samples is not None:
-        blocks = [piece._replace(chunk=ArraySource(samples, piece.track.name, False).read(0, len(samples)))]
+        blocks = [part._replace(chunk=ArraySource(samples, part.track.name, False).read(0, len(samples)))]
     else:
-        blocks = [piece]
+        blocks = [part]
     scanner = Scanner(plan)
-    reports = _condense(plan, limits, (report for block in blocks for report in scan_block(scanner, block, limits)))
+    reports = _condense(
+        plan, thresholds, (report for block in blocks for report in scan_block(scanner, block, thresholds))
+    )
     size = sum(report.windows.nbytes for report in reports if isinstance(report, Candidates))
     growth = min(_FASTEST_GROWTH, _TASK_SECONDS / (time.perf_counter() - began + 1e-9), _RESULT_BYTES / (size + 1))
-    return _Result(reports, limits, min(int((piece.stop - piece.start) * growth), _TASK_VALUES // channels))
+    return _Result(reports, thresholds, min(int((part.stop - part.start) * growth), _TASK_VALUES // channels))
 
 
-def _condense(plan: Plan, limits: Doubles, reports: Iterable[Report]) -> list[Report]:
+def _condense(plan: Plan, thresholds: Doubles, reports: Iterable[Report]) -> list[Report]:
     """One report for each query and one for the task, without the windows that cannot be among the best k."""
     held: list[list[Windows]] = [[NO_WINDOWS] for _ in plan.queries]
     counts, stops, ends = [0] * len(held), [0] * len(held), []
@@ -112,6 +114,6 @@ def _condense(plan: Plan, limits: Doubles, reports: Iterable[Report]) -> list[Re
         counts[query] += len(report.windows)
         if plan.k is not None and counts[query] > 2 * (needed := windows_needed(plan.k, plan.exclusions[query])):
             held[query], counts[query] = [keep_best(np.concatenate(held[query]), needed)], needed
-            limits[query] = min(limits[query], distances_of(held[query][0]).max())
-    end = ends[-1]._replace(counts=np.sum([end.counts for end in ends], axis=0))
+            thresholds[query] = min(thresholds[query], distances_of(held[query][0]).max())
+    end = ends[-1]._replace(counts=np.sum([end.counts for end in ends], axis=0), pauses=sum(end.pauses for end in ends))
     return [*(Candidates(end.recording, i, np.concatenate(held[i]), stops[i]) for i in range(len(held))), end]

@@ -6,15 +6,18 @@ import numpy as np
 
 from ..inputs.arrays import Doubles
 from ..inputs.columns import Columns
+from ..inputs.durations import Duration
 from ..inputs.memory import require_memory
 from ..inputs.options import Normalize, Window, as_threads
-from ..inputs.times import Duration
+from ..inputs.pauses import GivenMaxGap
 from ..kernels.selection import START
 from ..measures import Measure
 from .blocks import divide
 from .driver import first_samples, following, in_time_order
-from .job import Ignore, Job, prepare_job
+from .ignored import Ignore
+from .job import Job, prepare_job
 from .on_threads import Candidates, read_blocks, scan_on_threads
+from .options import SearchOptions
 from .selection import distances_of
 
 _WINDOWS_IN_FLIGHT = 1 << 19  # Every window is reported, and threads that get far ahead have to wait.
@@ -24,11 +27,11 @@ def distance_profile(
     query: Any,
     series: Any,
     *,
-    window: Window = 0.05,
+    window: Window | Duration = 0.05,
     measure: str | Measure = "dtw",
     normalize: Normalize = True,
     ignore: Ignore | None = None,
-    max_gap: Duration | None = None,
+    max_gap: GivenMaxGap = "auto",
     columns: Columns | None = None,
     join: bool = False,
     channels_first: bool | None = None,
@@ -37,21 +40,23 @@ def distance_profile(
 ) -> Doubles:
     """The distance from `query` to the window at each start: shape (len(series) - len(query) + 1,).
 
-    A skipped window has infinity. The arguments are those of `search`, for one recording. Nothing is pruned, so to
-    find matches `search` is far faster.
+    A skipped window has infinity. Nothing is pruned, so to find matches `search` is far faster. The options are those
+    of `search`.
+
+    Args:
+        query: As in `search`.
+        series: One recording, of any kind that `search` takes.
 
     >>> ws.distance_profile([2, 2, 2, 2], [1, 9, 4, 4, 4, 4, 0])
     array([2., 2., 0., 2.])
     """
-    options = {name: value for name, value in locals().items() if name not in ("query", "threads", "progress")}
-    workers = as_threads(threads)
-    job = prepare_job({"query": query}, k=None, max_distance=np.inf, exclusion=1, **options)
+    job = prepare_job({"query": query}, series, SearchOptions.of(locals() | {"max_distance": np.inf, "exclusion": 1}))
     if len(job.sources) > 1:
         raise ValueError(
             f"A profile is of one recording, but series has {len(job.sources)}. "
             "Ask for each in turn, or pass join=True if they are consecutive parts of one."
         )
-    return in_time_order(job, lambda: _fill_profile(job, workers, progress))
+    return in_time_order(job, lambda: _fill_profile(job, as_threads(threads), progress))
 
 
 def _fill_profile(job: Job, threads: int, progress: bool) -> Doubles:

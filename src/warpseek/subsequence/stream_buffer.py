@@ -9,8 +9,11 @@ from ..inputs.sources import Chunk
 from ..inputs.times import widen_times
 
 
-class Splitter:
-    """Holds the samples from `start` up to `stop`. It never overwrites one, so blocks stay valid for other threads."""
+class StreamBuffer:
+    """Holds the samples from `start` up to `stop`.
+
+    It never overwrites one, so blocks stay valid for other threads, and `copy.copy` takes a snapshot.
+    """
 
     def __init__(self, channel_count: int, overlap: int, name: str, start: int = 0) -> None:
         self.start = self.stop = self._origin = start
@@ -55,12 +58,12 @@ class Splitter:
 
     def _move(self, room: int) -> None:
         held, count = self.peek(), self.stop - self.start
-        self._values, self._origin = np.empty((count + room, self._values.shape[1])), self.start
-        self._values[:count] = held.values
-        if self.time_type is not None:
-            self._times = np.empty(count + room, self.time_type)
-            if held.times is not None:
-                self._times[:count] = held.times
+        values = np.empty((count + room, self._values.shape[1]))
+        values[:count] = held.values
+        times = None if self.time_type is None else np.empty(count + room, self.time_type)
+        if times is not None and held.times is not None:
+            times[:count] = held.times
+        self._values, self._times, self._origin = values, times, self.start  # All at once, in case of Ctrl-C.
 
     def peek(self) -> Chunk:
         held = slice(self.start - self._origin, self.stop - self._origin)

@@ -1,0 +1,57 @@
+import itertools
+import pickle
+import sys
+
+import numpy as np
+import pytest
+
+import warpseek as ws
+
+
+def interrupted(call, line):
+    """Make a call with a Ctrl-C before that line of ours. Returns its result, or None if the Ctrl-C came."""
+    lines = itertools.count()
+
+    def trace(frame, event, argument):
+        if "warpseek" not in frame.f_globals.get("__name__", ""):
+            return None
+        if event == "line" and next(lines) == line:
+            raise KeyboardInterrupt
+        return trace
+
+    before = sys.gettrace()
+    sys.settrace(trace)
+    try:
+        return call()
+    except KeyboardInterrupt:
+        return None
+    finally:
+        sys.settrace(before)
+
+
+@pytest.mark.parametrize(("size", "timed"), [(3, False), (150, False), (150, True), (20_000, True)])
+def test_a_push_or_flush_that_is_interrupted_can_be_made_again(size, timed, planted):
+    query, series = planted
+    series = series[4_500:5_400] if size < 1000 else series
+    times = np.arange(len(series)) + 10**6 * (np.arange(len(series)) > 480)
+    whole = ws.Monitor(query, max_distance=3)
+    expected = [*whole.push(series, times if timed else None), *whole.flush()]
+    monitor, found, random, stops = ws.Monitor(query, max_distance=3), [], np.random.default_rng(size), 0
+    rows = [slice(start, start + size) for start in range(0, len(series), size)]
+    pushes = [lambda part=part: monitor.push(series[part], times[part] if timed else None) for part in rows]
+    for call in [*pushes, monitor.flush]:
+        line = 0
+        while (matches := interrupted(call, line)) is None:
+            line, stops = line + 1 + int(random.integers(line // 6 + 1)), stops + 1
+        found += matches
+    assert (found, monitor.stats.windows, monitor.stats.skipped) == (expected, whole.stats.windows, whole.stats.skipped)
+    assert len(expected) >= 3
+    assert stops > 100
+
+
+def test_a_refused_first_chunk_leaves_no_trace():
+    monitor = ws.Monitor([1, 3, 2, 5], max_distance=0.5)
+    before = pickle.dumps(monitor)
+    with pytest.raises(ValueError, match="in order"):
+        monitor.push([1, 2, 3], [5, 4, 6])
+    assert pickle.dumps(monitor) == before
