@@ -230,8 +230,9 @@ def test_measures_check_their_options():
 @given(series=pairs(longest=12), window=st.integers(0, 3))
 def test_the_bounds_that_a_measure_claims_hold(measure, series, window):
     found, wider = (ws.distance(*series, measure=measure, window=w, channels_first=False) for w in (window, window + 1))
-    assert not (measure.is_dtw or measure.scores_values) or naive.distance(*series, "dtw", window) <= found
-    assert not measure.minimizes or wider <= found
+    assert measure.dtw_factor(12) * naive.distance(*series, "dtw", window) <= found
+    assert not measure.is_dtw or naive.distance(*series, "dtw", window) == found
+    assert not measure.falls_with_radius or wider <= found
 
 
 @pytest.mark.parametrize("measure", ["dtw", "mdc"])

@@ -64,9 +64,20 @@ def test_windows_past_the_block_are_refused():
 
 
 @pytest.mark.parametrize("measure", ["ddtw", "dtw_independent", ws.DTW(guide=0), ws.Described(abs)], ids=str)
-def test_other_measures_are_refused(measure):
-    with pytest.raises(ValueError, match="in a search"):
-        judge.Judge(np.zeros((4, 1)), as_measure(measure), 1, 0)
+@pytest.mark.parametrize(("radius", "normalize"), [(0, False), (3, True), (2, "center")])
+def test_any_measure_is_judged(measure, radius, normalize, monkeypatch):
+    monkeypatch.setattr(judge, "_MOST_COPIED", 200)
+    rng = np.random.default_rng(0)
+    series = rng.normal(size=(120, 2)) * np.repeat([1, 1e200, 1e-200, 0, 1], 24)[:, None]
+    check(rng.normal(size=(9, 2)), series, [*range(70), *range(73, 112, 3)], measure, radius, normalize)
+
+
+def test_centring_survives_a_sum_that_overflows():
+    series = np.random.default_rng(0).uniform(-1, 1, (30, 1)) * 1.5e308
+    query = series[7:19].copy()
+    assert judge.Judge(query, ws.DTW(), 2, as_normalization("center")).distances(series, np.arange(19))[7] == 0
+    near = np.array([0, 1.5e308, 1.5e308, 1.5e308])
+    assert ws.distance(near, near / 2, normalize="center", window=0) == pytest.approx(0.75e308 * 0.75**0.5)
 
 
 @pytest.mark.parametrize("length", [13, 14, 15, 16])
@@ -75,7 +86,7 @@ def test_windows_that_overflow_leave_later_ones_alone(length, context, monkeypat
     monkeypatch.setattr(judge.Judge, "_distance", lambda *_: np.nan)  # A second try would hide a leak.
     rng, measure = np.random.default_rng(5), ws.MDC(context)
     query, series = rng.normal(size=(length, 1)), rng.normal(size=(120, 1))
-    series[:40, 0] = np.resize([1.7e308, -1.7e308], 40)  # Centring makes NaN of these.
+    series[:40, 0] = np.resize([1.7e308] * 4 + [-1.7e308] * 2, 40)  # Once centred, these have NaN for slopes.
     for radius in range(length):
         found = judge.Judge(query, measure, radius, as_normalization("center")).distances(series, np.r_[0:24, 40:64])
         options = {"measure": measure, "window": radius, "normalize": "center"}

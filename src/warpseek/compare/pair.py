@@ -14,7 +14,7 @@ from ..kernels.exact.pairs import straight_pair, sweep_pair
 from ..kernels.exact.primitives import CELLS
 from ..kernels.exact.workspace import workspace_size
 from ..measures import Measure, as_measure
-from .pair_solver import LEAST_DISTANCE, NO_MOVES, UNBROKEN_CELLS, pairs_of, within_range
+from .pair_solver import LEAST_DISTANCE, NO_MOVES, UNBROKEN_CELLS, pairs_of, total_distance
 from .tables import form_of, is_straight
 
 _ARRAY, _DOUBLE, _COLUMN = np.ndarray, np.dtype(np.float64), np.s_[:, None]
@@ -50,10 +50,7 @@ def distance(
             return found
     measure = as_measure(measure)
     x, y, radius = checked_pair(x, y, measure, window, channels_first)
-    total = 0.0
-    for pair in pairs_of(x, y, measure, radius, as_normalization(normalize)):
-        total += pair.distance()
-    return within_range(total)
+    return total_distance(pairs_of(x, y, measure, radius, as_normalization(normalize)))
 
 
 def are_plain(x: Any, y: Any) -> bool:

@@ -32,6 +32,13 @@ def pairs_of(x: Doubles, y: Doubles, measure: Measure, radius: int, normalizatio
     return [Pair(table, ys[number], form, radius) for number, table in enumerate(xs)]
 
 
+def total_distance(pairs: list["Pair"]) -> float:
+    total = 0.0
+    for pair in pairs:  # Not sum(), which from Python 3.12 rounds otherwise than the sums of `pairwise`.
+        total += pair.distance()
+    return within_range(total)
+
+
 def doubtful(distances: Doubles, *sources: NDArray[Any]) -> NDArray[np.bool_]:
     """Which distances of a batch, made from these samples, only a `Pair` can settle: their squares left the range."""
     doubts = ~(distances < math.inf)

@@ -1,14 +1,17 @@
-"""Lower bounds on the cost of DTW, and the envelopes that they rest on. The parts take float32 or float64."""
+"""Lower bounds on the cost of DTW, and the envelopes that they rest on. The inner parts take float32 or float64.
+
+LB_Keogh is from Keogh and Ratanamahatana, "Exact indexing of dynamic time warping" (2005). LB_Kim is from Kim, Park
+and Chu (2001), in the form of Rakthanmanon et al. (2012), which reads three layers of cells at each corner.
+"""
 
 import math
-from typing import Any
 
 import numpy as np
 
 from ..inputs.arrays import Doubles
 from .jit import kernel
 from .lanes import Lanes, lane, load, maximum, minimum, store
-from .structs import advance
+from .structs import Pointer, advance
 
 ENVELOPE_LANES = 16
 CORNER_LAYERS = 3
@@ -16,19 +19,23 @@ _CACHED_VALUES = 8192
 
 
 @kernel(inline=True)
-def excursion(values: Lanes, lower: Any, upper: Any) -> Lanes:
+def excursion(values: Lanes, lower: Lanes | float, upper: Lanes | float) -> Lanes:
     """How far each lane lies outside [lower, upper], with its sign; 0 inside."""
     return values - minimum(maximum(values, lower), upper)  # Clamping spares a branch for each side.
 
 
 @kernel(inline=False)
-def fill_envelope(lower: Any, upper: Any, x: Any, size: int, channels: int, reach: tuple[int, int], rows: int) -> None:
-    """For each of `rows` places, the extremes of x's `size` samples from `reach[0]` before it to `reach[1]` after.
+def fill_envelope(
+    lower: Pointer, upper: Pointer, x: Pointer, size: int, channels: int, reach: tuple[int, int], rows: int
+) -> None:
+    """Set row i of `lower` and `upper`, for i < rows, to the extremes of x from i − reach[0] to i + reach[1].
 
-    All three are pointers to rows of channels. The results need room for the reach, and ENVELOPE_LANES more.
+    x has `size` samples, and all three are laid out (time, channels). The results are worked out in place, so each
+    needs room for rows + reach[0] + reach[1] samples and ENVELOPE_LANES values more.
     """
     before, after = reach
     held = min(size, rows + after)
+    # Start from copies of x that are extended at both ends by its end values.
     for i in range(held * channels):
         lower[before * channels + i] = upper[before * channels + i] = x[i]
     for first, stop, end in (0, before, 0), (before + held, before + rows + after, held - 1):
@@ -37,7 +44,9 @@ def fill_envelope(lower: Any, upper: Any, x: Any, size: int, channels: int, reac
             for row in range(first, stop):
                 lower[row * channels + channel] = upper[row * channels + channel] = value
     covered, span = 1, before + after + 1
-    while covered < span:  # Doubling takes log(span) passes without a branch, which beats a monotonic queue.
+    # Each row holds the extremes of the `covered` samples from it on, and each pass doubles that count. These
+    # log(span) passes have no branches, and so beat the one pass of Lemire's queue.
+    while covered < span:
         step = min(covered, span - covered)
         covered += step
         ahead = step * channels
@@ -53,7 +62,7 @@ def envelope(x: Doubles, length: int, radius: int) -> tuple[Doubles, Doubles]:
     before, after = radius + max(0, length - size), radius + max(0, size - length)
     rows = before + length + after + ENVELOPE_LANES
     lower, upper = np.empty((rows, channels)), np.empty((rows, channels))
-    step = max(_CACHED_VALUES // channels, 4 * (before + after + 1))  # A piece's passes stay in the cache.
+    step = max(_CACHED_VALUES // channels, 4 * (before + after + 1))  # So many rows stay in the cache.
     for first in range(0, length, step):
         skipped, at = max(first - before, 0), first * channels
         samples, reach = advance(x, skipped * channels), (before - first + skipped, after + first - skipped)
@@ -72,7 +81,10 @@ def has_gap(x: Doubles) -> bool:
 
 @kernel
 def keogh_bound(x: Doubles, y: Doubles, radius: int) -> float:
-    """LB_Keogh of y against x's envelope, or NaN for a gap. Summed in a path's order, it cannot round above DTW."""
+    """LB_Keogh of y against x's envelope, or NaN for a gap.
+
+    The terms are added in the order that a path adds its costs, so rounding cannot lift the bound above DTW.
+    """
     if has_gap(x) or has_gap(y):
         return np.nan
     (lower, upper), cost = envelope(x, len(y), radius), 0.0
@@ -103,7 +115,7 @@ def cheapest_in_layer(x: Doubles, y: Doubles, layer: int, from_end: bool) -> flo
 def kim_bound(x: Doubles, y: Doubles, _radius: int) -> float:
     """LB_Kim, or NaN for a gap. It holds for any radius, and takes one only to be called as `keogh_bound` is.
 
-    Short series get fewer layers, because bounds add only on disjoint cells.
+    Short series get fewer layers, since a cell that lay in the layers of both corners would be counted twice.
     """
     if has_gap(x) or has_gap(y):
         return np.nan

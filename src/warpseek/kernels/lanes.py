@@ -3,17 +3,29 @@
 Lanes take `+ - * /` and comparisons, with each other or with a scalar, which is broadcast. Every operation but
 `multiply_add` rounds as IEEE 754 says, so results are the same for any lane count and on any CPU. Loads and stores
 check no bounds.
+
+The functions marked `@intrinsic` are called from kernels, without their first argument. Numba runs them while it
+compiles, on the *types* of the arguments, and they answer with a signature and a function that emits LLVM code.
 """
 
 import operator
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from llvmlite import ir
 from numba import config, types
 from numba.core import cgutils
+from numba.core.base import BaseContext
 from numba.core.codegen import get_host_cpu_features
+from numba.core.datamodel import DataModelManager
+from numba.core.typing import Context as TypingContext
+from numba.core.typing import Signature
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+Values = Sequence[ir.Value]
+Codegen = Callable[[BaseContext, ir.IRBuilder, Signature, Values], ir.Value]
+Typed = tuple[Signature, Codegen] | None
+"""What an intrinsic returns. None tells Numba that it does not take arguments of these types."""
 
 _INT32 = ir.IntType(32)
 
@@ -24,35 +36,41 @@ def _register_bytes() -> int:
 
 
 REGISTER_BYTES = _register_bytes()
-_INTEGER_MINIMUM_BITS = {16: 0, 32: 32, 64: 64}[REGISTER_BYTES]  # The widest that SSE2, AVX2 and AVX-512 have.
+# The widest integers whose lanewise minimum is one instruction: none in SSE2, 32 bits in AVX2 and 64 in AVX-512.
+_INTEGER_MINIMUM_BITS = {16: 0, 32: 32, 64: 64}[REGISTER_BYTES]
 
 
 class Lanes(types.Type):
     """`count` values of one dtype, held in as many registers as they need."""
 
-    def __init__(self, dtype: Any, count: int) -> None:
+    def __init__(self, dtype: types.Type, count: int) -> None:
         self.dtype, self.count = dtype, count
         super().__init__(f"Lanes({dtype}, {count})")
 
 
 @register_model(Lanes)
 class _LanesModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, lanes: Lanes) -> None:
+    def __init__(self, manager: DataModelManager, lanes: Lanes) -> None:
         super().__init__(manager, lanes, ir.VectorType(manager.lookup(lanes.dtype).get_value_type(), lanes.count))
 
 
-def emit_shuffle(builder: Any, first: Any, second: Any, picks: Iterable[int]) -> Any:
+def emit_shuffle(builder: ir.IRBuilder, first: ir.Value, second: ir.Value, picks: Iterable[int]) -> ir.Value:
+    """A vector of the picked lanes, numbered through `first` and on into `second`."""
     indices = list(picks)
     return builder.shuffle_vector(first, second, ir.Constant(ir.VectorType(_INT32, len(indices)), indices))
 
 
-def emit_call(builder: Any, name: str, lanes: Lanes, *args: Any) -> Any:
+def emit_call(builder: ir.IRBuilder, name: str, lanes: Lanes, *args: ir.Value) -> ir.Value:
+    """A call to one of LLVM's own lanewise functions, such as "sqrt"."""
     signature = ir.FunctionType(args[0].type, [arg.type for arg in args])
     full_name = f"llvm.{name}.v{lanes.count}f{lanes.dtype.bitwidth}"
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, full_name), args)
 
 
-def emit_broadcast(context: Any, builder: Any, value: Any, kind: Any, lanes: Lanes) -> Any:
+def emit_broadcast(
+    context: BaseContext, builder: ir.IRBuilder, value: ir.Value, kind: types.Type, lanes: Lanes
+) -> ir.Value:
+    """A scalar of type `kind` in every lane. A value that is already lanes passes through."""
     if isinstance(kind, Lanes):
         return value
     empty = ir.Constant(context.get_value_type(lanes), ir.Undefined)
@@ -60,17 +78,17 @@ def emit_broadcast(context: Any, builder: Any, value: Any, kind: Any, lanes: Lan
     return emit_shuffle(builder, first, empty, [0] * lanes.count)
 
 
-def _common(*operands: Any) -> Lanes | None:
+def _common(*operands: types.Type) -> Lanes | None:
     """The one lane type among operands that are otherwise scalars."""
     found = {operand for operand in operands if not isinstance(operand, types.Number)}
     lanes = found.pop() if len(found) == 1 else None
     return lanes if isinstance(lanes, Lanes) else None
 
 
-def _lanewise(emit: Callable[..., Any]) -> Callable[..., Any]:
+def _lanewise(emit: Callable[..., ir.Value]) -> Codegen:
     """Code generation for `emit(builder, lanes, *operands)`, with scalars broadcast."""
 
-    def codegen(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    def codegen(context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: Values) -> ir.Value:
         lanes = _common(*signature.args)
         assert lanes is not None
         pairs = zip(args, signature.args, strict=True)
@@ -79,13 +97,15 @@ def _lanewise(emit: Callable[..., Any]) -> Callable[..., Any]:
     return codegen
 
 
-def _typed(emit: Callable[..., Any], *operands: Any) -> Any:
+def _typed(emit: Callable[..., ir.Value], *operands: types.Type) -> Typed:
     lanes = _common(*operands)
     return None if lanes is None else (lanes(*operands), _lanewise(emit))
 
 
-def _define(symbols: Iterable[Any], emit: Callable[..., Any], *, compares: bool = False) -> None:
-    def typer(a: Any, b: Any) -> Lanes | None:
+def _define(symbols: Iterable[object], emit: Callable[..., ir.Value], *, compares: bool = False) -> None:
+    """Teach Numba these binary operators on lanes."""
+
+    def typer(a: types.Type, b: types.Type) -> Lanes | None:
         lanes = _common(a, b)
         return Lanes(types.boolean, lanes.count) if lanes is not None and compares else lanes
 
@@ -95,11 +115,11 @@ def _define(symbols: Iterable[Any], emit: Callable[..., Any], *, compares: bool 
             lower_builtin(symbol, *operands)(_lanewise(emit))
 
 
-def _instruction(name: str) -> Callable[..., Any]:
+def _instruction(name: str) -> Callable[..., ir.Value]:
     return lambda builder, lanes, a, b: getattr(builder, name)(a, b)
 
 
-def _comparison(sign: str) -> Callable[..., Any]:
+def _comparison(sign: str) -> Callable[..., ir.Value]:
     return lambda builder, lanes, a, b: builder.fcmp_ordered(sign, a, b)
 
 
@@ -116,41 +136,45 @@ _define((operator.ge,), _comparison(">="), compares=True)
 _define((operator.eq,), _comparison("=="), compares=True)
 
 
-def _sized(dtype: Any, count: Any) -> Lanes | None:
+def _sized(dtype: types.Type, count: types.Type) -> Lanes | None:
     if isinstance(count, types.IntegerLiteral):
         return Lanes(dtype, count.literal_value)
     return Lanes(dtype, count.count) if isinstance(count, Lanes) else None
 
 
-def element_address(context: Any, builder: Any, kind: Any, memory: Any, index: Any) -> Any:
+def element_address(
+    context: BaseContext, builder: ir.IRBuilder, kind: types.Type, memory: ir.Value, index: ir.Value
+) -> ir.Value:
     base = memory if isinstance(kind, types.CPointer) else context.make_array(kind)(context, builder, memory).data
     return builder.gep(base, [index])
 
 
-def _address(context: Any, builder: Any, kind: Any, memory: Any, index: Any, lanes: Lanes) -> Any:
+def _address(
+    context: BaseContext, builder: ir.IRBuilder, kind: types.Type, memory: ir.Value, index: ir.Value, lanes: Lanes
+) -> ir.Value:
     first = element_address(context, builder, kind, memory, index)
     return builder.bitcast(first, context.get_value_type(lanes).as_pointer())
 
 
 @intrinsic(prefer_literal=True)
-def load(typing: Any, memory: Any, index: Any, count: Any) -> Any:
+def load(typing: TypingContext, memory: types.Type, index: types.Type, count: types.Type) -> Typed:
     """Consecutive elements of a pointer or C-ordered array. `count` is a constant, or lanes of the wanted count."""
     lanes = _sized(memory.dtype, count)
     if lanes is None:
         return None
 
-    def codegen(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    def codegen(context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: Values) -> ir.Value:
         return builder.load(_address(context, builder, memory, args[0], args[1], lanes), align=1)
 
     return lanes(memory, types.intp, count), codegen
 
 
 @intrinsic
-def store(typing: Any, memory: Any, index: Any, lanes: Any) -> Any:
+def store(typing: TypingContext, memory: types.Type, index: types.Type, lanes: Lanes) -> Typed:
     if not isinstance(lanes, Lanes) or lanes.dtype != memory.dtype:
         return None
 
-    def codegen(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    def codegen(context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: Values) -> ir.Value:
         builder.store(args[2], _address(context, builder, memory, args[0], args[1], lanes), align=1)
         return context.get_dummy_value()
 
@@ -158,7 +182,7 @@ def store(typing: Any, memory: Any, index: Any, lanes: Any) -> Any:
 
 
 @intrinsic(prefer_literal=True)
-def splat(typing: Any, scalar: Any, count: Any) -> Any:
+def splat(typing: TypingContext, scalar: types.Type, count: types.Type) -> Typed:
     """The scalar in every lane. `count` is a constant, or lanes whose count and dtype to take."""
     lanes = count if isinstance(count, Lanes) else _sized(types.unliteral(scalar), count)
     if lanes is None:
@@ -169,12 +193,12 @@ def splat(typing: Any, scalar: Any, count: Any) -> Any:
 
 
 @intrinsic
-def lane(typing: Any, lanes: Any, index: Any) -> Any:
+def lane(typing: TypingContext, lanes: Lanes, index: types.Type) -> Typed:
     return lanes.dtype(lanes, types.intp), lambda context, builder, _, args: builder.extract_element(*args)
 
 
 @intrinsic
-def with_lane(typing: Any, lanes: Any, index: Any, value: Any) -> Any:
+def with_lane(typing: TypingContext, lanes: Lanes, index: types.Type, value: types.Type) -> Typed:
     """A copy with one lane replaced."""
     return (
         lanes(lanes, types.intp, lanes.dtype),
@@ -182,34 +206,35 @@ def with_lane(typing: Any, lanes: Any, index: Any, value: Any) -> Any:
     )
 
 
-def _least(builder: Any, lanes: Lanes, a: Any, b: Any) -> Any:
+def _least(builder: ir.IRBuilder, lanes: Lanes, a: ir.Value, b: ir.Value) -> ir.Value:
     return builder.select(builder.fcmp_ordered("<", a, b), a, b)
 
 
-def _greatest(builder: Any, lanes: Lanes, a: Any, b: Any) -> Any:
+def _greatest(builder: ir.IRBuilder, lanes: Lanes, a: ir.Value, b: ir.Value) -> ir.Value:
     return builder.select(builder.fcmp_ordered(">", a, b), a, b)
 
 
 @intrinsic
-def minimum(typing: Any, a: Any, b: Any) -> Any:
+def minimum(typing: TypingContext, a: types.Type, b: types.Type) -> Typed:
     """The lesser in each lane; `b` where either is NaN."""
     return _typed(_least, a, b)
 
 
 @intrinsic
-def maximum(typing: Any, a: Any, b: Any) -> Any:
+def maximum(typing: TypingContext, a: types.Type, b: types.Type) -> Typed:
     """The greater in each lane; `b` where either is NaN."""
     return _typed(_greatest, a, b)
 
 
 @intrinsic
-def lesser_cost(typing: Any, a: Any, b: Any) -> Any:
+def lesser_cost(typing: TypingContext, a: types.Type, b: types.Type) -> Typed:
     """The minimum of lanes that are neither negative nor −0. Where one is NaN, it may be either.
 
-    Such floats order as their bits do, and integers are compared in units that a recurrence leaves idle.
+    Such floats are in the same order as their bits read as integers. Where the CPU can, they are compared as integers,
+    which leaves its floating-point units free for the rest of a recurrence.
     """
 
-    def emit(builder: Any, lanes: Lanes, *args: Any) -> Any:
+    def emit(builder: ir.IRBuilder, lanes: Lanes, *args: ir.Value) -> ir.Value:
         if lanes.dtype.bitwidth > _INTEGER_MINIMUM_BITS:
             return _least(builder, lanes, *args)
         integers = ir.VectorType(ir.IntType(lanes.dtype.bitwidth), lanes.count)
@@ -220,28 +245,29 @@ def lesser_cost(typing: Any, a: Any, b: Any) -> Any:
 
 
 @intrinsic
-def multiply_add(typing: Any, a: Any, b: Any, c: Any) -> Any:
-    """a·b + c, fused where the CPU can. So exact kernels may use it only where both ways round alike."""
+def multiply_add(typing: TypingContext, a: types.Type, b: types.Type, c: types.Type) -> Typed:
+    """a·b + c, rounded once where the CPU can and twice elsewhere. Exact kernels use it only where those agree."""
     return _typed(lambda builder, lanes, *args: emit_call(builder, "fmuladd", lanes, *args), a, b, c)
 
 
 @intrinsic
-def square_root(typing: Any, a: Any) -> Any:
+def square_root(typing: TypingContext, a: types.Type) -> Typed:
     return _typed(lambda builder, lanes, value: emit_call(builder, "sqrt", lanes, value), a)
 
 
 @intrinsic
-def absolute(typing: Any, a: Any) -> Any:
+def absolute(typing: TypingContext, a: types.Type) -> Typed:
     return _typed(lambda builder, lanes, value: emit_call(builder, "fabs", lanes, value), a)
 
 
 @intrinsic
-def select(typing: Any, mask: Any, chosen: Any, otherwise: Any) -> Any:
+def select(typing: TypingContext, mask: Lanes, chosen: types.Type, otherwise: types.Type) -> Typed:
+    """`chosen` in the lanes where the comparison `mask` holds, and `otherwise` in the rest. One may be a scalar."""
     lanes = _common(chosen, otherwise)
     if lanes is None:
         return None
 
-    def codegen(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    def codegen(context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: Values) -> ir.Value:
         options = (emit_broadcast(context, builder, args[i], signature.args[i], lanes) for i in (1, 2))
         return builder.select(args[0], *options)
 
@@ -249,21 +275,21 @@ def select(typing: Any, mask: Any, chosen: Any, otherwise: Any) -> Any:
 
 
 @intrinsic
-def bits(typing: Any, mask: Any) -> Any:
+def bits(typing: TypingContext, mask: Lanes) -> Typed:
     """A comparison's result as an integer, with lane i in bit i."""
 
-    def codegen(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    def codegen(context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: Values) -> ir.Value:
         return builder.zext(builder.bitcast(args[0], ir.IntType(mask.count)), ir.IntType(64))
 
     return types.int64(mask), codegen
 
 
-def _conversion(dtype: Any) -> Any:
+def _conversion(dtype: types.Float) -> Callable[[Lanes], Lanes]:
     @intrinsic
-    def convert(typing: Any, source: Any) -> Any:
+    def convert(typing: TypingContext, source: Lanes) -> Typed:
         target = Lanes(dtype, source.count)
 
-        def codegen(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        def codegen(context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: Values) -> ir.Value:
             if isinstance(source.dtype, types.Integer):
                 return builder.sitofp(args[0], context.get_value_type(target))
             change = builder.fpext if dtype.bitwidth > source.dtype.bitwidth else builder.fptrunc
@@ -277,10 +303,12 @@ def _conversion(dtype: Any) -> Any:
 to_single, to_double = _conversion(types.float32), _conversion(types.float64)
 
 
-def _reduction(combine: Callable[..., Any]) -> Any:
+def _reduction(combine: Callable[..., ir.Value]) -> Callable[[Lanes], Any]:
+    """An intrinsic that folds all lanes into one scalar, by combining halves."""
+
     @intrinsic
-    def reduce(typing: Any, lanes: Any) -> Any:
-        def codegen(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    def reduce(typing: TypingContext, lanes: Lanes) -> Typed:
+        def codegen(context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: Values) -> ir.Value:
             value, width = args[0], lanes.count
             while width > 1:
                 width //= 2
@@ -297,7 +325,7 @@ total, lowest, highest = _reduction(_instruction("fadd")), _reduction(_least), _
 
 
 @intrinsic(prefer_literal=True)
-def shift_in(typing: Any, earlier: Any, later: Any, steps: Any) -> Any:
+def shift_in(typing: TypingContext, earlier: Lanes, later: Lanes, steps: types.Type) -> Typed:
     """The last `steps` lanes of `earlier`, then the first lanes of `later`. `steps` is a constant."""
     if not isinstance(steps, types.IntegerLiteral):
         return None
@@ -308,57 +336,58 @@ def shift_in(typing: Any, earlier: Any, later: Any, steps: Any) -> Any:
 
 
 @intrinsic
-def has_bit(typing: Any, integer: Any, like: Any) -> Any:
+def has_bit(typing: TypingContext, integer: types.Type, like: Lanes) -> Typed:
     """The inverse of `bits`: a mask of as many lanes as `like`."""
     mask = Lanes(types.boolean, like.count)
 
-    def codegen(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    def codegen(context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: Values) -> ir.Value:
         return builder.bitcast(builder.trunc(args[0], ir.IntType(mask.count)), context.get_value_type(mask))
 
     return mask(types.int64, like), codegen
 
 
 @intrinsic
-def count_bits(typing: Any, integer: Any) -> Any:
+def count_bits(typing: TypingContext, integer: types.Type) -> Typed:
     return types.int64(types.int64), lambda context, builder, _, args: builder.ctpop(args[0])
 
 
 @intrinsic
-def first_bit(typing: Any, integer: Any) -> Any:
+def first_bit(typing: TypingContext, integer: types.Type) -> Typed:
     """The position of the lowest set bit, or 64."""
     return types.int64(types.int64), lambda context, builder, _, args: builder.cttz(args[0], cgutils.false_bit)
 
 
 @intrinsic
-def bit_length(typing: Any, integer: Any) -> Any:
-    def codegen(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+def bit_length(typing: TypingContext, integer: types.Type) -> Typed:
+    def codegen(context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: Values) -> ir.Value:
         return builder.sub(args[0].type(64), builder.ctlz(args[0], cgutils.false_bit))
 
     return types.int64(types.int64), codegen
 
 
 @intrinsic(prefer_literal=True)
-def gather_four(typing: Any, memory: Any, offsets: Any, count: Any) -> Any:
+def gather_four(typing: TypingContext, memory: types.Type, offsets: types.Type, count: types.Type) -> Typed:
     """Four vectors, of which vector k holds memory[offsets[l] + k] in lane l. Both arguments are pointers.
 
-    Short loads and shuffles within groups of four lanes are fast on every CPU, which gather instructions are not.
+    It loads four consecutive elements for each lane and transposes them, four lanes at a time. That is fast on every
+    CPU, which gather instructions are not.
     """
     lanes = _sized(memory.dtype, count)
     if lanes is None:
         return None
 
-    def codegen(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        def four_from(index: int) -> Any:
+    def codegen(context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: Values) -> ir.Value:
+        def four_from(index: int) -> ir.Value:
             offset = builder.load(builder.gep(args[1], [_INT32(index)]))
             return builder.load(_address(context, builder, memory, args[0], offset, Lanes(memory.dtype, 4)), align=1)
 
-        def joined(parts: list[Any]) -> Any:
+        def joined(parts: Values) -> ir.Value:
             if len(parts) == 1:
                 return parts[0]
             half = len(parts) // 2
             return emit_shuffle(builder, joined(parts[:half]), joined(parts[half:]), range(4 * len(parts)))
 
-        def mixed(first: Any, second: Any, pattern: tuple[int, ...]) -> Any:
+        def mixed(first: ir.Value, second: ir.Value, pattern: tuple[int, ...]) -> ir.Value:
             picks = (base + pick % 4 + pick // 4 * lanes.count for base in range(0, lanes.count, 4) for pick in pattern)
             return emit_shuffle(builder, first, second, picks)
 
@@ -371,13 +400,14 @@ def gather_four(typing: Any, memory: Any, offsets: Any, count: Any) -> Any:
 
 
 @intrinsic
-def align_stack(typing: Any) -> Any:
+def align_stack(typing: TypingContext) -> Typed:
     """Make the kernel that this is inlined into align its frame to a cache line.
 
-    Otherwise a spilled register may straddle a page, which in the odd process makes a tight loop several times slower.
+    Otherwise a register that is saved on the stack may straddle two pages. The stack's address is random, so that
+    would make a tight loop several times slower in an occasional process.
     """
 
-    def codegen(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    def codegen(context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: Values) -> ir.Value:
         with builder.goto_entry_block():
             slot = builder.alloca(_INT32)
         slot.align = 64

@@ -1,18 +1,24 @@
 """Records that kernels share by address.
 
-A named tuple of arrays is copied, seven words an array, into every call and cannot be changed. A struct is one
-pointer, its fields can be assigned, and it compiles several times faster. Its arrays are bare pointers, with no
-length and no negative indices.
+Numba passes a named tuple of arrays by copying seven machine words for each array, and its fields cannot be assigned.
+A struct is passed as one pointer, its fields can be assigned, and it compiles several times faster. In return, a
+kernel sees the struct's arrays as bare pointers, with no length and no negative indices.
+
+To use one, subclass `Struct`, make an `Allocation` of it in Python, and pass the allocation's address to a kernel.
 """
 
 import inspect
 import struct
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
 from llvmlite import ir
 from numba import from_dtype, types
 from numba.core import cgutils
+from numba.core.base import BaseContext
+from numba.core.datamodel import DataModelManager
+from numba.core.typing import Context as TypingContext
+from numba.core.typing import Signature
 from numba.core.typing.templates import AttributeTemplate
 from numba.extending import (
     infer_getattr,
@@ -27,23 +33,25 @@ from numba.extending import (
 from numpy.typing import NDArray
 
 from ..inputs.arrays import Doubles, Integers
-from .lanes import element_address
+from .lanes import Typed, Values, element_address
 
 Singles = NDArray[np.float32]
+Pointer: TypeAlias = types.CPointer
+"""In a kernel, the address of an array's elements, from `advance` or `pointer`. Indexing it checks no bounds."""
 
 _ARRAYS: dict[Any, np.dtype[Any]] = {Singles: np.dtype("f4"), Doubles: np.dtype("f8"), Integers: np.dtype("i8")}
 _WORD, _CACHE_LINE = 8, 64
 
 
 class _StructType(types.Type):
-    def __init__(self, name: str, fields: dict[str, Any]) -> None:
+    def __init__(self, name: str, fields: dict[str, types.Type]) -> None:
         self.fields = fields
         super().__init__(name)
 
 
 @register_model(_StructType)
 class _StructModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, kind: _StructType) -> None:
+    def __init__(self, manager: DataModelManager, kind: _StructType) -> None:
         super().__init__(manager, kind, ir.IntType(8).as_pointer())
 
 
@@ -51,28 +59,29 @@ class _StructModel(models.PrimitiveModel):
 class _StructFields(AttributeTemplate):
     key = _StructType
 
-    def generic_resolve(self, kind: _StructType, name: str) -> Any:
+    def generic_resolve(self, kind: _StructType, name: str) -> types.Type | None:
         return kind.fields.get(name)
 
 
-def _field(context: Any, builder: Any, kind: _StructType, base: Any, name: str) -> Any:
+def _field(context: BaseContext, builder: ir.IRBuilder, kind: _StructType, base: ir.Value, name: str) -> ir.Value:
+    """The address of a field. Each takes one word, in the order of the annotations."""
     address = builder.gep(base, [context.get_constant(types.intp, _WORD * list(kind.fields).index(name))])
     return builder.bitcast(address, context.get_value_type(kind.fields[name]).as_pointer())
 
 
 @lower_getattr_generic(_StructType)
-def _read_field(context: Any, builder: Any, kind: _StructType, base: Any, name: str) -> Any:
+def _read_field(context: BaseContext, builder: ir.IRBuilder, kind: _StructType, base: ir.Value, name: str) -> ir.Value:
     return builder.load(_field(context, builder, kind, base, name))
 
 
 @lower_setattr_generic(_StructType)
-def _write_field(context: Any, builder: Any, signature: Any, args: Any, name: str) -> None:
+def _write_field(context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: Values, name: str) -> None:
     kind, given = signature.args
     value = context.cast(builder, args[1], given, kind.fields[name])
     builder.store(value, _field(context, builder, kind, args[0], name))
 
 
-def _from_address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+def _from_address(context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: Values) -> ir.Value:
     return builder.inttoptr(args[0], context.get_value_type(signature.return_type))
 
 
@@ -86,7 +95,7 @@ class Struct:
     arrays: ClassVar[dict[str, np.dtype[Any]]]
     packer: ClassVar[struct.Struct]
 
-    def __init__(self, address: Any) -> None:
+    def __init__(self, address: int) -> None:
         raise TypeError("Structs are made with Allocation, and opened only inside kernels.")
 
     def __init_subclass__(cls) -> None:
@@ -107,7 +116,7 @@ class Struct:
 class Allocation:
     """A struct and its arrays in one block of memory, each aligned to a cache line.
 
-    An array field is given as its contents, or as a length and left unset. A scalar field defaults to 0.
+    Give each array field its contents, or an int for that many uninitialised elements. A scalar field defaults to 0.
     """
 
     def __init__(self, kind: type[Struct], **fields: Any) -> None:
@@ -145,13 +154,13 @@ class Allocation:
 
 
 @intrinsic
-def pointer(typing: Any, address: Any, dtype: Any) -> Any:
+def pointer(typing: TypingContext, address: types.Type, dtype: types.Type) -> Typed:
     """The elements of a NumPy scalar type that begin at an address."""
     return types.CPointer(dtype.instance_type)(types.intp, dtype), _from_address
 
 
 @intrinsic
-def advance(typing: Any, memory: Any, count: Any) -> Any:
+def advance(typing: TypingContext, memory: types.Type, count: types.Type) -> Typed:
     """A pointer `count` elements on from a pointer, or into a C-ordered array, which it does not keep alive."""
     return (
         types.CPointer(memory.dtype)(memory, types.intp),
@@ -160,10 +169,10 @@ def advance(typing: Any, memory: Any, count: Any) -> Any:
 
 
 @intrinsic
-def prefetch(typing: Any, address: Any) -> Any:
+def prefetch(typing: TypingContext, address: types.Type) -> Typed:
     """Start loading an address into the second-level cache. Any address is safe."""
 
-    def codegen(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    def codegen(context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: Values) -> ir.Value:
         word = ir.IntType(32)
         kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, word, word, word])
         function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
@@ -174,5 +183,5 @@ def prefetch(typing: Any, address: Any) -> Any:
 
 
 @intrinsic
-def address_of(typing: Any, elements: Any) -> Any:
+def address_of(typing: TypingContext, elements: types.Type) -> Typed:
     return types.intp(elements), lambda context, builder, _, args: builder.ptrtoint(args[0], cgutils.intp_t)

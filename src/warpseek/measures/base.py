@@ -11,7 +11,11 @@ Score = Literal["descriptors", "values"]
 
 
 class Measure:
-    """Describe each point, find the cheapest path between the descriptors, and score that path."""
+    """Describe each point, find the cheapest path between the descriptors, and score that path.
+
+    Search and the estimators skip work only on what a measure declares, through `is_dtw`, `is_dtw_of_descriptors`,
+    `dtw_factor` and `falls_with_radius`. Each claims nothing by default, which is slow but never wrong.
+    """
 
     context: int = 1
     """How many consecutive rows of `describe` make one point's descriptor."""
@@ -24,26 +28,35 @@ class Measure:
     """Whether each channel has a path of its own, and the channels' distances are summed."""
 
     @property
-    def is_dtw(self) -> bool:
-        """Whether the distance is exactly that of DTW on all channels' values, within `radius`."""
-        return False
-
-    @property
     def scores_values(self) -> bool:
-        """Whether one thing chooses the path and another, the values, is summed along it.
-
-        If so, DTW on the values in the same band is never above the distance, and its bounds prune too.
-        """
+        """Whether the descriptors only choose the path, and the differences of the values are summed along it."""
         return self.score == "values"
 
     @property
-    def minimizes(self) -> bool:
-        """Whether the distance is a minimum over paths.
+    def is_dtw(self) -> bool:
+        """Whether the distance is exactly plain DTW on the values of all channels, in the band of `radius`."""
+        return False
 
-        If so, a wider band never raises it, and DTW's bounds hold on the rows of `describe`: for each channel apart
-        if the measure is `independent`.
+    @property
+    def is_dtw_of_descriptors(self) -> bool:
+        """Whether the distance is exactly plain DTW on the descriptors, or its sum over `independent` channels."""
+        return False
+
+    def dtw_factor(self, length: int) -> float:
+        """A number f such that the distance is at least f times plain DTW on the values, in the band of `radius`.
+
+        It holds for series of up to `length` samples, rounding included. 0 says that DTW's bounds are of no use.
         """
-        return not self.scores_values
+        return 0.0
+
+    @property
+    def falls_with_radius(self) -> bool:
+        """Whether a wider band never raises the distance."""
+        return False
+
+    @property
+    def minimizes(self) -> bool:
+        return self.is_dtw_of_descriptors
 
     def describe(self, values: Doubles, offsets: Integers) -> Doubles:
         """One row of features for each sample of series that lie end to end, as in a `Collection`."""

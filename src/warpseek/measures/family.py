@@ -18,8 +18,25 @@ def _require_score(score: Any) -> None:
         raise ValueError(f"score must be 'descriptors' or 'values', but got {score!r}.")
 
 
+class _PlainPath(Measure):
+    """A measure whose path is that of plain DTW on its descriptors."""
+
+    @property
+    def is_dtw_of_descriptors(self) -> bool:
+        return not self.scores_values
+
+    def dtw_factor(self, length: int) -> float:
+        # DTW takes the path on which the values cost least, so their cost on any other path is no lower.
+        return float(self.is_dtw or self.scores_values)
+
+    @property
+    def falls_with_radius(self) -> bool:
+        # A wider band may offer a path that suits the descriptors better and the values worse.
+        return not self.scores_values
+
+
 @dataclass(frozen=True)
-class Euclidean(Measure):
+class Euclidean(_PlainPath):
     """The values of all channels with no warping, for series of equal length. Its name is "euclidean"."""
 
     warps: ClassVar[bool] = False
@@ -30,7 +47,7 @@ class Euclidean(Measure):
 
 
 @dataclass(frozen=True, repr=False)
-class DTW(Measure):
+class DTW(_PlainPath):
     """Dynamic time warping, with one path for all channels. `DTW()` is named "dtw".
 
     With `guide`, that channel alone finds the path, and all channels are scored along it.
@@ -62,13 +79,13 @@ class DTW(Measure):
 
 
 @dataclass(frozen=True)
-class IndependentDTW(Measure):
+class IndependentDTW(_PlainPath):
     """The sum of one DTW distance for each channel. Its name is "dtw_independent"."""
 
     independent: ClassVar[bool] = True
 
 
-class _Sloped(Measure):
+class _Sloped(_PlainPath):
     least_length: ClassVar[int] = 3
 
     def describe(self, values: Doubles, offsets: Integers) -> Doubles:
@@ -113,7 +130,7 @@ class MDC(_Sloped):
 
 
 @dataclass(frozen=True)
-class Described(Measure):
+class Described(_PlainPath):
     """Your own descriptor finds the path. `score` is as for `MDC`.
 
     `function` takes a (time, channels) array, after any normalisation, and returns (time, features) or (time,).
@@ -154,7 +171,7 @@ NAMES: dict[str, Measure] = {
 }
 
 
-def as_measure(measure: str | Measure) -> Measure:
+def as_measure(measure: str | Measure, window: object = None, relax: None = None) -> Measure:
     if isinstance(measure, Measure):
         return measure
     if isinstance(measure, str) and measure.lower() in NAMES:

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from ...inputs.options import RAW, STANDARDIZED
 from ..jit import kernel
 from ..lanes import absolute, bits, load, select, splat, square_root, store
@@ -30,7 +32,7 @@ def center_into(out: Any, out_step: int, source: Any, step: int, length: int, no
     if normalization == RAW:
         scale_into(out, out_step, source, step, length, zero + 1.0)
         return zero + 1.0
-    rescaled = False
+    rescaled, scale = False, zero + 1.0
     samples, sample_step = source, step
     while True:
         first, total, squares = load(samples, 0, zero), zero, zero
@@ -43,12 +45,14 @@ def center_into(out: Any, out_step: int, source: Any, step: int, length: int, no
             centred = load(out, sample * out_step, zero) - mean
             store(out, sample * out_step, centred)
             squares += centred * centred
-        if normalization != STANDARDIZED:
-            return zero + 1.0
-        faint = (squares < _LEAST_SQUARES) & (absolute(first) < _FAINT)
-        scale = select(squares <= _MOST_SQUARES, select(faint, _ENLARGE, zero + 1.0), _SHRINK)
+        if normalization == STANDARDIZED:
+            factor = select(squares > 0.0, 1.0 / square_root(squares / length), 0.0)
+            faint = (squares < _LEAST_SQUARES) & (absolute(first) < _FAINT)
+            scale = select(squares <= _MOST_SQUARES, select(faint, _ENLARGE, zero + 1.0), _SHRINK)
+        else:  # Only the sum can have overflowed. The factor undoes the shrinking that cures it.
+            factor, scale = 1.0 / scale, select(absolute(mean) < np.inf, zero + 1.0, _SHRINK)
         if rescaled or bits(scale == 1.0) == (1 << count_of(zero)) - 1:
-            return select(squares > 0.0, 1.0 / square_root(squares / length), 0.0)
+            return factor
         scale_into(out, out_step, source, step, length, scale)
         rescaled, samples, sample_step = True, out, out_step
 

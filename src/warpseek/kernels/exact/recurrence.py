@@ -52,7 +52,7 @@ def sweep_strip(
     """Advance `work.costs` by one strip, and return the least distance² so far of any path through its bottom row.
 
     `guides`, `context` and `scored` repeat the form's fields, as Numba prunes branches only on arguments. `start` is
-    the top of the first strip of this run. If `moves` is an array with room, each of a lone pair's steps writes its
+    the top of the first strip of this run. If `moves` is an array with room, each step writes its
     two masks to it.
     """
     align_stack()
@@ -126,7 +126,9 @@ def straight_costs(x: Any, rows: int, width: int, planes: Any, steps: tuple[int,
 
 
 @kernel(inline=True)
-def lane_costs(x: Any, rows: int, work: Workspace, form: Form, lengths: Any, radii: Any, limits: Any) -> Any:
+def lane_costs(
+    x: Any, rows: int, work: Workspace, form: Form, lengths: Any, radii: Any, limits: Any, moves: Any = None
+) -> Any:
     """The distance² from the table at pointer `x` to the series in each lane, which have these lengths and radii.
 
     `limits` is None, or lanes of squared distances: once every lane is sure to pass its limit, the sweep stops and
@@ -137,7 +139,7 @@ def lane_costs(x: Any, rows: int, work: Workspace, form: Form, lengths: Any, rad
     height = height_of(lengths)
     start = first_top(rows, height)
     for top in range(start, rows, height):
-        least = sweep_strip(x, work, band, form, form.guides, form.context, form.scored, top, start, lengths, None)
+        least = sweep_strip(x, work, band, form, form.guides, form.context, form.scored, top, start, lengths, moves)
         if limits is not None and bits(least > limits) == (1 << count_of(lengths)) - 1:
             return least
     return final_costs(work, form, lengths)

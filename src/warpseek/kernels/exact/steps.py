@@ -75,7 +75,10 @@ def _next_column(above: Cells, state: State, local: Cells, guides: Any, scored: 
     c = _below(left[1], b, left[2], here[2], guides, scored)
     d = _below(left[2], c, left[3], here[3], guides, scored)
     cells = joined(joined(d[0], c[0]), joined(b[0], a[0])), joined(joined(d[1], c[1]), joined(b[1], a[1]))
-    return (cells, above), 0, 0
+    diagonal = slide(state[0][0], state[1][0]), slide(state[0][1], state[1][1])
+    moved = slide(cells[0], above[0]), slide(cells[1], above[1])
+    _, by_diagonal, by_above = _enter(diagonal, state[0], moved, local, scored)
+    return (cells, above), bits(by_diagonal), bits(by_above)
 
 
 def _before_anti_diagonal(corner: Cells, top: int, bottom: int) -> State:
@@ -109,4 +112,4 @@ Paths begin at no cost in the cell above and to the left of the matrix."""
 next_step = _by_skew(_next_column, _next_anti_diagonal)
 """The next state, given the cell above the step's top cell.
 
-For a lone pair it comes with two masks: the cells best entered diagonally, and those best entered from above."""
+It comes with two masks: the cells best entered diagonally, and those best entered from above."""
