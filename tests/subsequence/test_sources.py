@@ -173,7 +173,7 @@ def test_channels_are_those_that_the_query_names_or_that_columns_picks():
         (Q, "b"),
         (np.c_[-Q, Q], [2, 1]),
         (np.c_[Q[::-1], Q, Q], 1),
-        (pd.DataFrame({"x": T[::-1][1:5], "y": Q, "z": -Q}), None),
+        (pd.DataFrame({"x": T[::-1][1:5], "y": Q, "z": -Q}), [0, 1, 2]),
     ]:
         assert ws.search(query, series, columns=columns)[0][:3] == (1, 5, 0), (query, columns)
     for holder in ("masked", "dask"):

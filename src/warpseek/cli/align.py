@@ -24,7 +24,7 @@ def run(args: argparse.Namespace) -> None:
     inputs = [path for recording in pair for path in recording.paths]
     if args.plot:
         check_figure(args.plot, inputs)
-    a, b, channels = load_pair(pair, args.columns, options["measure"])
+    a, b, channels = load_pair(pair, args, options)
     from .. import align
 
     alignment = align(a, b, channels_first=False, **options)

@@ -17,7 +17,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     options = comparison(args)
-    a, b, _ = load_pair(open_pair(args), args.columns, options["measure"])
+    a, b, _ = load_pair(open_pair(args), args, options)
     from .. import distance
 
     print(distance(a, b, channels_first=False, **options))

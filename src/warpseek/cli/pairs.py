@@ -24,19 +24,26 @@ def open_pair(args: argparse.Namespace) -> list["Recording"]:
 
 
 def load_pair(
-    pair: list["Recording"], columns: list[str] | None, measure: Any
+    pair: list["Recording"], args: argparse.Namespace, options: dict[str, Any]
 ) -> tuple[Any, Any, tuple[str, ...] | None]:
-    """Both series, with corresponding channels and lengths that suit the measure, and those channels' names."""
+    """Both series, with corresponding channels and lengths that suit the measure, and those channels' names.
+
+    A window in `options` that is a duration is replaced by its number of samples.
+    """
+    from ..inputs.arrays import as_series
     from ..measures import as_measure
-    from ..sources.opening import load_query, match_channels
+    from ..sources.durations import in_samples
+    from ..sources.opening import load_samples, match_channels
 
     # Channels are chosen from the file that has more of them, as a search chooses them from its series.
     if pair[0].channel_count > pair[1].channel_count:
-        (b,), (a,) = match_channels(pair[1:], pair[:1], columns)
+        (b,), (a,) = match_channels(pair[1:], pair[:1], args.columns)
     else:
-        (a,), (b,) = match_channels(pair[:1], pair[1:], columns)
-    x, y, measure = load_query(a), load_query(b), as_measure(measure)
+        (a,), (b,) = match_channels(pair[:1], pair[1:], args.columns)
+    options["window"] = in_samples(options["window"], "window", [a, b], least=0)
+    x, y = (as_series(load_samples(side), side.name, False, padded=True) for side in (a, b))
     # The library checks these too, but knows the series only as x and y.
+    measure = as_measure(options["measure"])
     measure.require_length(len(x), a.name)
     measure.require_length(len(y), b.name)
     measure.require_comparable(len(x), a.name, len(y), b.name)

@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 
 from ..inputs.arrays import Doubles, Integers
+from ..inputs.durations import Duration
 from ..inputs.options import Normalize, Window, as_normalization
 from ..measures import Measure, as_measure
+from ..sources.collections import as_arrays
 from .pair import checked_pair
 from .pair_solver import pairs_of
 from .paths import find_path
@@ -82,7 +84,7 @@ def align(
     y: Any,
     *,
     measure: str | Measure = "dtw",
-    window: Window = None,
+    window: Window | Duration = None,
     normalize: Normalize = False,
     channels_first: bool | None = None,
 ) -> Alignment:
@@ -99,6 +101,7 @@ def align(
             "measure='dtw_independent' warps each channel by itself, so it has no single path. "
             "Use measure='dtw', or align one channel at a time."
         )
+    x, y, window = as_arrays(x, y, window, channels_first)
     first, second, radius = checked_pair(x, y, measure, window, channels_first)
     (pair,) = pairs_of(first, second, measure, radius, normalization)
     distance, path = find_path(pair)

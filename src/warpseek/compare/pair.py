@@ -7,13 +7,15 @@ from typing import Any
 import numpy as np
 from numba import typeof
 
-from ..inputs.arrays import Doubles, as_series, column_names, require_same_order
+from ..inputs.arrays import Doubles, as_series
+from ..inputs.durations import Duration
 from ..inputs.options import Normalize, Window, as_normalization
 from ..kernels.exact.band import first_top
 from ..kernels.exact.pairs import straight_pair, sweep_pair
 from ..kernels.exact.primitives import CELLS
 from ..kernels.exact.workspace import workspace_size
 from ..measures import Measure, as_measure
+from ..sources.collections import as_arrays
 from .pair_solver import LEAST_DISTANCE, NO_MOVES, UNBROKEN_CELLS, pairs_of, total_distance
 from .tables import form_of, is_straight
 
@@ -26,16 +28,18 @@ def distance(
     y: Any,
     *,
     measure: str | Measure = "dtw",
-    window: Window = None,
+    window: Window | Duration = None,
     normalize: Normalize = False,
     channels_first: bool | None = None,
 ) -> float:
     """The distance between two series: the root of the squared differences summed along the measure's path.
 
     Args:
-        x, y: Shape (time,) or (time, channels), of any lengths, without gaps.
+        x, y: Shape (time,) or (time, channels), of any lengths, without gaps: arrays, data frames or recordings.
+            Trailing samples that are NaN in every channel are padding.
         measure: "dtw", "euclidean", "dtw_independent", "ddtw", "mdc", or an object such as `MDC(context=9)`.
-        window: The band's radius: an int in samples, a float as a share of the shorter length, or None for no limit.
+        window: The band's radius: an int in samples, a float as a share of the shorter length, a duration such as
+            "2h" for series with times or a rate, or None for no limit.
         normalize: True to z-normalise each channel of each series, "center" to subtract only its mean.
         channels_first: True for series of shape (channels, time).
 
@@ -49,6 +53,7 @@ def distance(
         if LEAST_DISTANCE <= found < math.inf:  # A gap fails this too, and the long way reports it.
             return found
     measure = as_measure(measure)
+    x, y, window = as_arrays(x, y, window, channels_first)
     x, y, radius = checked_pair(x, y, measure, window, channels_first)
     return total_distance(pairs_of(x, y, measure, radius, as_normalization(normalize)))
 
@@ -94,9 +99,7 @@ def checked_pair(
     x: Any, y: Any, measure: Measure, window: Window, channels_first: bool | None
 ) -> tuple[Doubles, Doubles, int]:
     """Clean copies of two series that the measure can compare, and their radius."""
-    if not (type(x) is _ARRAY or channels_first):
-        require_same_order(column_names(x), "x", column_names(y), "y")
-    x, y = as_series(x, "x", channels_first), as_series(y, "y", channels_first)
+    x, y = as_series(x, "x", channels_first, padded=True), as_series(y, "y", channels_first, padded=True)
     if x.shape[1] != y.shape[1]:
         raise ValueError(
             f"x and y must have the same channels, but as (time, channels) x has shape {x.shape} and y has shape "

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from ..inputs.arrays import Doubles, Integers, require_same_order
-from ..inputs.collections import Collection, as_collection
+from ..inputs.collections import Collection
+from ..inputs.durations import Duration
 from ..inputs.memory import require_memory
 from ..inputs.options import Normalize, Window, as_normalization, as_threads
 from ..kernels.exact.matrices import Cases
@@ -16,6 +17,7 @@ from ..measures import Measure, as_measure
 from ..runners.cluster import count_cluster_threads, map_on_cluster
 from ..runners.progress import Progress
 from ..runners.threads import chain_in_order
+from ..sources.collections import as_collection, window_for
 from .tables import tabulate_cases
 from .tiles import Block, Tile, compute, compute_stepwise, split
 
@@ -25,7 +27,7 @@ def pairwise(
     Y: Any = None,
     *,
     measure: str | Measure = "dtw",
-    window: Window = None,
+    window: Window | Duration = None,
     normalize: Normalize = False,
     channels_first: bool | None = None,
     threads: int | None = None,
@@ -35,8 +37,9 @@ def pairwise(
     """The (len(X), len(Y)) matrix whose entry i, j is `distance(X[i], Y[j])`, to the bit.
 
     Args:
-        X, Y: Arrays of shape (cases, time) or (cases, time, channels), or lists of series of any lengths. Trailing
-            samples that are NaN in every channel are padding. Without Y, each pair within X is computed once.
+        X, Y: Arrays of shape (cases, time) or (cases, time, channels), lists or dicts of series of any lengths,
+            groupbys, or frames with a (case, time) index. Trailing samples that are NaN in every channel are padding.
+            Without Y, each pair within X is computed once.
         measure, window, normalize, channels_first: As for `distance`.
         threads: How many cores to use; by default, all that this process may.
         client: A `dask.distributed.Client`, to run on its workers instead.
@@ -52,6 +55,7 @@ def pairwise(
     first = as_collection(X, "X", channels_first)
     second = first if Y is None else as_collection(Y, "Y", channels_first)
     _require_comparable(first, second, measure)
+    window = window_for(window, channels_first, X=X, Y=Y)
     rows, columns = len(first), len(second)
     require_memory(8 * rows * columns, f"A {rows:,} × {columns:,} matrix", "Pass X a part at a time, with Y the whole.")
 

@@ -1,11 +1,12 @@
 """Series and collections, from whatever array-like the user holds."""
 
+import math
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .columns import is_time_name, list_channels
+from .columns import fold, is_time_name, list_channels, names_differ
 from .integers import describe_rounded_integer
 
 Doubles = NDArray[np.float64]
@@ -64,11 +65,14 @@ def _require_no_times(values: Any, name: str) -> None:
 
 
 def require_same_order(labels: tuple[str, ...], name: str, other_labels: tuple[str, ...], other_name: str) -> None:
-    """Channels correspond by position, so the same names in another order would be compared crosswise."""
-    if labels != other_labels and set(labels) == set(other_labels):
+    """Refuse to pair channels by position where both sides name them, and the names say otherwise."""
+    if names_differ(labels, other_labels):
+        is_reordered = set(map(fold, labels)) == set(map(fold, other_labels))
         raise ValueError(
             f"{name} has {list_channels(labels, len(labels))}, but {other_name} has "
-            f"{list_channels(other_labels, len(other_labels))}. Put their columns in the same order."
+            f"{list_channels(other_labels, len(other_labels))}. "
+            + ("Put their columns in the same order." if is_reordered else "Select the same columns of each.")
+            + " To pair them as they stand, rename the columns or pass plain arrays."
         )
 
 
@@ -117,8 +121,13 @@ def require_finite(series: NDArray[Any], name: str, remedy: str = "") -> None:
         raise ValueError(message.rstrip())
 
 
-def as_series(values: Any, name: str, channels_first: bool | None = None) -> Doubles:
-    """A private, C-ordered float64 copy of shape (time, channels), without gaps."""
+def as_series(values: Any, name: str, channels_first: bool | None = None, *, padded: bool = False) -> Doubles:
+    """A private, C-ordered float64 copy of shape (time, channels), without gaps.
+
+    With `padded`, trailing samples that are NaN in every channel are dropped.
+    """
     series = np.array(as_samples(values, name, channels_first), dtype=np.float64, order="C")
+    if padded and math.isnan(series[-1, 0]) and len(present := np.flatnonzero(~np.isnan(series).all(axis=1))):
+        series = series[: present[-1] + 1]
     require_finite(series, name)
     return series

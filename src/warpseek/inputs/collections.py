@@ -1,6 +1,6 @@
 """Collections of series, from an array or a list, with any lengths."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any, Self
@@ -8,7 +8,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from .arrays import Doubles, Integers, as_numbers, column_names, is_time_last, require_finite, require_same_order
+from .arrays import Doubles, Integers, as_numbers, is_time_last, require_finite
+from .errors import Option, OptionError
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,7 +23,7 @@ class Collection:
     name: str = "X"
     """What messages call it."""
     labels: tuple[str, ...] = ()
-    """The columns' names, if it came as a list of data frames."""
+    """The channels' names, if the cases had any."""
 
     @classmethod
     def join(cls, cases: Iterable[NDArray[Any]], name: str = "X") -> Self:
@@ -50,24 +51,33 @@ class Collection:
         return (self.values[start:stop] for start, stop in pairwise(self.offsets.tolist()))
 
 
-def as_collection(cases: Any, name: str, channels_first: bool | None = None, *, remedy: str = "") -> Collection:
-    """A private float64 copy of a (cases, time) or (cases, time, channels) array, or of a list of series.
+def as_collection(
+    cases: Any, name: str, channels_first: bool | None = None, *, remedy: str = "", keys: Sequence[Any] | None = None
+) -> Collection:
+    """A private float64 copy of a (cases, time) or (cases, time, channels) array, or of a list of arrays.
 
     Trailing samples that are NaN in every channel are padding, and are dropped. Any other gap is an error, to whose
-    message `remedy` is added. A `Collection` passes through.
+    message `remedy` is added. Messages call the cases by their `keys`, or by position. A `Collection` passes through.
     """
     if isinstance(cases, Collection):
         return cases
-    read = _from_list if _is_list(cases) else _from_array
-    collection = read(cases, name, channels_first)
-    return collection if np.isfinite(collection.values).all() else _without_padding(collection, remedy)
+    if is_list(cases):
+        cases = list(cases)
+        collection = _from_vectors(cases, name) or _from_list(cases, name, channels_first, keys)
+    else:
+        collection = _from_array(cases, name, channels_first)
+    return collection if np.isfinite(collection.values).all() else _without_padding(collection, remedy, keys)
+
+
+def name_case(name: str, index: int, keys: Sequence[Any] | None) -> str:
+    return f"{name}[{index if keys is None else repr(keys[index])}]"
 
 
 def _offsets(lengths: Any) -> Integers:
     return np.concatenate(([0], np.cumsum(lengths)), dtype=np.int64)
 
 
-def _is_list(cases: Any) -> bool:
+def is_list(cases: Any) -> bool:
     if hasattr(cases, "shape"):  # An object array or a pandas column can hold one series in each cell.
         return len(cases.shape) == 1 and cases.shape[0] > 0 and np.ndim(next(iter(cases))) > 0
     return isinstance(cases, Iterable) and not (isinstance(cases, str | bytes | Mapping) or hasattr(cases, "__array__"))
@@ -93,42 +103,60 @@ def _from_array(cases: Any, name: str, channels_first: bool | None) -> Collectio
     return Collection(values, np.arange(count + 1, dtype=np.int64) * length, name)
 
 
-def _from_list(cases: Iterable[Any], name: str, channels_first: bool | None) -> Collection:
-    cases = list(cases)
-    arrays = [as_numbers(case, f"{name}[{index}]") for index, case in enumerate(cases)]
+def _from_vectors(cases: list[Any], name: str) -> Collection | None:
+    """Plain one-channel arrays, checked as one: for short series, a look at each would cost more than comparing it."""
+    if set(map(type, cases)) != {np.ndarray} or cases[0].ndim != 1:
+        return None
+    try:
+        values = np.concatenate(cases, casting="no")
+    except (TypeError, ValueError):  # They differ in type or shape.
+        return None
+    lengths = np.fromiter(map(len, cases), np.int64, len(cases))
+    if values.dtype.kind not in "biuf" or not lengths.all():
+        return None
+    return Collection(as_numbers(values, name).astype(np.float64, copy=False)[:, None], _offsets(lengths), name)
+
+
+def _from_list(cases: list[Any], name: str, channels_first: bool | None, keys: Sequence[Any] | None) -> Collection:
+    names = [name_case(name, index, keys) for index in range(len(cases))]
+    arrays = list(map(as_numbers, cases, names))
     if all(array.ndim == 0 for array in arrays):
         raise _not_a_collection(name, (len(arrays),))
     series = [
-        array.T
-        if is_time_last(array.shape, f"{name}[{index}]", bool(channels_first))
-        else array.reshape(len(array), -1)
-        for index, array in enumerate(arrays)
+        array.T if is_time_last(array.shape, case_name, bool(channels_first)) else array.reshape(len(array), -1)
+        for case_name, array in zip(names, arrays, strict=True)
     ]
     # A short case among longer ones says nothing about the layout, so only the longest can raise the doubt.
     longest = max(range(len(arrays)), key=lambda index: arrays[index].shape)
-    is_time_last(arrays[longest].shape, f"{name}[{longest}]", channels_first)
-    labels = () if channels_first else column_names(cases[0])
+    is_time_last(arrays[longest].shape, names[longest], channels_first)
     for index, case in enumerate(series):
-        if labels:
-            require_same_order(column_names(cases[index]), f"{name}[{index}]", labels, f"{name}[0]")
         if case.shape[1] != series[0].shape[1]:
-            raise ValueError(
-                f"{name}[{index}] has shape {arrays[index].shape} but {name}[0] has shape {arrays[0].shape}. "
-                "Every series needs the same channels; pass channels_first=True if they are (channels, time)."
+            raise OptionError(
+                f"{names[index]} has shape {arrays[index].shape} but {names[0]} has shape {arrays[0].shape}. "
+                "Every series needs the same channels; pass ",
+                Option("channels_first", True),
+                " if they are (channels, time).",
             )
-    return replace(Collection.join(series, name), labels=labels)
+    return Collection.join(series, name)
 
 
-def _without_padding(padded: Collection, remedy: str) -> Collection:
+def _without_padding(padded: Collection, remedy: str, keys: Sequence[Any] | None) -> Collection:
     starts, name = padded.offsets[:-1], padded.name
     ends = np.arange(1, len(padded.values) + 1)
     stops = np.maximum.reduceat(np.where(np.isnan(padded.values).all(axis=1), 0, ends), starts)
     if not stops.all():
-        raise ValueError(f"{name}[{stops.argmin()}] is empty: all its samples are NaN. Leave that case out.")
+        first = int(stops.argmin())
+        # The rows of one padded (time, channels) series look like cases, of which the last few are empty.
+        may_be_one_series = first > 0 and padded.channels == 1 and not stops[first:].any()
+        raise ValueError(
+            f"{name_case(name, first, keys)} is empty: all its samples are NaN. "
+            + (f"If {name} is a single padded series, pass [{name}]. Otherwise leave" if may_be_one_series else "Leave")
+            + " that case out."
+        )
     kept = ends <= np.repeat(stops, padded.lengths)
     collection = replace(padded, values=padded.values[kept], offsets=_offsets(stops - starts))
     finite = np.isfinite(collection.values).all(axis=1)
     if not finite.all():
         case = int(np.searchsorted(collection.offsets, finite.argmin(), side="right")) - 1
-        require_finite(collection[case], f"{name}[{case}]", remedy)
+        require_finite(collection[case], name_case(name, case, keys), remedy)
     return collection

@@ -31,6 +31,13 @@ def fold(name: str) -> str:
     return normalize("NFC", name.strip().casefold())
 
 
+def names_differ(names: Sequence[str] | None, others: Sequence[str] | None) -> bool:
+    """Whether pairing these channels by position would go against their names. One with one leaves no choice."""
+    if not names or not others or names == others or len(names) == len(others) == 1:
+        return False
+    return list(map(fold, names)) != list(map(fold, others))
+
+
 def list_channels(names: Sequence[str] | None, count: int) -> str:
     """Channels as a message gives them: "2 channels (MLII, V5)"."""
     total = counted(count, "channel")

@@ -1,7 +1,7 @@
 """What search needs of a series, be it an array, a file or a stream."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -33,10 +33,23 @@ class Chunk(NamedTuple):
         return Chunk(values, np.concatenate(times) if len(times) == len(chunks) else None)
 
 
+def collect(chunks: Iterable[Chunk], start: int, stop: int, *, read_on: bool = False) -> Chunk:
+    """The samples from `start` up to `stop` of these chunks. With `read_on`, the later chunks are drawn too."""
+    parts: list[Chunk] = []
+    offset = 0
+    for chunk in chunks:
+        if not parts or (offset < stop and start < offset + len(chunk.values)):
+            parts.append(chunk.cut(max(0, start - offset), max(0, stop - offset)))
+        offset += len(chunk.values)
+        if offset >= stop and not read_on:
+            break
+    return Chunk.join(parts)
+
+
 class Reordered(Exception):
     """A source met rows out of time order and now gives them sorted, so its reader must start again.
 
-    It is raised at most once, never for a first chunk, and never by a source that is `seekable`.
+    It is raised at most once, and never by a source that is `seekable`.
     """
 
 

@@ -9,7 +9,7 @@ from ..inputs.arrays import Integers
 from ..inputs.columns import Columns
 from ..inputs.filling import NO_PAUSES
 from ..inputs.pauses import MaxGap, PauseFinder
-from ..inputs.sources import CHUNK_VALUES, Chunk, Reordered, Source
+from ..inputs.sources import CHUNK_VALUES, Chunk, Reordered, Source, collect
 
 Marked = tuple[Chunk, Integers]
 """A chunk, and the positions in the whole series of those of its samples that follow a pause."""
@@ -46,21 +46,10 @@ class DerivedSource(Source):
             return self._seek(start, stop)
         if not self.repeatable:
             self.inner.read(0, 0)  # A piped file keeps its samples from here on, and an iterator refuses.
-        try:
-            return self._collect(start, stop)
+        try:  # Until the end has been seen once, a later row might belong earlier.
+            return collect(self.chunks(), start, stop, read_on=not self._is_read_through)
         except Reordered:
-            return self._collect(start, stop)
-
-    def _collect(self, start: int, stop: int) -> Chunk:
-        parts: list[Chunk] = []
-        offset = 0
-        for chunk in self.chunks():
-            if not parts or (offset < stop and start < offset + len(chunk.values)):
-                parts.append(chunk.cut(max(0, start - offset), max(0, stop - offset)))
-            offset += len(chunk.values)
-            if offset >= stop and self._is_read_through:  # Until then, a later row might belong earlier.
-                break
-        return Chunk.join(parts)
+            return collect(self.chunks(), start, stop)
 
     def select(self, columns: Columns) -> Self:
         return type(self)(self.inner.select(columns), self.setting, self.max_gap)

@@ -35,7 +35,7 @@ def shared_step(sources: Iterable[Source], needed_by: Option, why: str = "is a l
     sources = list(sources)
     known = [(source.name, step) for source in sources if (step := step_of(source))]
     if not known:
-        raise OptionError(needed_by, f" {why}, but ", *_why_unknown(sources[0]))
+        raise OptionError(needed_by, f" {why}, but ", *_why_unknown(sources[0] if sources else None))
     (first, step), *others = known
     for name, other in others:
         if not math.isclose(step, other, rel_tol=STEP_TOLERANCE):
@@ -74,8 +74,10 @@ def first_times(source: Source) -> NDArray[Any] | None:
     return Chunk.join(head).cut(0, _TIMES_SAMPLED).times if head else None
 
 
-def _why_unknown(source: Source) -> tuple[str | Option, ...]:
+def _why_unknown(source: Source | None) -> tuple[str | Option, ...]:
     remedy = "Give a number of samples"
+    if source is None:
+        return (f"an iterator's series cannot be read again for their times. {remedy}, or pass a list.",)
     if source.has_other_units:
         return (f"the times of {source.name} are numbers in a unit other than seconds. {remedy}.",)
     if first_times(source) is not None:

@@ -2,18 +2,23 @@
 
 import itertools
 import os
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ..inputs.arrays import Doubles, as_series
-from ..inputs.columns import Columns, as_columns, find_columns, fold, list_channels
+from ..inputs.arrays import Doubles, as_series, column_names
+from ..inputs.columns import Columns, as_columns, find_columns, fold, list_channels, names_differ
+from ..inputs.errors import Option, OptionError
 from ..inputs.sources import Reordered, Source
-from .arrays import open_array
+from .arrays import ArraySource, is_instance, open_array
+from .cases import split_cases
+from .dask_frames import DaskFrameSource
 from .frames import FrameSource, is_frame
 from .joined import JoinedSource
 from .streams import StreamSource
+from .xarrays import is_xarray, open_xarray
 
 _NAMED = (str, os.PathLike, Source)
 
@@ -28,22 +33,45 @@ def open_source(value: Any, name: str, channels_first: bool | None, channel_coun
         from .recording import read_series
 
         return read_series(value, channels_first=channels_first)
-    if is_frame(value) and not (channels_first and len(value.shape) == 2):
-        return FrameSource(value, name, channels_first)
+    if (cases := split_cases(value, name)) is not None:
+        if len(cases) != 1:
+            raise ValueError(f"{name} must be one series, but holds {len(cases):,}. Pass one of them.")
+        return open_source(next(iter(cases.values())), name, channels_first)
+    if is_frame(value) and not is_transposed_frame(value, name, channels_first):
+        return FrameSource(value, name, False if channels_first else channels_first)
+    if is_xarray(value):
+        return open_xarray(value, name, channels_first)
+    if is_instance(value, "dask.dataframe", "Series", "DataFrame"):
+        return DaskFrameSource(value, name)
     if isinstance(value, Iterable) and not hasattr(value, "__len__") and not hasattr(value, "shape"):
         return StreamSource(value, name, channel_count, channels_first)
     return open_array(value, name, channels_first)
 
 
+def is_transposed_frame(frame: Any, name: str, channels_first: bool | None) -> bool:
+    """`channels_first` is for arrays, and for frames that only wrap one. Named columns are channels regardless."""
+    if not channels_first or len(frame.shape) != 2:
+        return False
+    if not (column_names(frame) or hasattr(type(frame), "column_names")):
+        return True
+    if frame.shape[0] < frame.shape[1]:
+        raise OptionError(
+            f"{name} is a data frame of shape {frame.shape}, whose named columns are its channels: ",
+            Option("channels_first", True),
+            " is for arrays. If each row is a channel, transpose it or pass it as an array.",
+        )
+    return False
+
+
 def open_recordings(
     series: Any, channels_first: bool | None, channel_count: int
 ) -> tuple[list[Source], list[Hashable] | None]:
-    """Each recording, and the labels by which matches name them if `series` is a list of paths or a dict."""
-    if isinstance(series, Mapping):
-        if not series:
+    """Each recording, and the labels by which matches name them if `series` holds several, as a dict does."""
+    if (cases := split_cases(series, "series")) is not None:
+        if not cases:
             raise ValueError("series is an empty dict. It needs at least one recording.")
-        named = series.items()
-        return [open_source(value, str(key), channels_first, channel_count) for key, value in named], list(series)
+        named = cases.items()
+        return [open_source(value, str(key), channels_first, channel_count) for key, value in named], list(cases)
     if isinstance(series, Iterator):
         first = list(itertools.islice(series, 1))
         series = itertools.chain(first, series)
@@ -86,7 +114,26 @@ def match_channels(
             )
         if query.channel_count != chosen[0].channel_count:
             raise _mismatch(chosen[0], query)
-    return [conform(query, chosen[0]) for query in queries], [chosen[0], *(conform(s, model) for s in chosen[1:])]
+    queries = [conform(query, chosen[0]) for query in queries]
+    chosen[1:] = [conform(source, model) for source in chosen[1:]]
+    if columns is None:  # Otherwise the user has said which channel goes with which.
+        _require_same_names([*queries, *chosen])
+    return queries, chosen
+
+
+def _require_same_names(sources: Sequence[Source]) -> None:
+    first, *others = [source for source in sources if source.channels] or sources[:1]
+    for other in others:
+        if names_differ(first.channels, other.channels):
+            names, theirs = first.channels or (), list(map(fold, other.channels or ()))
+            shared = [name for name in names if fold(name) in theirs]
+            raise OptionError(
+                f"{first.name} has {_channels_of(first)}, but {other.name} has {_channels_of(other)}. ",
+                *(("Compare what they share with ", Option("columns", shared), ", or pair") if shared else ("Pair",)),
+                " them as they stand with ",
+                Option("columns", list(range(len(names)))),
+                ".",
+            )
 
 
 def _narrow_query(query: Source, chosen: Source, whole: Source, columns: list[str | int]) -> Source:
@@ -124,17 +171,29 @@ def _mismatch(source: Source, model: Source) -> ValueError:
         + ("" if side.channels or side.length is None else f", with shape {(side.length, side.channel_count)}")
         for side in (model, source)
     )
-    return ValueError(f"{first}, but {second}. Choose which to compare, by name or position, with columns=.")
+    wider = max(source, model, key=lambda side: side.channel_count)
+    example = list(wider.channels or range(wider.channel_count))[: min(source.channel_count, model.channel_count)]
+    may_be_rows = type(source) is ArraySource and model.channel_count == 1
+    return OptionError(
+        f"{first}, but {second}. Choose which to compare, by name or position, as with ",
+        Option("columns", example),
+        f". If each row of {source.name} is a recording, pass a dict of them." if may_be_rows else ".",
+    )
+
+
+def load_samples(source: Source) -> NDArray[Any]:
+    """All of them, with any gaps, in shape (time, channels)."""
+    if source.length is not None and source.seekable:
+        return source.read(0, source.length).values
+    try:
+        parts = [np.array(chunk.values) for chunk in source.chunks()]
+    except Reordered:
+        return load_samples(source)
+    return np.concatenate(parts) if parts else np.empty(0)
 
 
 def load_query(query: Source) -> Doubles:
-    if query.length is not None and query.seekable:
-        return as_series(query.read(0, query.length).values, query.name, channels_first=False)
-    try:
-        parts = [np.array(chunk.values) for chunk in query.chunks()]
-    except Reordered:
-        return load_query(query)
-    return as_series(np.concatenate(parts) if parts else [], query.name, channels_first=False)
+    return as_series(load_samples(query), query.name, channels_first=False)
 
 
 def settle_order(sources: Iterable[Source]) -> bool:
