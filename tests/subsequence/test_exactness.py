@@ -1,5 +1,7 @@
 """The profile is brute force's, and matches are the greedy selection from the profile, to the bit."""
 
+from unittest import mock
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -7,6 +9,7 @@ from hypothesis import strategies as st
 from naive import search as naive
 
 import warpseek as ws
+from warpseek.subsequence import filter_choice
 from warpseek.subsequence.selection import Selector, pack_windows
 
 seeds = st.integers(0, 2**32)
@@ -99,7 +102,7 @@ def test_matches_are_the_greedy_selection_whatever_the_blocks_and_threads(blocks
     selection = draw_selection(random, profile, len(query))
     assert_greedy(ws.search(query, series, **selection, **options), profile, selection)
     options["threads"] = int(random.integers(1, 4))
-    with blocks_of(int(random.choice([3, 16, 17, 100]))):
+    with blocks_of(int(random.choice([3, 16, 17, 100]))), mock.patch.object(filter_choice, "PREPARING_CELLS", 0):
         assert_greedy(ws.search(query, series, **selection, **options), profile, selection)
         chunks = iter(np.split(series, np.sort(random.integers(len(series), size=5))))
         assert_greedy(ws.search(query, chunks, **selection, **options), profile, selection)
@@ -129,7 +132,8 @@ def test_ignored_spans_and_pauses_skip_exactly_their_windows(blocks_of, seed):
         paused = (np.diff(times[start : start + length]) > 2).any()
         if paused or any(first < start + length and start < stop for first, stop in spans):
             profile[start] = np.inf
-    with blocks_of(int(random.choice([7, 50, 500]))):
+    filtered = mock.patch.object(filter_choice, "PREPARING_CELLS", random.choice([0, np.inf]))
+    with blocks_of(int(random.choice([7, 50, 500]))), filtered:
         options = {"ignore": spans, "max_gap": 2}
         assert ws.distance_profile(query, pd.Series(series, times), **options).tolist() == profile.tolist()
         matches = ws.search(query, pd.Series(series, times), k=5, exclusion=3, **options)

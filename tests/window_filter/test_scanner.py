@@ -1,4 +1,4 @@
-"""The cascade may discard only windows that the judge would put past the limit.
+"""The filter may discard only windows that the judge would put past the limit.
 
 The limits here are windows' own distances, so that a margin too small by one rounding loses a window.
 """
@@ -12,6 +12,7 @@ import pytest
 from warpseek.inputs.options import CENTERED, RAW, STANDARDIZED
 from warpseek.kernels.structs import Allocation
 from warpseek.measures import DTW, MDC
+from warpseek.subsequence import filter_choice, filters
 from warpseek.subsequence.cpu_filter import filter as filtering
 from warpseek.subsequence.cpu_filter import prepared_query
 from warpseek.subsequence.cpu_filter.fft import prepare_spectrum
@@ -122,12 +123,19 @@ def scan_in_blocks(plan, series, breaks, limits, block):
 
 
 @pytest.fixture(autouse=True)
+def always_filtered(monkeypatch):
+    monkeypatch.setattr(filter_choice, "PREPARING_CELLS", 0)
+
+
+@pytest.fixture(autouse=True)
 def poisoned_memory(monkeypatch):
-    """Memory that the cascade is given unset holds NaN, infinity or large numbers, as it might by chance."""
+    """Memory that the filter is given unset holds NaN, infinity or large numbers, as it might by chance."""
     allocate, poisons = Allocation.__init__, np.array([np.nan, -np.nan, np.inf, -1e30, 7.0])
 
     def poisoned(self, kind, **fields):
         allocate(self, kind, **fields)
+        for name in kind.inner_structs:
+            fields |= {f"{name}.{inner}": given for inner, given in fields.pop(name, {}).items()}
         for name, given in fields.items():
             if kind.hints[name] not in (int, float) and isinstance(given, int) and self.array(name).dtype.kind == "f":
                 self.array(name)[:20000] = np.resize(poisons, min(given, 20000))
@@ -156,6 +164,13 @@ def check_case(rng, plan, series, breaks):
 def test_no_window_within_the_limit_is_lost(first_seed):
     for seed in range(first_seed, first_seed + 100):
         check_case(*make_case(seed))
+
+
+def test_no_window_is_lost_without_a_filter(monkeypatch):
+    monkeypatch.setattr(filter_choice, "PREPARING_CELLS", np.inf)
+    monkeypatch.setattr(filters, "_WINDOWS_AT_ONCE", 200)
+    for seed in range(60):
+        check_case(*make_case(seed, sizes=[300, 1500]))
 
 
 def test_correlation_by_fft_loses_no_window(monkeypatch):

@@ -44,8 +44,8 @@ _WORD, _CACHE_LINE = 8, 64
 
 
 class _StructType(types.Type):
-    def __init__(self, name: str, fields: dict[str, types.Type]) -> None:
-        self.fields = fields
+    def __init__(self, name: str, fields: dict[str, types.Type], positions: dict[str, int]) -> None:
+        self.fields, self.positions = fields, positions
         super().__init__(name)
 
 
@@ -64,14 +64,17 @@ class _StructFields(AttributeTemplate):
 
 
 def _field(context: BaseContext, builder: ir.IRBuilder, kind: _StructType, base: ir.Value, name: str) -> ir.Value:
-    """The address of a field. Each takes one word, in the order of the annotations."""
-    address = builder.gep(base, [context.get_constant(types.intp, _WORD * list(kind.fields).index(name))])
+    """The address of a field. Each takes one word, and an inner struct one for each of its own."""
+    address = builder.gep(base, [context.get_constant(types.intp, _WORD * kind.positions[name])])
+    if isinstance(kind.fields[name], _StructType):
+        return address
     return builder.bitcast(address, context.get_value_type(kind.fields[name]).as_pointer())
 
 
 @lower_getattr_generic(_StructType)
 def _read_field(context: BaseContext, builder: ir.IRBuilder, kind: _StructType, base: ir.Value, name: str) -> ir.Value:
-    return builder.load(_field(context, builder, kind, base, name))
+    address = _field(context, builder, kind, base, name)
+    return address if isinstance(kind.fields[name], _StructType) else builder.load(address)
 
 
 @lower_setattr_generic(_StructType)
@@ -86,10 +89,16 @@ def _from_address(context: BaseContext, builder: ir.IRBuilder, signature: Signat
 
 
 class Struct:
-    """Subclasses annotate their fields: int, float, Singles, Doubles or Integers. In a kernel, `Kind(address)` is
-    the struct at the address of an `Allocation`."""
+    """Subclasses annotate their fields: int, float, Singles, Doubles, Integers or another struct.
 
-    hints: ClassVar[dict[str, Any]] = {}
+    In a kernel, `Kind(address)` is the struct at the address of an `Allocation`. An inner struct lies within the
+    outer one, so `outer.inner.field` costs no more than `outer.field`. In Python that field is called "inner.field".
+    """
+
+    declared: ClassVar[dict[str, Any]] = {}
+    numba_type: ClassVar[_StructType]
+    hints: ClassVar[dict[str, Any]]
+    inner_structs: ClassVar[list[str]]
     positions: ClassVar[dict[str, int]]
     zeros: ClassVar[dict[str, int]]
     arrays: ClassVar[dict[str, np.dtype[Any]]]
@@ -99,16 +108,22 @@ class Struct:
         raise TypeError("Structs are made with Allocation, and opened only inside kernels.")
 
     def __init_subclass__(cls) -> None:
-        cls.hints = {**cls.hints, **inspect.get_annotations(cls)}
+        cls.declared, cls.hints = {**cls.declared, **inspect.get_annotations(cls)}, {}
+        scalars, fields, offsets = {int: types.int64, float: types.float64}, {}, {}
+        for name, hint in cls.declared.items():
+            offsets[name] = len(cls.hints)
+            if hint in scalars or hint in _ARRAYS:
+                fields[name], cls.hints[name] = scalars.get(hint) or types.CPointer(from_dtype(_ARRAYS[hint])), hint
+            else:
+                fields[name] = hint.numba_type
+                cls.hints |= {f"{name}.{inner}": inner_hint for inner, inner_hint in hint.hints.items()}
+        cls.inner_structs = [name for name in cls.declared if name not in cls.hints]
         cls.positions = {name: position for position, name in enumerate(cls.hints)}
         cls.zeros = dict.fromkeys(cls.hints, 0)
         cls.arrays = {name: _ARRAYS[hint] for name, hint in cls.hints.items() if hint in _ARRAYS}
         cls.packer = struct.Struct("".join("d" if hint is float else "q" for hint in cls.hints.values()))
-        scalars = {int: types.int64, float: types.float64}
-        fields = {
-            name: scalars.get(hint) or types.CPointer(from_dtype(_ARRAYS[hint])) for name, hint in cls.hints.items()
-        }
-        kind = _StructType(f"{cls.__module__}.{cls.__qualname__}", fields)  # Numba tells types apart by name.
+        # Numba tells types apart by name.
+        cls.numba_type = kind = _StructType(f"{cls.__module__}.{cls.__qualname__}", fields, offsets)
         type_callable(cls)(lambda context: lambda address: kind)
         lower_builtin(cls, types.Integer)(_from_address)
 
@@ -117,10 +132,13 @@ class Allocation:
     """A struct and its arrays in one block of memory, each aligned to a cache line.
 
     Give each array field its contents, or an int for that many uninitialised elements. A scalar field defaults to 0.
+    Give an inner struct a dict of its fields.
     """
 
     def __init__(self, kind: type[Struct], **fields: Any) -> None:
         self._kind = kind
+        for name in kind.inner_structs:
+            fields |= {f"{name}.{inner}": value for inner, value in fields.pop(name, {}).items()}
         self._places: dict[str, tuple[int, int]] = {}
         size, contents = _WORD * len(kind.positions), []
         for name, dtype in kind.arrays.items():

@@ -1,5 +1,7 @@
-"""The search cascade: a float32 filter that discards windows by lower bounds and hands the rest to the judge.
+"""The search filter: float32 lower bounds that discard windows, so that few need an exact distance.
 
-`sift` walks the series in tiles and pools the groups of neighbouring windows that cheap bounds cannot discard.
-`refine` takes the pool through dearer bounds, up to DTW itself.
+It has two halves, which Python calls alternately. `scan.scan_tiles` walks a block in tiles, applies the cheap bounds of
+`segments` and `correlation` to groups of 16 neighbouring windows, and puts the groups that are left in a pool.
+`refine.refine` takes the pool through the dearer bounds of `runs`, and last through `pruned_dtw`. What passes them all
+is listed in `survivors`. `state` has the memory that they share.
 """

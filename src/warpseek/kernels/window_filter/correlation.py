@@ -1,7 +1,7 @@
 """Without a band, every window's cost at once from its dot product with the query, by FFT.
 
 The samples are read as rows of GROUP, and each column is transformed in its own lane, so butterflies need no shuffles.
-The columns are mixed only in the spectrum. Two stretches go through together, as the real and the imaginary part.
+The columns are mixed only in the spectrum. Two spans of samples go through together, as real and imaginary parts.
 """
 
 import math
@@ -51,12 +51,12 @@ def rotate(value: Complex, cosine: float, sine: float) -> Complex:
 @kernel(inline=True)
 def butterflies(rows: Singles, spectrum: Spectrum, half: int, inverse: bool) -> None:
     """One stage of a radix-2 FFT. Forward stages leave the rows in bit-reversed order, and inverse ones restore it."""
-    size, turns = spectrum.rows, spectrum.turns
+    size, twiddles = spectrum.rows, spectrum.twiddles
     step = size // half
     for block in range(0, size, 2 * half):
         for j in range(half):
             a, b = load_row(rows, block + j), load_row(rows, block + j + half)
-            cosine, sine = turns[j * step], turns[j * step + 1]
+            cosine, sine = twiddles[j * step], twiddles[j * step + 1]
             if inverse:
                 b = rotate(b, cosine, sine)
             difference = a[0] - b[0], a[1] - b[1]
@@ -68,8 +68,11 @@ def butterflies(rows: Singles, spectrum: Spectrum, half: int, inverse: bool) -> 
 
 @kernel(inline=True)
 def mix(rows: Singles, spectrum: Spectrum, channel: int) -> None:
-    """Multiply by the query's spectrum. Column c meets the query's column v in the samples' column c + v, which for
-    c + v >= GROUP is a column of the next row: the same spectrum, turned."""
+    """Multiply by the query's spectrum.
+
+    A window that starts in column c meets the query's column v in the samples' column c + v. If c + v >= GROUP, that
+    is a column of the next row, whose spectrum is this row's times `delays`.
+    """
     scratch, delays = spectrum.scratch, spectrum.delays
     for first in range(0, spectrum.rows, MIXED_ROWS):
         for k in range(MIXED_ROWS):  # Stored well ahead of the loads that straddle them, which would stall.
@@ -100,8 +103,8 @@ def samples_before(samples: Singles, at: int, stop: int) -> Lanes:
 
 @kernel(inline=True)
 def take_dots(work: Work, spectrum: Spectrum, channel: int, first: int, last: int, stop: int) -> None:
-    """Put in `work.means` the dot products of the tile's windows from `first` to `last`, which end at `stop`."""
-    samples, dots = advance(work.arena, channel * work.arena_stride + work.tile_at), work.means
+    """Put in `work.tile.means` the dot products of the tile's windows from `first` to `last`, which end at `stop`."""
+    samples, dots = advance(work.pool.samples, channel * work.pool.stride + work.tile.at), work.tile.means
     rows, windows = spectrum.buffer, spectrum.windows
     for start in range(first, last + 1, 2 * windows):
         for t in range(spectrum.rows):
@@ -121,7 +124,7 @@ def take_dots(work: Work, spectrum: Spectrum, channel: int, first: int, last: in
 
 @kernel(inline=True)
 def correlation_cycles(work: Work, spectrum: Spectrum, count: int) -> int:
-    span = (work.live[count - 1] >> GROUP) - (work.live[0] >> GROUP)
+    span = (work.tile.live[count - 1] >> GROUP) - (work.tile.live[0] >> GROUP)
     return (span // (2 * spectrum.windows) + 1) * spectrum.rows * 200 * work.channels
 
 
@@ -129,30 +132,36 @@ def correlation_cycles(work: Work, spectrum: Spectrum, count: int) -> int:
 def bound_by_correlation(work: Work, query: Query, spectrum: Spectrum, count: int) -> int:
     """Thin out the tile's `count` live groups, and return how many are left.
 
-    The cost is |z|² − 2 z·q + |q|², whose terms may dwarf it. So each is taken at the end of its error that is safe.
+    The cost is |z|² − 2 z·q + |q|², whose terms may dwarf it. So each term's rounding error is taken off it.
     """
-    live, floors, length = work.live, work.floors, query.length
+    live, bounds, length = work.tile.live, work.tile.bounds, query.length
     first, last = live[0] >> GROUP, (live[count - 1] >> GROUP) + bit_length(live[count - 1] & ALL_LANES) - 1
     work.spent += correlation_cycles(work, spectrum, count)
     for channel in range(work.channels):
         take_dots(work, spectrum, channel, first, last, last + length)
-        base = channel * work.tile_stride
-        sums, squares = advance(work.sums, base + SUMS_START - 1), advance(work.squares, base + SUMS_START - 1)
+        base = channel * work.tile.stride
+        sums, squares = (
+            advance(work.tile.sums, base + SUMS_START - 1),
+            advance(work.tile.squares, base + SUMS_START - 1),
+        )
         query_sum, query_energy = spectrum.sums[channel], spectrum.energies[channel]
         error = spectrum.error * math.sqrt(squares[last + length] * query_energy)
         for g in range(count):
             i = live[g] >> GROUP
-            scale, shift = to_double(load(work.scales, base + i, GROUP)), to_double(load(work.shifts, base + i, GROUP))
+            scale, shift = (
+                to_double(load(work.tile.scales, base + i, GROUP)),
+                to_double(load(work.tile.shifts, base + i, GROUP)),
+            )
             total = load(sums, i + length, GROUP) - load(sums, i, GROUP)
             energy = (load(squares, i + length, GROUP) - load(squares, i, GROUP)) * scale * scale
             energy = multiply_add(shift, multiply_add(total * 2.0, scale, shift * length), energy)
-            dot = multiply_add(to_double(load(work.means, i, GROUP)) + error, scale, shift * query_sum)
-            cost = to_single(maximum(multiply_add(energy + query_energy, 1.0 / query.stretch, dot * -2.0), 0.0))
-            store(floors, i, cost + load(floors, i, GROUP) if channel else cost)
+            dot = multiply_add(to_double(load(work.tile.means, i, GROUP)) + error, scale, shift * query_sum)
+            cost = to_single(maximum(multiply_add(energy + query_energy, 1.0 / query.margin_factor, dot * -2.0), 0.0))
+            store(bounds, i, cost + load(bounds, i, GROUP) if channel else cost)
     kept = 0
     for g in range(count):
         i = live[g] >> GROUP
-        mask = live[g] & ALL_LANES & bits(load(floors, i, GROUP) <= query.cutoff)
+        mask = live[g] & ALL_LANES & bits(load(bounds, i, GROUP) <= query.cost_threshold)
         live[kept] = i << GROUP | mask
         kept += mask != 0
     return kept

@@ -1,4 +1,4 @@
-"""Banded float32 DTW of a batch of runs, one a lane, over only the cells that could still finish within the cutoff.
+"""Banded float32 DTW of a batch of runs, one a lane, over only the cells that could finish within the threshold.
 
 Rows are a run's samples and columns are the query's. A path may begin on the first row of any of the run's windows, so
 the cost at the last row of each is a lower bound for that window. For runs of one window it is DTW itself.
@@ -11,11 +11,13 @@ from ..jit import kernel
 from ..lanes import Lanes, gather_four, load, maximum, multiply_add, splat, store
 from ..strips import STRIP, Column, block_cells, is_alive, live_span, next_column
 from ..structs import Singles, advance
-from .runs import ABSOLUTE, RELATIVE, SCALE, SHIFT, separation, shape_of, widen
+from .runs import ABSOLUTE, RELATIVE, SCALE, SHIFT, scaling_of, separation, widen
 from .state import GROUP, Level, Query, Work
 
 State = tuple[Column, Lanes]
+"""A column of a strip, and the cell above it."""
 HIGH = STRIP * GROUP
+"""Where the upper ends of a strip's intervals begin, after the lower ends."""
 
 
 @kernel(inline=True)
@@ -28,12 +30,13 @@ def load_strip(work: Work, query: Query, level: Level, first_row: int, channels:
     """Normalise the next rows of each lane into the strip, and return their part of LB_Keogh."""
     cost = splat(np.float32(0.0), GROUP)
     for channel in range(channels):
-        shape, strip = shape_of(level, channel, 0), advance(work.strip, channel * 2 * HIGH)
-        samples = advance(work.arena, channel * work.arena_stride + first_row)
+        scaling, strip = scaling_of(level, channel, 0), advance(work.dtw.strip, channel * 2 * HIGH)
+        samples = advance(work.pool.samples, channel * work.pool.stride + first_row)
         rows = gather_four(samples, level.places, GROUP)
         for k in range(STRIP):
-            value = multiply_add(rows[k], load(shape, SCALE * GROUP, GROUP), load(shape, SHIFT * GROUP, GROUP))
-            low, high = widen(value, load(shape, RELATIVE * GROUP, GROUP), load(shape, ABSOLUTE * GROUP, GROUP), spread)
+            value = multiply_add(rows[k], load(scaling, SCALE * GROUP, GROUP), load(scaling, SHIFT * GROUP, GROUP))
+            relative, fixed = load(scaling, RELATIVE * GROUP, GROUP), load(scaling, ABSOLUTE * GROUP, GROUP)
+            low, high = widen(value, relative, fixed, spread)
             store(strip, k * GROUP, low)
             store(strip, HIGH + k * GROUP, high)
             place = channel * query.stride + first_row + k
@@ -57,45 +60,52 @@ def gaps_to(strip: Singles, value: float, spread: bool) -> Column:
 
 @kernel(inline=True)
 def sweep(
-    work: Work, query: Query, walls: Singles, span: tuple[int, int], state: State, several: int | None, spread: bool
+    work: Work,
+    query: Query,
+    band_mask: Singles,
+    span: tuple[int, int],
+    state: State,
+    many_channels: int | None,
+    spread: bool,
 ) -> State:
     """Compute a span of the strip's columns, given the column to their left and the cell above that."""
-    row, strip, stride, values = work.row, work.strip, query.stride, query.values
+    row, strip, stride, values = work.dtw.row, work.dtw.strip, query.stride, query.values
     column, corner = state
     for j in range(span[0], span[1]):
         a, b, c, d = gaps_to(strip, values[j], spread)
-        if not spread:  # Runs need no walls, since a wider band still bounds from below.
-            a, b, c, d = a + walls[j + 3], b + walls[j + 2], c + walls[j + 1], d + walls[j]
-        if several is not None:
+        if not spread:  # Runs need no mask, since a wider band still bounds from below.
+            a, b, c, d = a + band_mask[j + 3], b + band_mask[j + 2], c + band_mask[j + 1], d + band_mask[j]
+        if many_channels is not None:
             a, b, c, d = a * a, b * b, c * c, d * d
-            for channel in range(1, several):
+            for channel in range(1, many_channels):
                 e, f, g, h = gaps_to(advance(strip, channel * 2 * HIGH), values[channel * stride + j], spread)
                 a, b, c, d = multiply_add(e, e, a), multiply_add(f, f, b), multiply_add(g, g, c), multiply_add(h, h, d)
         above = load(row, j * GROUP, GROUP)
-        column, corner = next_column((a, b, c, d), several is None, column, above, corner), above
+        column, corner = next_column((a, b, c, d), many_channels is None, column, above, corner), above
         store(row, j * GROUP, column[3])
     return column, corner
 
 
 @kernel(inline=True)
-def warp_rows(work: Work, query: Query, level: Level, several: int | None, spread: bool) -> bool:
-    """Fill `work.ends` with the cost at each window's last row, or infinity. Returns False if time ran out."""
-    length, radius, width, row = query.length, query.radius, level.width, work.row
-    channels = 1 if several is None else several
-    rest = load(level.floors, 0, GROUP)  # LB_Keogh of the rows to come.
-    zero, infinity, cutoff = splat(0.0, rest), splat(np.inf, rest), splat(query.cutoff, rest)
-    paused = work.paused
-    begin, first, stop, cleared = paused[0], paused[1], paused[2], paused[3]  # Live columns, and those ever set.
+def fill_rows(work: Work, query: Query, level: Level, many_channels: int | None, spread: bool) -> bool:
+    """Fill `work.dtw.ends` with the cost at each window's last row, or infinity. Returns False if time ran out."""
+    length, radius, width, row = query.length, query.radius, level.width, work.dtw.row
+    channels = 1 if many_channels is None else many_channels
+    rest = load(level.bounds, 0, GROUP)  # LB_Keogh of the rows to come.
+    zero, infinity, cost_threshold = splat(0.0, rest), splat(np.inf, rest), splat(query.cost_threshold, rest)
+    paused = work.dtw.paused
+    # The columns from `first` to `stop` are within the threshold. Those from `cleared` on still hold old values.
+    begin, first, stop, cleared = paused[0], paused[1], paused[2], paused[3]
     paused[0] = paused[1] = paused[2] = paused[3] = 0
     if begin == 0:
-        block_cells(work.ends, 0, width + 2 * STRIP, rest, GROUP)
+        block_cells(work.dtw.ends, 0, width + 2 * STRIP, rest, GROUP)
     for i in range(begin, length + width - 1, STRIP):
         if i > begin and work.spent > work.cycles_a_call:
             paused[0], paused[1], paused[2], paused[3] = i, first, stop, cleared
-            store(level.floors, 0, rest)
+            store(level.bounds, 0, rest)
             return False
         rest -= load_strip(work, query, level, i, channels, spread)
-        allowance, edge = cutoff - maximum(rest, 0.0), min(length, i + STRIP + radius)
+        allowance, edge = cost_threshold - maximum(rest, 0.0), min(length, i + STRIP + radius)
         cleared = block_cells(row, cleared, edge, rest, GROUP)
         entry, corner = infinity, infinity
         if i < width:  # A path may begin on these rows.
@@ -103,17 +113,17 @@ def warp_rows(work: Work, query: Query, level: Level, several: int | None, sprea
         elif i - width + 1 - radius > first:
             first = i - width + 1 - radius
             corner = load(row, (first - 1) * GROUP, GROUP)
-        state, walls = ((entry, entry, entry, infinity), corner), advance(level.walls, radius - i)
+        state, band_mask = ((entry, entry, entry, infinity), corner), advance(level.band_mask, radius - i)
         span = first, min(edge, max(stop, first) + STRIP)
         while True:
-            state, stop = sweep(work, query, walls, span, state, several, spread), span[1]
+            state, stop = sweep(work, query, band_mask, span, state, many_channels, spread), span[1]
             if stop == edge or not is_alive(state[0], allowance):
                 break
             span = stop, min(edge, stop + STRIP)
         work.spent += strip_cycles(stop - first, channels)
         if stop == length and i + STRIP >= length:
             for k in range(STRIP):
-                store(work.ends, (i + k + STRIP - length + 1) * GROUP, state[0][k])
+                store(work.dtw.ends, (i + k + STRIP - length + 1) * GROUP, state[0][k])
         first, stop = live_span(row, first, stop, allowance, GROUP)
         if first == stop and i + STRIP >= width:
             break
@@ -121,8 +131,8 @@ def warp_rows(work: Work, query: Query, level: Level, several: int | None, sprea
 
 
 @kernel(inline=True)
-def warp(work: Work, query: Query, level: Level, several: int | None) -> bool:
-    """`warp_rows`, specialised by constants. `several` is the count of channels, or None for one."""
+def pruned_dtw(work: Work, query: Query, level: Level, many_channels: int | None) -> bool:
+    """`fill_rows`, specialised by constants. `many_channels` is the count of channels, or None for one."""
     if level.width > 1:
-        return warp_rows(work, query, level, several, True)
-    return warp_rows(work, query, level, several, False)
+        return fill_rows(work, query, level, many_channels, True)
+    return fill_rows(work, query, level, many_channels, False)

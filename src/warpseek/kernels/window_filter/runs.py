@@ -1,7 +1,7 @@
-"""Bounds along time, on a run of neighbouring windows at once.
+"""LB_Keogh and LB_Improved for a run of neighbouring windows at once, with consecutive samples in the lanes.
 
-The windows of a run normalise a sample to nearly the same value. So the run is one stretch of samples, each known to
-within a small spread, and a bound on that stretch holds for all its windows. A single window is a run with no spread.
+The windows of a run normalise a sample to nearly the same value. So the run is treated as one series whose samples are
+narrow intervals, and a bound on that series holds for all its windows. A single window is a run with no spread.
 """
 
 import numpy as np
@@ -25,7 +25,8 @@ from ..lanes import (
 from ..structs import Singles, advance
 from .state import GROUP, Level, Query, Work
 
-SCALE, SHIFT, RELATIVE, ABSOLUTE, SHAPE_FIELDS = range(5)
+SCALE, SHIFT, RELATIVE, ABSOLUTE, SCALING_FIELDS = range(5)
+"""A run's windows normalise sample y to within |z| * RELATIVE + ABSOLUTE of z = y * SCALE + SHIFT."""
 ROUNDING = 2.0**-20
 WIDEST_SPREAD = 0.5
 ENVELOPE_WINDOWS = 256
@@ -37,8 +38,8 @@ def keogh_cycles(work: Work, query: Query) -> int:
 
 
 @kernel(inline=True)
-def shape_of(level: Level, channel: int, slot: int) -> Singles:
-    return advance(level.shapes, channel * SHAPE_FIELDS * GROUP + slot)
+def scaling_of(level: Level, channel: int, slot: int) -> Singles:
+    return advance(level.scalings, channel * SCALING_FIELDS * GROUP + slot)
 
 
 @kernel(inline=True)
@@ -50,31 +51,31 @@ def span_of(values: Lanes, mask: int) -> tuple[float, float]:
 
 
 @kernel(inline=True)
-def shape_run(work: Work, level: Level, values: Singles, mask: int, first: int) -> bool:
-    """Describe the run in the level's next slot. Returns whether its windows are alike enough to share bounds."""
+def describe_run(work: Work, level: Level, values: Singles, mask: int, first: int) -> bool:
+    """Put the run's scaling in the level's next slot. Returns whether its windows' are close enough to share it."""
     for channel in range(work.channels):
         scales, shifts = advance(values, (1 + 2 * channel) * GROUP), advance(values, (2 + 2 * channel) * GROUP)
-        shape = shape_of(level, channel, level.queued)
+        scaling = scaling_of(level, channel, level.queued)
         if level.width == 1:
-            shape[SCALE * GROUP], shape[SHIFT * GROUP] = scales[first], shifts[first]
-            shape[RELATIVE * GROUP] = shape[ABSOLUTE * GROUP] = 0.0
+            scaling[SCALE * GROUP], scaling[SHIFT * GROUP] = scales[first], shifts[first]
+            scaling[RELATIVE * GROUP] = scaling[ABSOLUTE * GROUP] = 0.0
             continue
-        scale, wobble = span_of(load(scales, 0, GROUP), mask)
-        relative = wobble / scale if scale > 0.0 else 0.0
+        scale, scale_spread = span_of(load(scales, 0, GROUP), mask)
+        relative = scale_spread / scale if scale > 0.0 else 0.0
         if relative > WIDEST_SPREAD:
             return False
         # The spread is least if it is measured at the sample that the first window normalises to 0.
         pivot = -shifts[first] / scales[first] if scale > 0.0 else 0.0
         middle, spread = span_of(multiply_add(load(scales, 0, GROUP), pivot, load(shifts, 0, GROUP)), mask)
-        shape[SCALE * GROUP], shape[SHIFT * GROUP] = scale, middle - pivot * scale
-        shape[RELATIVE * GROUP] = relative + ROUNDING
-        shape[ABSOLUTE * GROUP] = spread + relative * abs(middle) + ROUNDING * (abs(pivot * scale) + abs(middle))
+        scaling[SCALE * GROUP], scaling[SHIFT * GROUP] = scale, middle - pivot * scale
+        scaling[RELATIVE * GROUP] = relative + ROUNDING
+        scaling[ABSOLUTE * GROUP] = spread + relative * abs(middle) + ROUNDING * (abs(pivot * scale) + abs(middle))
     return True
 
 
 @kernel(inline=True)
 def widen(value: Lanes, relative: Lanes, fixed: Lanes, spread: bool) -> tuple[Lanes, Lanes]:
-    """The least and the greatest that a run's windows make of a sample which its middle normalises to `value`."""
+    """The interval that holds a sample as each of a run's windows normalises it, given the run's own `value`."""
     if not spread:
         return value, value
     margin = multiply_add(absolute(value), relative, fixed)
@@ -88,13 +89,13 @@ def separation(low: Lanes, high: Lanes, lower: Lanes, upper: Lanes) -> Lanes:
 
 
 @kernel(inline=True)
-def shape_lanes(level: Level, channel: int) -> tuple[Lanes, Lanes, Lanes, Lanes]:
-    shape = shape_of(level, channel, level.queued)
+def scaling_lanes(level: Level, channel: int) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+    scaling = scaling_of(level, channel, level.queued)
     return (
-        splat(shape[SCALE * GROUP], GROUP),
-        splat(shape[SHIFT * GROUP], GROUP),
-        splat(shape[RELATIVE * GROUP], GROUP),
-        splat(shape[ABSOLUTE * GROUP], GROUP),
+        splat(scaling[SCALE * GROUP], GROUP),
+        splat(scaling[SHIFT * GROUP], GROUP),
+        splat(scaling[RELATIVE * GROUP], GROUP),
+        splat(scaling[ABSOLUTE * GROUP], GROUP),
     )
 
 
@@ -103,8 +104,8 @@ def keogh_cost(work: Work, query: Query, level: Level, at: int) -> float:
     """LB_Keogh of the run in the level's next slot against the query's envelope."""
     cost, spread = splat(np.float32(0.0), GROUP), level.width > 1
     for channel in range(work.channels):
-        scale, shift, relative, fixed = shape_lanes(level, channel)
-        samples = advance(work.arena, channel * work.arena_stride + at)
+        scale, shift, relative, fixed = scaling_lanes(level, channel)
+        samples = advance(work.pool.samples, channel * work.pool.stride + at)
         lower, upper = advance(level.lower, channel * query.stride), advance(level.upper, channel * query.stride)
         for i in range(0, query.length, GROUP):
             value = multiply_add(load(samples, i, GROUP), scale, shift)
@@ -115,21 +116,21 @@ def keogh_cost(work: Work, query: Query, level: Level, at: int) -> float:
 
 
 @kernel(inline=True)
-def envelop(work: Work, query: Query, at: int, reach: int) -> int:
-    """Take the envelope of some windows' samples from `at`, not past their `reach`. Returns the cycles spent."""
+def take_envelope(work: Work, query: Query, at: int, reach: int) -> int:
+    """Take the envelope of the pool's samples from `at`, and not past `reach`. Returns the cycles spent."""
     size, radius = min(reach - at, 2 * query.length + ENVELOPE_WINDOWS), query.radius
     for channel in range(work.channels):
-        samples = advance(work.arena, channel * work.arena_stride + at)
-        lower = advance(work.envelope_lower, channel * work.envelope_stride)
-        upper = advance(work.envelope_upper, channel * work.envelope_stride)
+        samples = advance(work.pool.samples, channel * work.pool.stride + at)
+        lower = advance(work.envelope.lower, channel * work.envelope.stride)
+        upper = advance(work.envelope.upper, channel * work.envelope.stride)
         fill_envelope(lower, upper, samples, size, 1, (radius, radius), size)
-    work.enveloped_from, work.enveloped_to = at, at + size
+    work.envelope.first, work.envelope.stop = at, at + size
     return size * work.channels
 
 
 @kernel(inline=True)
 def improved_cost(work: Work, query: Query, level: Level, at: int, last: int, keogh: float) -> float:
-    """The greater of LB_Keogh with the roles reversed and LB_Improved, for a run whose last window is `last` on.
+    """The greater of LB_Keogh with the roles reversed and LB_Improved, for a run of `last` + 1 starts from `at`.
 
     LB_Improved's second pass needs the envelope of the samples once clamped to the query's envelope. That lies within
     the samples' own envelope, widened to the query's inner one.
@@ -137,9 +138,9 @@ def improved_cost(work: Work, query: Query, level: Level, at: int, last: int, ke
     reverse = extra = splat(np.float32(0.0), GROUP)
     spread = level.width > 1
     for channel in range(work.channels):
-        scale, shift, relative, fixed = shape_lanes(level, channel)
-        place, base = channel * work.envelope_stride + at - work.enveloped_from, channel * query.stride
-        lower, upper = advance(work.envelope_lower, place), advance(work.envelope_upper, place)
+        scale, shift, relative, fixed = scaling_lanes(level, channel)
+        place, base = channel * work.envelope.stride + at - work.envelope.first, channel * query.stride
+        lower, upper = advance(work.envelope.lower, place), advance(work.envelope.upper, place)
         values = advance(query.values, base)
         inner_lower, inner_upper = advance(query.inner_lower, base), advance(query.inner_upper, base)
         for j in range(0, query.length, GROUP):

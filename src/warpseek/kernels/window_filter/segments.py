@@ -1,9 +1,10 @@
 """Bounds on groups of neighbouring windows, one a lane: the two corner cells, and LB_Keogh on segment means.
 
-The squared distance to an interval is convex, so a segment of w samples costs at least w times the distance from its
-mean to the mean of the envelope. A width of 1 is LB_Keogh itself.
+The squared distance to an interval is convex, so a segment of w samples costs at least w times the squared distance
+from its mean to the mean of the envelope. A width of 1 is LB_Keogh itself.
 
-Each pass adds a few segments to every live group of the tile and drops the dead, without a branch to mispredict.
+A group is live while any of its windows is within the threshold. Each pass adds a few segments to the bounds of every
+live group of the tile, and drops the groups that then exceed it, without a branch to mispredict.
 """
 
 import numpy as np
@@ -13,13 +14,14 @@ from ..jit import kernel
 from ..lanes import Lanes, absolute, bits, count_bits, load, minimum, multiply_add, store, to_single
 from ..structs import Singles, advance
 from .correlation import bound_by_correlation, correlation_cycles
-from .gates import is_open, settle
+from .payoff import is_worth_trying, record_payoff
 from .runs import keogh_cycles
 from .state import ALL_LANES, BUNDLE, GROUP, LB_KEOGH, LB_MEANS, Level, Query, Segments, Spectrum, Work
-from .threshold import tally
+from .survivors import count_windows
 from .tiles import SUMS_START
 
 Segment = tuple[Singles, float, float]
+"""The samples' means where a segment lies in the tile's first window, and the range of its envelope."""
 BUNDLE_CYCLES = 8
 
 
@@ -28,8 +30,8 @@ def take_means(work: Work, width: int, first: int, stop: int) -> None:
     """The mean of the `width` samples from each position of the tile between `first` and `stop`."""
     share = 1.0 / width
     for channel in range(work.channels):
-        sums = advance(work.sums, channel * work.tile_stride + SUMS_START - 1)
-        means = advance(work.means, channel * work.tile_stride)
+        sums = advance(work.tile.sums, channel * work.tile.stride + SUMS_START - 1)
+        means = advance(work.tile.means, channel * work.tile.stride)
         for i in range(first, stop, GROUP):
             store(means, i, to_single(load(sums, i + width, GROUP) - load(sums, i, GROUP)) * share)
 
@@ -68,14 +70,14 @@ def add_bundle(work: Work, query: Query, segments: Segments, bundle: int, count:
     With `layers`, the cost begins afresh from so many layers at each corner, in the bundle's channel.
     """
     channel, k, last = segments.channels[bundle], bundle * BUNDLE, query.length - 1
-    base = channel * work.tile_stride
-    scales, shifts, floors, live = advance(work.scales, base), advance(work.shifts, base), work.floors, work.live
-    samples = advance(work.arena, channel * work.arena_stride + work.tile_at)
+    base, bounds, live = channel * work.tile.stride, work.tile.bounds, work.tile.live
+    scales, shifts = advance(work.tile.scales, base), advance(work.tile.shifts, base)
+    samples = advance(work.pool.samples, channel * work.pool.stride + work.tile.at)
     values = advance(query.values, channel * query.stride)
-    source = samples if segments.width == 1 else advance(work.means, base)
+    source = samples if segments.width == 1 else advance(work.tile.means, base)
     first, second = segment_at(segments, source, k), segment_at(segments, source, k + 1)
     third, fourth = segment_at(segments, source, k + 2), segment_at(segments, source, k + 3)
-    width, cutoff, kept = np.float32(segments.width), np.float32(query.cutoff), 0
+    width, cost_threshold, kept = np.float32(segments.width), np.float32(query.cost_threshold), 0
     for g in range(count):
         i, mask = live[g] >> GROUP, live[g] & ALL_LANES
         scale, shift = load(scales, i, GROUP), load(shifts, i, GROUP)
@@ -83,12 +85,12 @@ def add_bundle(work: Work, query: Query, segments: Segments, bundle: int, count:
             cost = corner_cost(advance(samples, i), values, 1, scale, shift, layers)
             cost += corner_cost(advance(samples, i + last), advance(values, last), -1, scale, shift, layers)
         else:
-            cost = load(floors, i, GROUP)
+            cost = load(bounds, i, GROUP)
         a, b = gap_at(first, i, scale, shift, banded), gap_at(second, i, scale, shift, banded)
         c, d = gap_at(third, i, scale, shift, banded), gap_at(fourth, i, scale, shift, banded)
         cost = multiply_add(multiply_add(d, d, multiply_add(c, c, multiply_add(b, b, a * a))), width, cost)
-        store(floors, i, cost)
-        mask &= bits(cost <= cutoff)
+        store(bounds, i, cost)
+        mask &= bits(cost <= cost_threshold)
         live[kept] = i << GROUP | mask
         kept += mask != 0
     work.spent += count * BUNDLE_CYCLES
@@ -99,8 +101,8 @@ def add_bundle(work: Work, query: Query, segments: Segments, bundle: int, count:
 def bound_by_segments(work: Work, query: Query, segments: Segments, count: int) -> int:
     """Thin out the tile's `count` live groups, and return how many are left."""
     if segments.width > 1:
-        last = work.live[count - 1] >> GROUP
-        take_means(work, segments.width, work.live[0] >> GROUP, last + query.length + GROUP - segments.width)
+        last = work.tile.live[count - 1] >> GROUP
+        take_means(work, segments.width, work.tile.live[0] >> GROUP, last + query.length + GROUP - segments.width)
     bundle = 0
     while count and bundle < segments.bundles:
         # Without a band the envelope is a line, and needs no clamp unless the bundle ends in padding.
@@ -122,14 +124,15 @@ def bound_by_segments(work: Work, query: Query, segments: Segments, count: int) 
 
 @kernel(inline=True)
 def prefers_correlation(work: Work, query: Query, points: Segments, count: int) -> bool:
-    """Whether an FFT beats summing samples, which for groups that have come so far abandons about halfway."""
+    """Whether an FFT is cheaper than summing squares, which for groups that got this far is abandoned about halfway."""
     summing = count * points.bundles * BUNDLE_CYCLES // 2
-    return not work.probing and summing > correlation_cycles(work, Spectrum(query.spectrum), count)
+    return not work.seeds_only and summing > correlation_cycles(work, Spectrum(query.spectrum), count)
 
 
 @kernel(inline=True)
 def thin_groups(work: Work, query: Query, count: int, windows: int) -> int:
     """Take the tile's `count` groups, which hold so many windows, through each width of segment. Returns those left."""
+    may_discard = not work.seeds_only and query.cost_threshold < np.inf
     for stage in range(query.segment_stages):
         segments = Segments(query.segments[stage])
         if count == 0:
@@ -137,16 +140,17 @@ def thin_groups(work: Work, query: Query, count: int, windows: int) -> int:
         spent, left = work.spent, 0
         if segments.width == 1 and query.spectrum and prefers_correlation(work, query, segments, count):
             count = bound_by_correlation(work, query, Spectrum(query.spectrum), count)
-        elif stage == 0 or (not work.probing and query.cutoff < np.inf and is_open(segments, windows)):
+        elif stage == 0 or (may_discard and is_worth_trying(segments, windows)):
             count = bound_by_segments(work, query, segments, count)
         else:
             continue
         for g in range(count):
-            left += count_bits(work.live[g] & ALL_LANES)
-        tally(work, query, LB_KEOGH if segments.width == 1 else LB_MEANS, windows - left)
+            left += count_bits(work.tile.live[g] & ALL_LANES)
+        count_windows(work, query, LB_KEOGH if segments.width == 1 else LB_MEANS, windows - left)
+        # Discarding a window saves what the next stage would have spent on it.
         worth = Segments(query.segments[stage + 1]).unit_cycles if stage + 1 < query.segment_stages else 0.0
         level = Level(query.levels[0])
         worth = worth or (keogh_cycles(work, query) + 0.5 * level.unit_cycles) / level.width
-        settle(segments, windows, work.spent - spent, (windows - left) * worth)
+        record_payoff(segments, windows, work.spent - spent, (windows - left) * worth)
         windows = left
     return count

@@ -1,16 +1,13 @@
-"""The memory that the cascade's stages share.
-
-`subsequence.stages` and `subsequence.filtering` size and fill it.
-"""
+"""The memory that the filter's stages share. `subsequence.cpu_filter` sizes and fills it."""
 
 from ...inputs.arrays import Doubles, Integers
 from ..structs import Singles, Struct
 
 GROUP = 16
-"""Windows with consecutive starts that are bounded together, one a lane. Also the lanes of a DTW batch."""
+"""How many windows with consecutive starts are bounded together, one a lane. Also the lanes of a DTW batch."""
 ALL_LANES = 2**GROUP - 1
 BUNDLE = 4
-"""Segments that are summed between checks for abandoning."""
+"""How many segments are summed between checks for early abandoning."""
 MOST_TILE_WINDOWS = 32768
 
 STAGES = ("skipped", "lb_means", "lb_keogh", "lb_improved", "dtw", "judged")
@@ -18,10 +15,12 @@ SKIPPED, LB_MEANS, LB_KEOGH, LB_IMPROVED, DTW, JUDGED, STAGE_COUNT = range(len(S
 
 FLOAT64, FLOAT32, INT16 = range(3)  # Each is half the size of the last.
 
-# The columns of Work.groups.
+# The columns of Pool.groups: where the group's first sample lies in Pool.samples and in the block, a bit for each
+# window not yet discarded, the query's next group or -1, and where in Pool.samples the usable samples end.
 AT, START, LIVE, NEXT, REACH, GROUP_COLUMNS = range(6)
-# The columns of Work.found. An entry is COUNT consecutive windows, which are all the same if ALIKE is set.
-OWNER, FIRST, COUNT, ALIKE, FOUND_COLUMNS = range(5)
+# The columns of Survivors.entries. An entry is COUNT consecutive windows of the query OWNER, from the start FIRST.
+# IDENTICAL says that they hold the same samples, so that one distance serves them all.
+OWNER, FIRST, COUNT, IDENTICAL, SURVIVOR_COLUMNS = range(5)
 
 OFFSET_RATIO = 256.0
 """The most deviations that a window's mean may lie from its tile's origin, which limits float32's error."""
@@ -29,21 +28,21 @@ VARIANCE_ERROR = 2.0**-19
 """The largest relative error that rounding in the running squares may put in a window's variance."""
 
 
-class Gate(Struct):
-    """The account of an optional stage."""
+class Payoff(Struct):
+    """What an optional stage has cost and saved, by which it is skipped where it does not pay."""
 
-    credit: float
-    unit_cycles: float
+    credit: float  # The cycles that it has saved later stages, less its own.
+    unit_cycles: float  # What it has lately cost for one window or run.
 
 
-class Segments(Gate):
-    """Stretches of the query, of one width, with the means of its envelope. Most telling bundle first."""
+class Segments(Payoff):
+    """The query cut into segments of one width, with its envelope's mean over each. Those that prune most are first."""
 
     width: int
-    layers: int  # How many layers of cells at each corner it adds, and so how many rows it leaves out.
+    layers: int  # How many layers of LB_Kim it adds at each corner. The segments leave those rows out.
     bundles: int
     channels: Integers  # One for each bundle.
-    offsets: Integers
+    offsets: Integers  # One for each segment, as are the next two.
     lower: Singles
     upper: Singles
 
@@ -52,9 +51,9 @@ class Spectrum(Struct):
     """A query without a band, for correlation by FFT. Complex numbers are pairs of floats."""
 
     rows: int
-    windows: int
+    windows: int  # How many dot products the real part of one transform gives, and the imaginary part too.
     error: float  # In a dot product, as a share of the product of the norms.
-    turns: Singles  # The first half of the roots of unity.
+    twiddles: Singles  # The first half of the roots of unity.
     delays: Singles  # What moves each frequency on by a row. Frequencies are in bit-reversed order.
     weights: Singles  # (channels, rows, GROUP): the conjugate spectrum of each of the query's columns, over `rows`.
     sums: Doubles  # Of each channel, and of its squares.
@@ -63,23 +62,25 @@ class Spectrum(Struct):
     scratch: Singles
 
 
-class Level(Gate):
+class Level(Payoff):
     """A stage of DTW in which each lane bounds a run of up to `width` neighbouring windows at once."""
 
     width: int
     lower: Singles  # (channels, stride): the range of query values that each row of a run can meet.
     upper: Singles
-    walls: Singles  # 0 on the diagonals in the band, and infinity on those beside it.
-    improved: int  # The address of LB_Improved's Gate.
-    queued: int
-    groups: Integers  # The queue: each run's group, its live windows, where its samples lie, and its LB_Keogh.
-    masks: Integers
-    places: Integers
-    floors: Singles
-    shapes: Singles  # (channels, 4, GROUP): each run's scale, shift, and relative and absolute spread.
+    band_mask: Singles  # Added to a cell: 0 on the diagonals in the band, and infinity on those beside it.
+    improved: Payoff  # Of LB_Improved, at this level.
+    queued: int  # How many runs wait for DTW. The fields below have a slot for each.
+    groups: Integers
+    masks: Integers  # The run's windows, as lanes of its group.
+    places: Integers  # Where its first sample lies in Pool.samples.
+    bounds: Singles  # Its LB_Keogh.
+    scalings: Singles  # (channels, SCALING_FIELDS, GROUP): how it is normalised.
 
 
 class Query(Struct):
+    """One query: first what is prepared once, then its threshold, and then how far it has come in the block."""
+
     index: int
     length: int
     radius: int
@@ -89,89 +90,130 @@ class Query(Struct):
     inner_upper: Singles
     origin: Doubles  # The filter sees (x - origin) * gain, so that any scale fits float32.
     gain: float
-    slack: float  # A true distance d may look like (d * gain + slack) * stretch to the filter.
-    stretch: float
+    distance_gain: float  # A window at distance d has a DTW of at most d * distance_gain in the filter's units,
+    margin: float  # which rounding can make as large as (d * distance_gain + margin) * margin_factor.
+    margin_factor: float
     segment_stages: int
     segments: Integers  # Addresses of Segments, coarse to fine.
     spectrum: int  # The address of a Spectrum, or 0.
     level_count: int
     levels: Integers  # Addresses of Levels, from wide runs to single windows.
 
-    limit: float  # The distance past which no window matters.
-    cutoff: float  # The same as a cost in the filter, with its margin.
-    spacing: int
-    witness_count: int
-    witness_starts: Integers
-    witness_distances: Doubles
+    threshold: float  # The distance past which no window matters.
+    cost_threshold: float  # The same as a cost in the filter's units, with the margin for rounding.
+    k: int  # How many matches are wanted, or 0 if the filter is not to lower the threshold itself.
+    spacing: int  # Windows this far apart cannot both be excluded by one match.
+    best_starts: Integers  # The best k windows so far that keep that spacing.
+    best_distances: Doubles  # An upper bound on each one's distance.
 
     cursor: int  # The next window of the block, and the end of them.
     stop: int
-    next_break: int
-    stuck: int  # Whether the window at the cursor did not suit the last tile.
+    next_skip: int  # Its next row in the block's table of starts to skip.
+    at_irregular: int  # Whether the last tile could not resolve the window at the cursor.
     first_group: int  # Its groups in the pool are a linked list.
     last_group: int
-    next_scout: int
-    scout_groups: int  # How many groups send one scout.
-    admitted: int  # The group that is being refined, or -1 while scouts are out.
+    next_seed: int  # The first group not yet searched for a seed, or -1.
+    groups_a_seed: int
+    admitted: int  # The group that is being refined, or -1 while seeds are.
 
 
-class Work(Struct):
-    channels: int
-    normalization: int
-    is_dtw: int  # Whether DTW is the measure itself, and so bounds it from above as well.
-    probing: int  # Whether this pass only sends scouts, to find a threshold.
-    query_count: int
-    queries: Integers
-    counts: Integers  # (queries, STAGES): how many windows each stage has dealt with.
-    spent: int  # A rough count of cycles, by which a kernel knows when to return to Python.
-    cycles_a_call: int
+class Block(Struct):
+    """The user's samples, (size, channels), which are read in place."""
 
-    samples: int  # The block: its address, dtype, length and position on the global axis.
-    kind: int
+    address: int
+    kind: int  # FLOAT64, FLOAT32 or INT16.
     size: int
-    offset: int
+    offset: int  # The position of its first sample in the whole search.
 
-    tile_windows: int  # The most that a tile may hold, and how many the next will.
-    tile_wanted: int
-    tile_stride: int
-    tile_start: int
-    tile_size: int
-    tile_at: int  # The tile's place in `arena`.
-    origins: Doubles
+
+class Tile(Struct):
+    """The cache-sized part of the block that is being scanned."""
+
+    most_windows: int
+    next_windows: int  # How many the next tile will hold.
+    stride: int
+    start: int  # In the block.
+    size: int
+    at: int  # Where its samples lie in Pool.samples.
+    origins: Doubles  # Each channel's samples are held as (x - origin) * gain.
     gains: Doubles
-    staging: Doubles
-    sums: Doubles  # (channels, tile_stride), as are the next four.
+    staging: Doubles  # One channel, made contiguous.
+    sums: Doubles  # Running sums, (channels, stride). The next four have that shape too.
     squares: Doubles
     scales: Singles  # Sample y of a window normalises to y * scale + shift.
     shifts: Singles
-    means: Singles
-    live: Integers  # The tile's live groups, each as its first window << GROUP | its live lanes.
-    floors: Singles  # Each window's best lower bound so far.
+    means: Singles  # Of the segment that begins at each sample. The FFT puts its dot products here.
+    live: Integers  # The groups not yet discarded, each as its first window << GROUP | its live lanes.
+    bounds: Singles  # Each window's best lower bound so far.
 
-    arena_stride: int
-    arena: Singles  # (channels, arena_stride): the samples of the tiles that have groups in the pool.
-    pool_quota: int  # The pool is refined once it has so many groups, or sifting has spent `patience` cycles.
+
+class Pool(Struct):
+    """The groups that the cheap bounds left, from several tiles, so that DTW has enough to fill its lanes."""
+
+    stride: int
+    samples: Singles  # (channels, stride): those of the tiles that have groups here.
+    quota: int  # It is refined once it has so many groups, or scanning has spent `patience` cycles.
     patience: int
-    pool_size: int
-    pooled: int
-    groups: Integers  # (pool_size, GROUP_COLUMNS)
-    group_values: Singles  # (pool_size, 1 + 2 * channels, GROUP): floors, then each channel's scales and shifts.
+    capacity: int
+    count: int
+    groups: Integers  # (capacity, GROUP_COLUMNS)
+    values: Singles  # (capacity, 1 + 2 * channels, GROUP): lower bounds, then each channel's scales and shifts.
 
-    refining: int  # The query that the pending runs belong to. Those before it are done.
-    pending_count: int
-    pending: Integers  # A stack of (group, mask, level) on their way to a level's queue.
-    enveloped_from: int  # The stretch of the arena whose envelope is at hand.
-    enveloped_to: int
-    envelope_stride: int
-    envelope_lower: Singles
-    envelope_upper: Singles
+
+class Pending(Struct):
+    """Windows on their way from the pool, or from a level of wider runs, to a level's queue."""
+
+    query: int  # Whose they are. The queries before it have been refined.
+    count: int
+    stack: Integers  # Rows of (group, lanes, level).
+
+
+class Envelope(Struct):
+    """The envelope of Pool.samples from `first` up to `stop`, made when LB_Improved needs it."""
+
+    first: int
+    stop: int
+    stride: int
+    lower: Singles
+    upper: Singles
+
+
+class Recurrence(Struct):
+    """The memory of one batch of DTW."""
+
     strip: Singles  # (channels, 2, STRIP, GROUP): the least and greatest value of each row.
-    row: Singles
-    ends: Singles
-    paused: Integers  # Where a batch stopped for want of time: its next row, or 0, and the state of its last.
+    row: Singles  # The last row of the last strip.
+    ends: Singles  # The cost in the last column, at the last row of each of a run's windows.
+    paused: Integers  # Where a batch stopped for want of time: its next row, or 0, and the live span of its last.
 
-    found_count: int
-    found_windows: int
-    crowded: int  # Whether so much waits for the judge that no more tiles may be sifted.
-    found: Integers  # (entries, FOUND_COLUMNS): the windows for the judge.
-    found_floors: Doubles  # A lower bound on each entry's distance.
+
+class Survivors(Struct):
+    """The windows that wait for their exact distances."""
+
+    count: int
+    windows: int
+    is_full: int  # Whether they must be taken before another tile is scanned.
+    entries: Integers  # (entries, SURVIVOR_COLUMNS)
+    bounds: Doubles  # A lower bound on each entry's distance.
+
+
+class Work(Struct):
+    """All the state of one thread's filter."""
+
+    channels: int
+    normalization: int
+    is_dtw: int  # Whether DTW is the measure itself, and so bounds it from above as well.
+    seeds_only: int  # Whether this pass only solves a few promising windows, to find a first threshold.
+    query_count: int
+    queries: Integers  # Addresses.
+    counts: Integers  # (queries, STAGES): how many windows each stage has dealt with.
+    spent: int  # A rough count of cycles. A kernel returns to Python, which answers Ctrl-C, after `cycles_a_call`.
+    cycles_a_call: int
+
+    block: Block
+    tile: Tile
+    pool: Pool
+    pending: Pending
+    envelope: Envelope
+    dtw: Recurrence
+    survivors: Survivors

@@ -1,8 +1,8 @@
-"""Tiles: cache-sized stretches of the block, recentred and rescaled, with every window's mean and deviation.
+"""Tiles: cache-sized parts of the block, recentred and rescaled, with every window's mean and deviation.
 
-A window is regular if its tile's running sums resolve it well. The first one that is not (a gap, a flat stretch, the
-calm after a spike) ends the tile, and the next tile is centred on it. So the bounds see only regular windows, and one
-margin covers them all.
+A window is regular if its tile's running sums give its mean and deviation to nearly float32's precision. The first
+one that is not (a gap, a flat window, the calm after a spike) ends the tile, and the next tile is centred on it. So
+the bounds see only regular windows, and one margin for rounding covers them all.
 """
 
 import math
@@ -32,7 +32,7 @@ SUM_LANES = 8 if REGISTER_BYTES == 64 else 4
 SUMS_START = 8
 """The index of the sum of one sample. The zero before it is the sum of none, and stores stay aligned."""
 FLAT_GAIN = 2.0**900
-"""The gain of a flat channel: under it no change is small enough for its square to vanish."""
+"""The gain of a flat channel. It is so large that any change at all shows in the running squares."""
 TINY, HUGE = 2.0**-60, 2.0**80
 """The range of sums of squares that leaves float32 room to work."""
 
@@ -45,16 +45,19 @@ def summing_error(tile_size: int, length: int) -> float:
 
 @kernel(inline=True)
 def sample(work: Work, index: int) -> float:
-    if work.kind == FLOAT64:
-        return pointer(work.samples, np.float64)[index]
-    if work.kind == FLOAT32:
-        return pointer(work.samples, np.float32)[index]
-    return pointer(work.samples, np.int16)[index]
+    if work.block.kind == FLOAT64:
+        return pointer(work.block.address, np.float64)[index]
+    if work.block.kind == FLOAT32:
+        return pointer(work.block.address, np.float32)[index]
+    return pointer(work.block.address, np.int16)[index]
 
 
 @kernel(inline=True)
-def add_on(values: Lanes, carried: tuple[Lanes, Lanes, Lanes, Lanes]) -> tuple[Lanes, Lanes, Lanes, Lanes]:
-    """One step of a running sum: the values and their sums by 2, by 4 and from the start, given the last step's."""
+def prefix_step(values: Lanes, carried: tuple[Lanes, Lanes, Lanes, Lanes]) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+    """One step of a prefix sum across lanes, by doubling.
+
+    Returns the values and their sums over the last 2, the last 4 and all samples. `carried` is the last step's result.
+    """
     twos = values + shift_in(carried[0], values, 1)
     fours = twos + shift_in(carried[1], twos, 2)
     whole = fours + shift_in(carried[2], fours, 4) if SUM_LANES == 8 else fours
@@ -64,14 +67,14 @@ def add_on(values: Lanes, carried: tuple[Lanes, Lanes, Lanes, Lanes]) -> tuple[L
 @kernel(inline=True)
 def accumulate(work: Work, channel: int, address: int, kind: int) -> None:
     """Recentre one channel of the tile, which lies contiguous at `address`, and take its running sums."""
-    origin, gain = work.origins[channel], work.gains[channel]
-    values = advance(work.arena, channel * work.arena_stride + work.tile_at)
-    sums = advance(work.sums, channel * work.tile_stride + SUMS_START)
-    squares = advance(work.squares, channel * work.tile_stride + SUMS_START)
+    origin, gain = work.tile.origins[channel], work.tile.gains[channel]
+    values = advance(work.pool.samples, channel * work.pool.stride + work.tile.at)
+    sums = advance(work.tile.sums, channel * work.tile.stride + SUMS_START)
+    squares = advance(work.tile.squares, channel * work.tile.stride + SUMS_START)
     sums[-1] = squares[-1] = 0.0
     zero = splat(0.0, SUM_LANES)
     linear = quadratic = (zero, zero, zero, zero)
-    for i in range(0, work.tile_size, SUM_LANES):
+    for i in range(0, work.tile.size, SUM_LANES):
         if kind == FLOAT64:
             raw = load(pointer(address, np.float64), i, SUM_LANES)
         elif kind == FLOAT32:
@@ -79,7 +82,7 @@ def accumulate(work: Work, channel: int, address: int, kind: int) -> None:
         else:
             raw = to_double(load(pointer(address, np.int16), i, SUM_LANES))
         centred = (raw - origin) * gain
-        linear, quadratic = add_on(centred, linear), add_on(centred * centred, quadratic)
+        linear, quadratic = prefix_step(centred, linear), prefix_step(centred * centred, quadratic)
         store(values, i, to_single(centred))
         store(sums, i, linear[3])
         store(squares, i, quadratic[3])
@@ -87,13 +90,13 @@ def accumulate(work: Work, channel: int, address: int, kind: int) -> None:
 
 @kernel(inline=True)
 def load_tile(work: Work, start: int, size: int) -> None:
-    work.tile_start, work.tile_size = start, size
+    work.tile.start, work.tile.size = start, size
     channels = work.channels
     for channel in range(channels):
-        work.origins[channel] = sample(work, start * channels + channel)
-        address, kind = work.samples + start * (8 >> work.kind), work.kind
-        if channels > 1 or start + size + SUM_LANES > work.size:  # Never read past the user's array.
-            staging = work.staging
+        work.tile.origins[channel] = sample(work, start * channels + channel)
+        address, kind = work.block.address + start * (8 >> work.block.kind), work.block.kind
+        if channels > 1 or start + size + SUM_LANES > work.block.size:  # Never read past the user's array.
+            staging = work.tile.staging
             for i in range(size):
                 staging[i] = sample(work, (start + i) * channels + channel)
             address, kind = address_of(staging), FLOAT64
@@ -110,17 +113,21 @@ def load_tile(work: Work, start: int, size: int) -> None:
 def take_moments(
     work: Work, channel: int, length: int, span: tuple[int, int], fixed: tuple[float, float], normalization: int
 ) -> int:
-    """Set the scale and shift of a span of windows, up to the first that is not resolved, and return where that is.
+    """Set the scale and shift of a span of windows, up to the first irregular one, and return where that is.
 
     `fixed` holds the scale and the shift for the normalizations that do not take them from the window.
     """
-    base = channel * work.tile_stride
-    sums, squares = advance(work.sums, base + SUMS_START - 1), advance(work.squares, base + SUMS_START - 1)
-    scales, shifts = advance(work.scales, base), advance(work.shifts, base)
+    base = channel * work.tile.stride
+    sums, squares = advance(work.tile.sums, base + SUMS_START - 1), advance(work.tile.squares, base + SUMS_START - 1)
+    scales, shifts = advance(work.tile.scales, base), advance(work.tile.shifts, base)
     share, root = 1.0 / length, np.float32(math.sqrt(length))
-    pollution = summing_error(work.tile_size, length) * length / VARIANCE_ERROR
-    item = work.channels * (8 >> work.kind)
-    ahead = work.samples + (work.tile_start + work.tile_size - length) * item + channel * GROUP * (8 >> work.kind)
+    summing_noise = summing_error(work.tile.size, length) * length / VARIANCE_ERROR
+    item = work.channels * (8 >> work.block.kind)
+    ahead = (
+        work.block.address
+        + (work.tile.start + work.tile.size - length) * item
+        + channel * GROUP * (8 >> work.block.kind)
+    )
     scale, shift = splat(np.float32(fixed[0]), GROUP), splat(np.float32(fixed[1]), GROUP)
     for i in range(span[0], span[1], GROUP):
         prefetch(ahead + i * item)  # The next tile.
@@ -133,7 +140,7 @@ def take_moments(
             scale = root / square_root(to_single(deviance))
         store(scales, i, scale)
         store(shifts, i, shift if normalization == RAW else to_single(opposite) * scale)
-        resolved = bits(multiply_add(running, pollution, multiply_add(energy, OFFSET_RATIO**-2, TINY)) <= deviance)
+        resolved = bits(multiply_add(running, summing_noise, multiply_add(energy, OFFSET_RATIO**-2, TINY)) <= deviance)
         if resolved != ALL_LANES:
             return min(span[1], i + first_bit(~resolved))
     return span[1]
@@ -141,25 +148,25 @@ def take_moments(
 
 @kernel(inline=True)
 def measure_windows(work: Work, query: Query, channel: int, first: int, stop: int) -> int:
-    """Set the scale and shift of the tile's windows from `first`, and return where they cease to be regular."""
-    base, flat = channel * work.tile_stride, work.gains[channel] == FLAT_GAIN
-    scale, shift, ceiling = 0.0, 0.0, 0.0 if flat else HUGE
+    """Set the scale and shift of the tile's windows from `first`, and return the first irregular one."""
+    base, flat = channel * work.tile.stride, work.tile.gains[channel] == FLAT_GAIN
+    scale, shift, most_energy = 0.0, 0.0, 0.0 if flat else HUGE
     if work.normalization != STANDARDIZED and not flat:
-        scale = query.gain / work.gains[channel]
-        ceiling /= max(1.0, scale * scale)
+        scale = query.gain / work.tile.gains[channel]
+        most_energy /= max(1.0, scale * scale)
     if work.normalization == RAW:
-        shift = (work.origins[channel] - query.origin[channel]) * query.gain
-    energies = advance(work.squares, base + SUMS_START - 1 + query.length)
-    if not (energies[first] <= ceiling and shift * shift <= HUGE):
+        shift = (work.tile.origins[channel] - query.origin[channel]) * query.gain
+    energies = advance(work.tile.squares, base + SUMS_START - 1 + query.length)
+    if not (energies[first] <= most_energy and shift * shift <= HUGE):
         return first
-    if not energies[stop - 1] <= ceiling:  # A gap, or a value that float32 cannot square.
+    if not energies[stop - 1] <= most_energy:  # A gap, or a value that float32 cannot square.
         stop = first
-        while energies[stop] <= ceiling:
+        while energies[stop] <= most_energy:
             stop += 1
     if flat:
         for i in range(first, stop, GROUP):
-            store(work.scales, base + i, splat(np.float32(0.0), GROUP))
-            store(work.shifts, base + i, splat(np.float32(shift), GROUP))
+            store(work.tile.scales, base + i, splat(np.float32(0.0), GROUP))
+            store(work.tile.shifts, base + i, splat(np.float32(shift), GROUP))
         return stop
     if work.normalization == STANDARDIZED:  # A constant lets the compiler specialise the loop.
         return take_moments(work, channel, query.length, (first, stop), (scale, shift), STANDARDIZED)

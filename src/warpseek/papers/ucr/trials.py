@@ -10,6 +10,7 @@ import numpy as np
 from ...inputs.arrays import Doubles
 from ...inputs.options import as_radius
 from ...subsequence.api import search
+from ...subsequence.filter_choice import compile_filter
 from ..clock import timed
 from .loops import Query, Setting
 from .program import SETTINGS, TECHNIQUES, prepare, run
@@ -42,7 +43,8 @@ class Trial:
         self.windows = len(series) - len(query) + 1
         self.starts = [self.windows * (2 * stratum + 1) // (2 * STRATA) for stratum in range(STRATA)]
         self._thresholds: list[float] = []
-        self.best = self.search(series)[0]  # Compiles, as a shorter search would not: it uses fewer kernels.
+        compile_filter()
+        self.best = self.search(series)[0]  # Compiles the rest before anything is timed.
         self.our_seconds, _ = timed(partial(self.search, series), SHORTEST_TIMING)
 
     def time(self, setting: Setting, budget: float) -> dict[str, Any]:

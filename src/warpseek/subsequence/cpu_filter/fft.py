@@ -1,4 +1,4 @@
-"""A query's spectrum, as the cascade's correlation stage wants it."""
+"""A query's spectrum, laid out for `kernels.window_filter.correlation`."""
 
 import functools
 
@@ -22,7 +22,7 @@ def transform_rows(length: int, radius: int) -> int:
 
 
 def transform_windows(length: int, rows: int) -> int:
-    """How many windows a transform gives in each of its two parts before it wraps around."""
+    """How many windows the real part of a transform gives before it wraps around, and the imaginary part too."""
     return (rows - -(-length // GROUP)) * GROUP
 
 
@@ -36,7 +36,7 @@ def _tables(rows: int) -> tuple[NDArray[np.intp], NDArray[np.complex64]]:
 def prepare_spectrum(values: Doubles, rows: int) -> Allocation:
     """`values` is the query as the filter sees it, of shape (length, channels)."""
     length, channels = values.shape
-    order, turns = _tables(rows)
+    order, twiddles = _tables(rows)
     padded = np.zeros((channels, rows * GROUP))
     padded[:, :length] = values.T
     weights = np.fft.ifft(padded.reshape(channels, rows, GROUP), axis=1)[:, order]
@@ -46,8 +46,8 @@ def prepare_spectrum(values: Doubles, rows: int) -> Allocation:
         windows=transform_windows(length, rows),
         # Percival's bound for convolution by FFT, with room for mixing the columns and for rounding the inputs.
         error=(16 * rows.bit_length() + 64) * 2.0**-24,
-        turns=turns[: rows // 2].view(np.float32),
-        delays=turns[order].view(np.float32),
+        twiddles=twiddles[: rows // 2].view(np.float32),
+        delays=twiddles[order].view(np.float32),
         weights=np.ascontiguousarray(weights, np.complex64).view(np.float32),
         sums=values.sum(axis=0),
         energies=(values * values).sum(axis=0),

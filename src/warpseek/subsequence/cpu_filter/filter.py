@@ -1,88 +1,80 @@
-"""The cascade's memory, and the loop that takes a block through its kernels."""
+"""The CPU filter's memory, and the loop that takes a block through its kernels."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ...compare.tables import normalized
 from ...inputs.arrays import Doubles, Integers
 from ...inputs.memory import require_memory
+from ...kernels.jit import is_ready
 from ...kernels.strips import STRIP
 from ...kernels.structs import Allocation
 from ...kernels.window_filter import state
 from ...kernels.window_filter.refine import refine
 from ...kernels.window_filter.runs import ENVELOPE_WINDOWS
-from ...kernels.window_filter.scan import MORE, REFINE, sift
-from ...kernels.window_filter.state import ALIKE, COUNT, FIRST, FOUND_COLUMNS, GROUP, Work
-from ...kernels.window_filter.threshold import FOUND_ENTRIES, add_witnesses, collect
+from ...kernels.window_filter.scan import MORE, REFINE, scan_tiles
+from ...kernels.window_filter.state import COUNT, FIRST, GROUP, IDENTICAL, SURVIVOR_COLUMNS, Work
+from ...kernels.window_filter.survivors import MOST_ENTRIES, take_survivors
+from ...kernels.window_filter.threshold import add_upper_bounds
+from ..filters import NO_SKIPS, Skips, Survivors, expand
+from ..plan import Plan
 from .fft import transform_rows, transform_windows
 from .prepared_query import PreparedQuery, Setting, padded_size
 
-KINDS = {np.dtype("f8"): state.FLOAT64, np.dtype("f4"): state.FLOAT32, np.dtype("i2"): state.INT16}
-"""The dtypes that are read in place."""
-
-_MOST_WITNESSES = 1024  # For a larger k they cost more than they save, and the selector alone tightens the limit.
-_PROBED_LENGTHS = 128  # For each match wanted.
+_KINDS = {np.dtype("f8"): state.FLOAT64, np.dtype("f4"): state.FLOAT32, np.dtype("i2"): state.INT16}  # Read in place.
+_CONVERTED_VALUES = 1 << 18
+_MOST_K = 1024  # Keeping more upper bounds costs more than it saves, so the selector alone lowers the threshold.
+_SEEDED_LENGTHS = 128  # For each match wanted, so many query lengths of a block are first searched for seeds.
 _FIRST_POOL, _POOL = 256, 4096
 _FIRST_PATIENCE, _CYCLES_A_CALL = 100_000, 100_000_000
+_NO_STARTS = np.empty(0, np.int64)
 
 
-class Survivors(NamedTuple):
-    """Windows for the judge, in order of start."""
+class CpuFilter:
+    """A `Filter` of float32 lower bounds on DTW, for measures that have a positive `dtw_factor`."""
 
-    starts: Integers
-    floors: Doubles
-    """A lower bound on each one's distance."""
-    copies: Integers | None
-    """How many equal windows each stands for, itself and those right after it; None if always one."""
-
-
-class Filter:
-    """Discards the windows that are surely past their query's limit. `shapes` are the normalised queries.
-
-    `is_dtw` says that DTW is the measure itself, and not only a bound on it, so that the filter may tighten limits.
-    `counts`, a C-ordered array of shape (queries, STAGES), is added to as windows are discarded.
-    """
-
-    def __init__(
-        self,
-        shapes: Sequence[Doubles],
-        radii: Sequence[int],
-        exclusions: Sequence[int],
-        counts: Integers,
-        *,
-        k: int | None,
-        normalization: int,
-        is_dtw: bool,
-    ) -> None:
-        channels, longest = shapes[0].shape[1], max(map(len, shapes))
+    def __init__(self, plan: Plan, counts: Integers) -> None:
+        channels, longest, radius = plan.queries[0].shape[1], max(map(len, plan.queries)), max(plan.radii)
         # Tiles overlap by a query's length, so they are long beside it, and otherwise fit the first-level cache.
-        rows = transform_rows(longest, max(radii))
+        rows = transform_rows(longest, radius)
         wanted = 2 * transform_windows(longest, rows) if rows else max(1024, 8 * longest)
         tile_windows = min(wanted, state.MOST_TILE_WINDOWS)
-        witnesses = k if k is not None and k <= _MOST_WITNESSES else 0
-        setting = Setting(normalization, witnesses, padded_size(tile_windows + longest))
+        k, is_dtw = plan.k if plan.k is not None and plan.k <= _MOST_K else 0, plan.measure.is_dtw
+        setting = Setting(plan.measure, plan.normalization, k, padded_size(tile_windows + longest))
         if longest * channels > 1 << 20:
             require_memory(300 * longest * channels, f"A query of {longest:,} samples", "Use a shorter query.")
+        shapes = [normalized(query, np.array([0, len(query)]), plan.normalization) for query in plan.queries]
         self._queries = [
-            PreparedQuery(index, shape, radii[index], exclusions[index], setting) for index, shape in enumerate(shapes)
+            PreparedQuery(index, shape, plan.radii[index], plan.exclusions[index], setting)
+            for index, shape in enumerate(shapes)
         ]
-        self._work = self._allocate(channels, longest, max(radii), tile_windows, setting, is_dtw)
-        # An FFT's bounds are so tight that its first scouts need no pass of their own.
-        self._probed = _PROBED_LENGTHS * witnesses * longest if is_dtw and not rows else 0
-        self._several = channels if channels > 1 else None
-        self._defers = is_dtw or not witnesses
+        self._longest = longest
+        self._work = self._allocate(channels, radius, tile_windows, setting, is_dtw)
+        # An FFT's bounds are so tight that its first seeds need no pass of their own.
+        self._seeded_windows = _SEEDED_LENGTHS * k * longest if is_dtw and not rows else 0
+        self._many_channels = channels if channels > 1 else None
+        # Survivors are held back where possible, since a falling threshold soon discards most of them. But where DTW
+        # is only a lower bound on the measure, nothing but the judge can make it fall.
+        self._holds_back = is_dtw or not k
         self._counts = counts  # Kept alive for the kernels.
         self._work["counts"] = counts.ctypes.data
 
-    def _allocate(
-        self, channels: int, longest: int, radius: int, tile_windows: int, setting: Setting, is_dtw: bool
-    ) -> Allocation:
-        tile, count = setting.tile_size, len(self._queries)
-        arena, pool = 2 * tile + padded_size(2 * _POOL * GROUP // channels), _POOL * min(count, 4)
+    @staticmethod
+    def is_compiled(channels: int) -> bool:
+        """Whether the kernels that take seconds to compile are in this process or in the cache on disk."""
+        thresholds = np.empty(0)
+        return is_ready(refine, 0, thresholds, channels if channels > 1 else None) and is_ready(
+            scan_tiles, 0, 0, 0, 0, 0, NO_SKIPS, thresholds, 0
+        )
+
+    def _allocate(self, channels: int, radius: int, tile_windows: int, setting: Setting, is_dtw: bool) -> Allocation:
+        tile, count, longest = setting.tile_size, len(self._queries), self._longest
+        pooled_samples, pool = 2 * tile + padded_size(2 * _POOL * GROUP // channels), _POOL * min(count, 4)
         envelope = padded_size(2 * longest + ENVELOPE_WINDOWS + 2 * radius)
-        entries = FOUND_ENTRIES + (pool + 1) * GROUP
+        entries = MOST_ENTRIES + (pool + 1) * GROUP
         return Allocation(
             Work,
             channels=channels,
@@ -92,89 +84,92 @@ class Filter:
             queries=[query.struct.address for query in self._queries],
             counts=0,
             cycles_a_call=_CYCLES_A_CALL,
-            tile_windows=tile_windows,
-            tile_wanted=tile_windows,
-            tile_stride=tile,
-            origins=channels,
-            gains=[1.0] * channels,
-            staging=tile,
-            sums=channels * tile,
-            squares=channels * tile,
-            scales=channels * tile,
-            shifts=channels * tile,
-            means=channels * tile,
-            live=tile // GROUP,
-            floors=tile,
-            arena_stride=arena,
-            arena=channels * arena,
-            pool_quota=_FIRST_POOL if is_dtw else GROUP,
-            patience=_FIRST_PATIENCE + 16 * longest * radius * channels,
-            pool_size=pool,
-            groups=pool * state.GROUP_COLUMNS,
-            group_values=pool * (1 + 2 * channels) * GROUP,
-            pending=3 * 8 * GROUP,
-            envelope_stride=envelope,
-            envelope_lower=channels * envelope,
-            envelope_upper=channels * envelope,
-            strip=channels * 2 * STRIP * GROUP,
-            row=longest * GROUP,
-            ends=(GROUP + 2 * STRIP) * GROUP,
-            paused=[0] * 4,
-            found=entries * FOUND_COLUMNS,
-            found_floors=entries,
+            tile={
+                "most_windows": tile_windows,
+                "next_windows": tile_windows,
+                "stride": tile,
+                "origins": channels,
+                "gains": [1.0] * channels,
+                "staging": tile,
+                **dict.fromkeys(("sums", "squares", "scales", "shifts", "means"), channels * tile),
+                "live": tile // GROUP,
+                "bounds": tile,
+            },
+            pool={
+                "stride": pooled_samples,
+                "samples": channels * pooled_samples,
+                "quota": _FIRST_POOL if is_dtw else GROUP,
+                "patience": _FIRST_PATIENCE + 16 * longest * radius * channels,
+                "capacity": pool,
+                "groups": pool * state.GROUP_COLUMNS,
+                "values": pool * (1 + 2 * channels) * GROUP,
+            },
+            pending={"stack": 3 * 8 * GROUP},
+            envelope={"stride": envelope, "lower": channels * envelope, "upper": channels * envelope},
+            dtw={
+                "strip": channels * 2 * STRIP * GROUP,
+                "row": longest * GROUP,
+                "ends": (GROUP + 2 * STRIP) * GROUP,
+                "paused": [0] * 4,
+            },
+            survivors={"entries": entries * SURVIVOR_COLUMNS, "bounds": entries},
         )
 
-    def run(self, values: NDArray[Any], offset: int, count: int, breaks: Integers, limits: Doubles) -> Iterator[bool]:
-        """Filter a C-ordered block of one of KINDS, in short steps. After each, say whether it is time to judge.
+    def scan(
+        self, values: NDArray[Any], offset: int, count: int, skips: Skips, thresholds: Doubles
+    ) -> Iterator[list[Survivors]]:
+        if values.dtype in _KINDS and values.flags.c_contiguous and values.flags.aligned:
+            return self._scan_in_place(values, offset, count, skips, thresholds)
+        return self._scan_converted(values, offset, count, skips, thresholds)
 
-        Judging is put off while it can be, since most of the windows that wait for it are soon outdone.
-        """
+    def _scan_converted(
+        self, values: NDArray[Any], offset: int, count: int, skips: Skips, thresholds: Doubles
+    ) -> Iterator[list[Survivors]]:
+        dtype = values.dtype if values.dtype in _KINDS else np.float64
+        step = max(_CONVERTED_VALUES // values.shape[1], 4 * self._longest)
+        for first in range(0, count, step):
+            part = np.array(values[first : first + step + self._longest - 1], dtype, order="C")
+            moved = skips - np.array([0, first, first])
+            for found in self._scan_in_place(part, offset + first, min(step, count - first), moved, thresholds):
+                yield [each._replace(starts=each.starts + first, stop=each.stop + first) for each in found]
+
+    def _scan_in_place(
+        self, values: NDArray[Any], offset: int, count: int, skips: Skips, thresholds: Doubles
+    ) -> Iterator[list[Survivors]]:
         work = self._work
-        block = work.address, values.ctypes.data, KINDS[values.dtype], len(values), offset, breaks, limits
-        # Until k good windows are known nothing can be discarded, so scouts first go over the start for some.
-        probing = self._probed > 0 and count > _FIRST_POOL * GROUP and limits.max() == np.inf
-        work["probing"], fresh = probing, min(count, self._probed) if probing else count
+        block = work.address, values.ctypes.data, _KINDS[values.dtype], len(values), offset, skips, thresholds
+        # Nothing can be discarded until k good windows are known, so a first pass looks for some near the start.
+        seeds_only = self._seeded_windows > 0 and count > _FIRST_POOL * GROUP and thresholds.max() == np.inf
+        work["seeds_only"], new_windows = seeds_only, min(count, self._seeded_windows) if seeds_only else count
         while True:
-            status, fresh = sift(*block, fresh), 0
-            while status & REFINE and not refine(work.address, limits, self._several):
-                yield False
+            status, new_windows = scan_tiles(*block, new_windows), 0
+            while status & REFINE and not refine(work.address, thresholds, self._many_channels):
+                yield []
             if status & MORE:
-                yield not self._defers or work["crowded"] > 0
-            elif probing:
-                work["probing"] = probing = False
-                fresh = count
+                yield [] if self._holds_back and not work["survivors.is_full"] else self._take_all(thresholds)
+            elif seeds_only:
+                work["seeds_only"] = seeds_only = False
+                new_windows = count
             else:
-                yield True
+                yield self._take_all(thresholds)
                 return
 
-    def cursor(self, query: int) -> int:
-        """At a time to judge, the query's first window that is neither discarded nor among the survivors."""
-        return self._queries[query].struct["cursor"]
+    def _take_all(self, thresholds: Doubles) -> list[Survivors]:
+        return [self._take(query, thresholds[query]) for query in range(len(self._queries))]
 
-    def take_survivors(self, query: int, limit: float) -> Survivors | None:
-        """At a time to judge, the query's windows that are still within the limit. Ask for each query in turn."""
-        waiting = self._work["found_count"]
+    def _take(self, query: int, threshold: float) -> Survivors:
+        waiting, stop = self._work["survivors.count"], self._queries[query].struct["cursor"]
         if not waiting:
-            return None
-        entries, floors = np.empty((waiting, FOUND_COLUMNS), np.int64), np.empty(waiting)
-        count, windows = collect(self._work.address, query, limit, entries, floors)
-        if not count:
-            return None
+            return Survivors(_NO_STARTS, stop)
+        entries, bounds = np.empty((waiting, SURVIVOR_COLUMNS), np.int64), np.empty(waiting)
+        count, windows = take_survivors(self._work.address, query, threshold, entries, bounds)
         order = entries[:count, FIRST].argsort()
         if count == windows:
-            return Survivors(entries[:, FIRST][order], floors[order], None)
-        firsts, counts, alike = entries[order].T[[FIRST, COUNT, ALIKE]]
-        distinct = np.where(alike, 1, counts)
-        copies = np.where(alike, counts, 1).repeat(distinct) if alike.any() else None
-        return Survivors(expand(firsts, distinct), floors[order].repeat(distinct), copies)
+            return Survivors(entries[:, FIRST][order], stop, bounds[order])
+        firsts, counts, identical = entries[order].T[[FIRST, COUNT, IDENTICAL]]
+        distinct = np.where(identical, 1, counts)
+        copies = np.where(identical, counts, 1).repeat(distinct) if identical.any() else None
+        return Survivors(expand(firsts, distinct), stop, bounds[order].repeat(distinct), copies)
 
-    def add_witnesses(self, query: int, starts: Integers, distances: Doubles) -> float:
-        """A limit that these judged windows, with those known before, prove safe."""
-        return add_witnesses(self._queries[query].struct.address, starts, distances)
-
-
-def expand(firsts: Integers, counts: Integers) -> Integers:
-    """Each first start, followed by the next `count - 1`."""
-    if len(firsts) == 1:
-        return np.arange(firsts[0], firsts[0] + counts[0])
-    return (firsts - counts.cumsum() + counts).repeat(counts) + np.arange(counts.sum())
+    def add_distances(self, query: int, starts: Integers, distances: Doubles) -> float:
+        return add_upper_bounds(self._queries[query].struct.address, starts, distances)

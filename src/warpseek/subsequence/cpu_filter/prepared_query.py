@@ -1,9 +1,10 @@
-"""A query's stages in the cascade: its envelopes, segments and runs, and the margin for float32's rounding."""
+"""What the filter prepares for a query: its envelopes, segments and runs, and the margin for float32's rounding."""
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ...inputs.arrays import Doubles
 from ...inputs.options import RAW, STANDARDIZED
@@ -11,9 +12,10 @@ from ...kernels.bounds import CORNER_LAYERS, envelope
 from ...kernels.strips import STRIP
 from ...kernels.structs import Allocation, Struct
 from ...kernels.window_filter.pruned_dtw import strip_cycles
-from ...kernels.window_filter.runs import SHAPE_FIELDS
-from ...kernels.window_filter.state import BUNDLE, GROUP, OFFSET_RATIO, VARIANCE_ERROR, Gate, Level, Query, Segments
+from ...kernels.window_filter.runs import SCALING_FIELDS
+from ...kernels.window_filter.state import BUNDLE, GROUP, OFFSET_RATIO, VARIANCE_ERROR, Level, Query, Segments
 from ...kernels.window_filter.tiles import summing_error
+from ...measures import Measure
 from .fft import prepare_spectrum, transform_rows
 
 SEGMENT_COUNTS = (16, 64)
@@ -28,8 +30,10 @@ _GAINS = 1e-300, 1e120
 class Setting(NamedTuple):
     """What all the queries of a scan share."""
 
+    measure: Measure
     normalization: int
-    witnesses: int
+    k: int
+    """How many matches are wanted, or 0 if the filter is not to lower thresholds itself."""
     tile_size: int
 
 
@@ -52,9 +56,9 @@ class PreparedQuery:
         if setting.normalization != STANDARDIZED and amplitude:
             gain = min(max(1 / amplitude, _GAINS[0]), _GAINS[1])
             values *= gain
-        slack, stretch = rounding_margin(length, channels, amplitude * gain, setting)
+        margin, margin_factor = rounding_margin(length, channels, amplitude * gain, setting)
         lower, upper = envelope(values, length, radius)
-        # Reach is the envelope as (-lower, upper), so that one operation serves both sides.
+        # `reach` is the envelope as (-lower, upper), so that one operation serves both sides.
         reach = np.array((-lower.T, upper.T))
         segments = [self._segments(reach, width, radius) for width in segment_widths(length)]
         levels = [self._level(values, reach, radius, width) for width in run_widths(length, radius)]
@@ -77,42 +81,43 @@ class PreparedQuery:
             inner_upper=table[2],
             origin=origin,
             gain=gain,
-            slack=slack,
-            stretch=stretch,
+            distance_gain=gain / setting.measure.dtw_factor(length),
+            margin=margin,
+            margin_factor=margin_factor,
             segment_stages=len(segments),
             segments=segments,
             spectrum=self._parts[-1].address if rows else 0,
             level_count=len(levels),
             levels=levels,
-            limit=np.inf,
-            cutoff=np.inf,
+            threshold=np.inf,
+            cost_threshold=np.inf,
             spacing=min(2 * exclusion - 1, 2**62),
-            witness_count=setting.witnesses,
-            witness_starts=setting.witnesses,
-            witness_distances=[np.inf] * setting.witnesses,
-            stuck=True,
+            k=setting.k,
+            best_starts=setting.k,
+            best_distances=[np.inf] * setting.k,
+            at_irregular=True,
             first_group=-1,
-            next_scout=-1,
-            scout_groups=max(8, length // GROUP),
+            next_seed=-1,
+            groups_a_seed=max(8, length // GROUP),
         )
 
-    def _keep(self, kind: type[Struct], **fields: Any) -> int:
+    def _keep(self, kind: type[Struct], **fields: ArrayLike) -> int:
         self._parts.append(Allocation(kind, **fields))
         return self._parts[-1].address
 
     def _segments(self, reach: Doubles, width: int, radius: int) -> int:
-        """Segments tile the rows between the corners. Those furthest from zero come first: they tell the most."""
+        """Segments cover the rows between the corners. Those furthest from zero come first, as they prune most."""
         _, channels, length = reach.shape
         layers = CORNER_LAYERS if width == 1 and radius > 1 and length > 2 * CORNER_LAYERS else 1
         count = (length - 2 * layers) // width
         means = np.full((2, channels, count + -count % BUNDLE), np.inf)
         rows = reach[:, :, layers : layers + count * width]
         means[:, :, :count] = rows if width == 1 else rows.reshape(2, channels, count, width).sum(axis=3) / width
-        slackness = np.minimum(means[0], means[1])
-        order = slackness.argsort(axis=1).reshape(-1, BUNDLE)
+        nearness = np.minimum(means[0], means[1])
+        order = nearness.argsort(axis=1).reshape(-1, BUNDLE)
         owners = np.arange(channels).repeat(len(order) // channels)[:, None]
         if channels > 1:
-            ranking = slackness[owners[:, 0], order[:, 0]].argsort(kind="stable")
+            ranking = nearness[owners[:, 0], order[:, 0]].argsort(kind="stable")
             order, owners = order[ranking], owners[ranking]
         means = means[:, owners, order]
         return self._keep(
@@ -127,7 +132,7 @@ class PreparedQuery:
         )
 
     def _level(self, values: Doubles, reach: Doubles, radius: int, width: int) -> int:
-        """Only the rows that every window of a run holds can add to LB_Keogh."""
+        """The envelope for runs of this width. Only rows that all of a run's windows hold can add to LB_Keogh."""
         (length, channels), last = values.shape, width - 1
         table = np.full((2, channels, padded_size(length)), np.inf, np.float32)
         table[:, :, last:length] = np.maximum(reach[:, :, last:], reach[:, :, : length - last])
@@ -135,21 +140,20 @@ class PreparedQuery:
         if width == 1:  # A path holds both corners, so the end rows meet the query's ends.
             lower[:, 0] = upper[:, 0] = values[0]
             lower[:, length - 1] = upper[:, length - 1] = values[-1]
-        walls = np.zeros(2 * radius + 2 * STRIP - 1, np.float32)
-        walls[: STRIP - 1] = walls[1 - STRIP :] = np.inf
+        band_mask = np.zeros(2 * radius + 2 * STRIP - 1, np.float32)
+        band_mask[: STRIP - 1] = band_mask[1 - STRIP :] = np.inf
         return self._keep(
             Level,
             unit_cycles=length / STRIP * strip_cycles(2 * radius + STRIP, channels) / GROUP,
             width=width,
             lower=lower,
             upper=upper,
-            walls=walls,
-            improved=self._keep(Gate),
+            band_mask=band_mask,
             groups=GROUP,
             masks=GROUP,
             places=GROUP,
-            floors=GROUP,
-            shapes=np.zeros(channels * SHAPE_FIELDS * GROUP, np.float32),
+            bounds=GROUP,
+            scalings=np.zeros(channels * SCALING_FIELDS * GROUP, np.float32),
         )
 
 
@@ -159,7 +163,7 @@ def segment_widths(length: int) -> list[int]:
 
 
 def run_widths(length: int, radius: int) -> list[int]:
-    """A run is worth bounding as one only if it is narrow beside the band and the query."""
+    """Each level's width. A run is worth bounding as one only if it is narrow beside the band and the query."""
     widest = min(GROUP, length // 8, radius * 4 // 3)
     width, widths = 1 << widest.bit_length() >> 1, []
     while width > 1:
@@ -175,9 +179,10 @@ def rounding_margin(length: int, channels: int, amplitude: float, setting: Setti
     # The scale's error comes from the running squares, and from the running sums by way of the squared mean.
     summing = summing_error(setting.tile_size, length) * setting.tile_size * VARIANCE_ERROR
     relative = 2 * VARIANCE_ERROR + 2 * OFFSET_RATIO * math.sqrt(summing)
-    # Unscaled, a window's deviation is at most the query's amplitude plus its distance a sample, which `stretch` takes.
+    # Without z-normalisation, a window's deviation is at most the query's amplitude plus its own root mean square
+    # distance. The margin covers the first part, and the factor the second.
     deviation = 1.0 if setting.normalization == STANDARDIZED else 2 * amplitude
     per_value = (per_deviation + relative) * deviation + relative * amplitude + 2.0**-50
     terms = 2 * length * channels  # On the longest path.
-    stretch = math.exp(2 * _SINGLE_ERROR * (terms + 16)) + 4 * (relative + per_deviation) * math.sqrt(channels)
-    return per_value * math.sqrt(terms), stretch
+    factor = math.exp(2 * _SINGLE_ERROR * (terms + 16)) + 4 * (relative + per_deviation) * math.sqrt(channels)
+    return per_value * math.sqrt(terms), factor

@@ -1,0 +1,68 @@
+"""Choosing a scanner's filter.
+
+The CPU filter makes a search tens of times faster, but takes some seconds to compile, in which the judge alone can get
+through millions of windows. So it is used whenever it is already compiled, and compiled only once that will pay.
+"""
+
+from typing import ClassVar
+
+import numpy as np
+
+from ..inputs.arrays import Doubles, Integers
+from ..inputs.options import STANDARDIZED
+from ..kernels.window_filter.state import STAGES
+from ..measures import DTW
+from .cpu_filter.filter import CpuFilter
+from .filters import NO_SKIPS, Filter, NoFilter
+from .plan import Plan
+
+PREPARING_CELLS = 1 << 20
+"""The judge fills about so many cells of DTW in the time that it takes to prepare the CPU filter for a search."""
+COMPILING_CELLS = 10**11
+"""And so many in the time that it takes to compile it."""
+
+
+class FilterChoice:
+    """Chooses for one scanner, which is expected to meet so many windows. It never goes back to `NoFilter`."""
+
+    _unfiltered_cells: ClassVar[int] = 0  # Over this whole process, those that a filter could have saved.
+    _compiled: ClassVar[set[bool]] = set()  # For several channels or for one.
+
+    def __init__(self, plan: Plan, counts: Integers, expected_windows: int) -> None:
+        self._plan, self._counts = plan, counts
+        self._cells_a_window = sum(plan.cells)
+        self._expected_cells = expected_windows * self._cells_a_window
+        self._filter: Filter = NoFilter(plan, counts)
+        self._is_final = not all(plan.measure.dtw_factor(len(query)) for query in plan.queries)  # No bound holds.
+        self._cells, self._next_look = 0, PREPARING_CELLS
+
+    def for_block(self, windows: int, thresholds: Doubles) -> Filter:
+        if self._is_final:
+            return self._filter
+        cells = windows * self._cells_a_window
+        self._cells += cells
+        if self._cells > PREPARING_CELLS and self._is_worth_having(cells, thresholds):
+            self._filter, self._is_final = CpuFilter(self._plan, self._counts), True
+        return self._filter
+
+    def _is_worth_having(self, cells: int, thresholds: Doubles) -> bool:
+        channels = self._plan.queries[0].shape[1]
+        if self._cells >= self._next_look:  # Looking on disk is too slow to do for each of a monitor's chunks.
+            self._next_look = 2 * self._cells
+            if (channels > 1) not in self._compiled and CpuFilter.is_compiled(channels):
+                self._compiled.add(channels > 1)
+        if (channels > 1) in self._compiled:
+            return True
+        if self._plan.k is None and thresholds.min() == np.inf:  # A profile, of which nothing can be discarded.
+            return False
+        FilterChoice._unfiltered_cells += cells
+        return max(self._unfiltered_cells, self._expected_cells) >= COMPILING_CELLS
+
+
+def compile_filter(channels: int = 1) -> None:
+    """Compile the CPU filter for one channel, or for several, so that every later search uses it."""
+    series = np.sin(np.arange(200.0 * channels)).reshape(-1, channels)
+    plan = Plan((series[:16],), (2,), (8,), 1, DTW(), STANDARDIZED)
+    cpu_filter = CpuFilter(plan, np.zeros((1, len(STAGES)), np.int64))
+    for _ in cpu_filter.scan(series, 0, len(series), NO_SKIPS, np.full(1, np.inf)):
+        cpu_filter.add_distances(0, np.zeros(1, np.int64), np.zeros(1))
