@@ -271,3 +271,14 @@ def test_watch_does_not_take_milliseconds_for_seconds(run):
     rows = "".join(f"{10 * at},{value}\n" for at, value in enumerate(np.loadtxt("t.txt")))
     error = run("watch q.txt --max-distance 0 --max-gap 1s", stdin=f"time (ms),x\n{rows}".encode()).error
     assert error.startswith("--max-gap is '1s', but the times of standard input are numbers in a unit other than")
+
+
+@pytest.mark.parametrize("other", ["a.png", "./a.png", "link/a.png"])
+def test_two_outputs_may_not_share_a_path(other, capsys):
+    from warpseek.cli import main
+
+    np.save("x.npy", np.arange(20.0) % 7)
+    Path("link").symlink_to(".")
+    assert main(["search", "--query-span", "1..5", "x.npy", "--plot", "a.png", "--checkpoint", other]) == 2
+    assert f"--plot a.png and --checkpoint {other} would write the same file" in capsys.readouterr().err
+    assert not Path("a.png").exists()

@@ -33,10 +33,12 @@ def interrupted(call, line):
 def test_a_push_or_flush_that_is_interrupted_can_be_made_again(size, timed, planted):
     query, series = planted
     series = series[4_500:5_400] if size < 1000 else series
+    fill = 3 if timed else None
+    series = np.where(np.arange(len(series)) % 150 == 149, np.nan, series) if fill else series
     times = np.arange(len(series)) + 10**6 * (np.arange(len(series)) > 480)
-    whole = ws.Monitor(query, max_distance=3)
+    whole = ws.Monitor(query, max_distance=3, fill=fill)
     expected = [*whole.push(series, times if timed else None), *whole.flush()]
-    monitor, found, random, stops = ws.Monitor(query, max_distance=3), [], np.random.default_rng(size), 0
+    monitor, found, random, stops = ws.Monitor(query, max_distance=3, fill=fill), [], np.random.default_rng(size), 0
     rows = [slice(start, start + size) for start in range(0, len(series), size)]
     pushes = [lambda part=part: monitor.push(series[part], times[part] if timed else None) for part in rows]
     for call in [*pushes, monitor.flush]:

@@ -62,3 +62,27 @@ def test_a_match_in_an_array_that_was_since_edited_is_not_aligned():
     series[2] = 9
     with pytest.raises(ValueError, match="series has changed since it was searched"):
         matches.align(0)
+
+
+@pytest.mark.parametrize("fill", [2, "2h"])
+def test_filling_is_the_same_for_a_frame_a_stream_and_a_monitor(fill, log):
+    holed = log.assign(level=log.level.mask(log.index.isin([7, 30, 31, 60, 61, 62, 99, 100, 399])))
+    by_hand = holed.assign(level=holed.level.interpolate().mask(log.index.isin([60, 61, 62, 99, 100, 399])))
+    query, options = holed[20:44], {"max_distance": 4, "exclusion": 3}
+    expected = sorted(ws.search(by_hand[20:44], by_hand, **options))
+    pieces = [holed[start : start + 31] for start in range(0, 400, 31)]
+    monitor, live = ws.Monitor(query, fill=fill, **options), []
+    for piece in pieces:
+        live += monitor.push(piece)
+        monitor = pickle.loads(pickle.dumps(monitor))
+    offline = sorted(ws.search(query, holed, fill=fill, **options))
+    assert [*live, *monitor.flush()] == offline == sorted(ws.search(query, iter(pieces), fill=fill, **options))
+    assert [match.start for match in offline] == [match.start for match in expected]
+    assert [match.distance for match in offline] == pytest.approx([match.distance for match in expected])
+    assert np.isfinite(ws.distance_profile(query, holed, fill=fill)[:37]).all()
+
+
+def test_a_grid_coarser_than_max_gap_has_no_pauses_of_its_own(log):
+    matches = ws.search(log[200:248], log, resample="3h", max_gap="90min")
+    assert matches.stats.pauses == 0
+    assert abs(matches.times[0] - log.time[200].to_datetime64()) <= np.timedelta64(3, "h")

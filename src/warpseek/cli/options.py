@@ -148,7 +148,7 @@ def add_max_gap(group: Group) -> None:
 
 
 def add_threads(group: Group) -> None:
-    group.add_argument("--threads", type=count, metavar="N", help="how many cores to use (default: all)")
+    group.add_argument("--threads", type=int, metavar="N", help="how many cores to use (default: all)")
 
 
 def add_progress(group: Group) -> None:

@@ -10,6 +10,8 @@ import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ..files.output import check_outputs
+from ..inputs.errors import Option
 from ..inputs.names import counted
 from .messages import as_flag, note
 from .options import add_comparison, add_format, add_matching, add_plot, add_progress, add_threads, comparison, count
@@ -109,10 +111,7 @@ def _check_outputs(args: argparse.Namespace, queries: int, inputs: list[Any]) ->
         pictures = [str(path.with_stem(f"{path.stem}-{number}")) for number in range(1, queries + 1)]
     for picture in pictures:
         check_figure(picture, inputs)
-    if args.checkpoint:
-        from ..files.output import check_output
-
-        check_output(args.checkpoint, inputs)
+    check_outputs([*(Option("plot", picture) for picture in pictures), Option("checkpoint", args.checkpoint)], inputs)
     return pictures
 
 
@@ -142,9 +141,10 @@ def search_options(args: argparse.Namespace) -> dict[str, Any]:
 
     from ..subsequence.options import SearchOptions
 
-    # --channels-first is how files are read, and what has been read is (time, channels).
-    names = {field.name for field in fields(SearchOptions)} - {"channels_first", "ignore"}
-    return {name: value for name, value in vars(args).items() if name in names}
+    # Files are transposed, filled and resampled as they are opened, and spans are located first.
+    names = {field.name for field in fields(SearchOptions)} - {"channels_first", "fill", "resample", "ignore"}
+    options = {name: value for name, value in vars(args).items() if name in names}
+    return options | ({"resample": "query"} if getattr(args, "resample", None) == "query" else {})
 
 
 def _remark(names: list[str], results: list["Matches"], seconds: float | None) -> None:

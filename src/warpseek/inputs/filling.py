@@ -1,5 +1,6 @@
 """Filling short gaps by linear interpolation, in a block of samples or as a stream arrives."""
 
+import copy
 from numbers import Integral
 from typing import Any, Literal, NamedTuple, Self
 
@@ -107,6 +108,7 @@ class Filler:
         if not count:
             return chunk
         if pauses is None:
+            self._finder = copy.copy(self._finder)  # A snapshot shares the old one.
             pauses = NO_PAUSES if chunk.times is None else self._finder.feed(chunk.times)
         known, self._stop = np.isfinite(chunk.values), start + count
         if not self._held and known.all():
@@ -157,7 +159,7 @@ class Filler:
         """Numbers, text and arrays alone, for `from_state`. Whoever stores it gives it a version."""
         return {
             "limit": self.limit,
-            "finder": dict(vars(self._finder)),
+            "finder": (self._finder.max_gap, self._finder.state()),
             "span": (self._start, self._stop),
             "held": [tuple(chunk) for chunk in self._held],
             "pauses": self._pauses,
@@ -166,8 +168,8 @@ class Filler:
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:
-        filler = cls(state["limit"], 0)
-        vars(filler._finder).update(state["finder"])
+        filler = cls(state["limit"], 0, state["finder"][0])
+        filler._finder.restore(state["finder"][1])
         (filler._start, filler._stop), filler._pauses = state["span"], state["pauses"]
         filler._held = tuple(Chunk(*chunk) for chunk in state["held"])
         filler._before, filler._latest = (Anchors(*anchors) for anchors in state["anchors"])

@@ -11,11 +11,13 @@ import numpy as np
 from ..inputs.arrays import as_samples
 from ..inputs.columns import Columns
 from ..inputs.durations import Duration
+from ..inputs.filling import Fill
 from ..inputs.options import Normalize, Window
 from ..inputs.pauses import GivenMaxGap
 from ..inputs.sources import Source
 from ..measures import Measure
 from ..sources.frames import is_frame
+from ..sources.rates import Resample
 from .driver import run_search
 from .ignored import Ignore, count_overlapping
 from .job import prepare_job
@@ -35,6 +37,8 @@ def search(
     exclusion: int | Duration | None = None,
     ignore: Ignore | None = None,
     max_gap: GivenMaxGap = "auto",
+    fill: Fill | None = None,
+    resample: Resample | None = None,
     columns: Columns | None = None,
     join: bool = False,
     channels_first: bool | None = None,
@@ -64,6 +68,9 @@ def search(
             position.
         max_gap: No match spans a pause in time. "auto" finds the outages; seconds, a timedelta or text such as "90min"
             is the longest step that is no pause; and None takes all rows as consecutive.
+        fill: Interpolate gaps of up to so many samples or so long a time, in the query too. "linear" has no limit.
+        resample: A step such as "30min" puts the query and the series on that even grid, in which positions then count.
+            "query" brings only the query to the series' rate.
         columns: The channels to compare, by name or position. The default is those that the query names, or all.
         join: Whether several recordings are consecutive parts of one, so that a match may span two.
         channels_first: True if arrays are laid out (channels, time).
@@ -90,6 +97,8 @@ def search_many(
     exclusion: int | Duration | None = None,
     ignore: Ignore | None = None,
     max_gap: GivenMaxGap = "auto",
+    fill: Fill | None = None,
+    resample: Resample | None = None,
     columns: Columns | None = None,
     join: bool = False,
     channels_first: bool | None = None,

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..inputs.arrays import Integers
 from ..inputs.errors import Option, OptionError
-from ..inputs.pauses import PauseFinder, as_max_gap
+from ..inputs.pauses import PauseFinder
 from ..inputs.sources import CHUNK_VALUES, Chunk, Source
 from ..sources.arrays import ArraySource
 from .ignored import Spans, merge_spans
@@ -141,7 +141,7 @@ def stream_block_size(job: Job, start: int) -> int:
 
 def divide(job: Job, firsts: Sequence[int | None]) -> Iterator[UnreadSpan | Block]:
     """Each recording in turn: as a span from its sample in `firsts`, or where that is None as a stream's blocks."""
-    origin, max_gap = 0, as_max_gap(job.options.max_gap)
+    origin, max_gap = 0, job.max_gap
     for number, (source, first) in enumerate(zip(job.sources, firsts, strict=True)):
         track = Track(number, source.name, origin, job.ignored[number], source.rate is not None)
         finder, length = None if max_gap is None else PauseFinder(max_gap), 0

@@ -76,7 +76,7 @@ class Checkpoint:
             if isinstance(part, Block) and self._is_read_again[part.track.number]:
                 self._blocks_read, self._checksum = self._blocks_read + 1, checksum([part.chunk], self._checksum)
                 if self._blocks_read == blocks_read and self._checksum != expected:
-                    raise Reordered if settle_order(self._job.sources) else self._file.changed_series()
+                    raise Reordered if settle_order(self._job.parts) else self._file.changed_series()
             if part.start >= done[part.track.number]:
                 waiting.append(part)
             while waiting and self._blocks_read >= blocks_read:

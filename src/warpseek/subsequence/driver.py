@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, TypeVar
 from ..inputs.options import as_threads
 from ..inputs.sources import Reordered
 from ..runners.progress import Progress
-from ..sources.joined import JoinedSource
 from ..sources.opening import settle_order
 from .blocks import Pacer, divide
 from .job import Job
@@ -31,7 +30,7 @@ def run_search(job: Job) -> SearchState:
 
 def in_time_order(job: Job, attempt: Callable[[], Outcome]) -> Outcome:
     """Make an attempt at the job, and a second if a file turns out partway to need sorting."""
-    parts = job.sources[0].parts if isinstance(job.sources[0], JoinedSource) else job.sources
+    parts = job.parts
     if not all(part.repeatable for part in parts):  # A stream allows no second attempt.
         settle_order(parts)
     try:

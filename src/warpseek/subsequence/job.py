@@ -9,13 +9,13 @@ import numpy as np
 from ..inputs.arrays import Doubles
 from ..inputs.durations import is_duration
 from ..inputs.options import Window, as_normalization
-from ..inputs.pauses import require_same_unit
+from ..inputs.pauses import MaxGap, as_max_gap, require_same_unit
 from ..inputs.sources import Source
 from ..measures import as_measure
 from ..sources.durations import in_samples
 from ..sources.joined import JoinedSource
 from ..sources.opening import load_query, match_channels, open_recordings, open_source
-from ..sources.rates import require_one_rate
+from ..sources.rates import require_one_rate, resample_and_fill
 from .ignored import Spans, as_ignored
 from .judge import require_searchable
 from .options import FAR, SearchOptions
@@ -26,10 +26,13 @@ class Job(NamedTuple):
     plan: Plan
     options: SearchOptions
     sources: list[Source]
+    parts: list[Source]
+    """The recordings as they were opened, before any joining, resampling or filling."""
     labels: list[Hashable] | None
     """What `Matches.sources` calls each source, or None if the user gave only one."""
     ignored: list[Spans | None]
     """For each source."""
+    max_gap: MaxGap
     query_names: list[str]
 
     @property
@@ -59,26 +62,32 @@ def prepare_job(queries: Mapping[str, Any], series: Any, options: SearchOptions)
     opened = [open_source(query, name, options.channels_first) for name, query in queries.items()]
     sources, labels = open_recordings(series, options.channels_first, opened[0].channel_count)
     opened, sources = match_channels(opened, sources, options.columns)
-    require_one_rate(opened, sources)
     for source in sources:
         require_same_unit(options.max_gap, source.has_other_units, source.name)
         source.check_unchanged()
-    options = resolve_durations(options, [*sources, *opened])
-    plan = make_plan({name: load_query(query) for name, query in zip(queries, opened, strict=True)}, options)
+    parts, max_gap = sources, as_max_gap(options.max_gap)
     if options.join:
-        sources, labels = [JoinedSource(sources) if len(sources) > 1 else sources[0]], None
+        require_one_rate(opened if options.resample is None else [], parts)
+        sources, labels = [JoinedSource(parts) if len(parts) > 1 else parts[0]], None
+    opened, sources = resample_and_fill(opened, sources, options.resample, options.fill, max_gap)
+    if is_duration(options.resample):  # On the grid, each pause has become a gap.
+        max_gap = None
+    resolved = resolve_durations(options, [*sources, *opened])
+    plan = make_plan({name: load_query(query) for name, query in zip(queries, opened, strict=True)}, resolved)
     ignored = as_ignored(options.ignore, labels or [sources[0].name])
-    job = Job(plan, options, sources, labels, ignored, [query.name for query in opened])
+    job = Job(plan, options, sources, parts, labels, ignored, max_gap, [query.name for query in opened])
     job.require_room([source.length for source in sources])
     return job
 
 
 def resolve_durations(options: SearchOptions, sources: Sequence[Source]) -> SearchOptions:
-    """The options with `window` and `exclusion` in samples, where they were lengths of time."""
+    """The options with `window`, `exclusion` and `fill` in samples, where they were lengths of time."""
     if is_duration(options.window):
         options = replace(options, window=in_samples(options.window, "window", sources, least=0))
     if is_duration(options.exclusion):
         options = replace(options, exclusion=min(cast(int, in_samples(options.exclusion, "exclusion", sources)), FAR))
+    if is_duration(options.fill):
+        options = replace(options, fill=in_samples(options.fill, "fill", sources))
     return options
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from copy import copy
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
@@ -11,12 +11,13 @@ from .. import migration
 from ..inputs.arrays import Doubles
 from ..inputs.durations import Duration
 from ..inputs.errors import Option, OptionError
+from ..inputs.filling import Fill, Filler
 from ..inputs.options import Normalize, Window
 from ..inputs.pauses import GivenMaxGap, PauseFinder, as_max_gap, require_same_unit
-from ..inputs.sources import CHUNK_VALUES, Source
+from ..inputs.sources import CHUNK_VALUES, Chunk, Source
 from ..measures import Measure
 from ..sources.opening import load_query, match_channels, open_source
-from ..sources.rates import require_one_rate
+from ..sources.rates import resample_and_fill
 from .blocks import Track, make_block
 from .intake import Intake
 from .job import make_plan, resolve_durations
@@ -50,6 +51,7 @@ class Monitor:
         normalize: As in `search`.
         exclusion: The least gap between two matches' starts, as in `search`.
         max_gap: Which pauses no match may span, as in `search`.
+        fill: The longest gap to interpolate, as in `search`. A match may then wait for so many samples more.
         channels_first: True if the query and the chunks are laid out (channels, time).
 
     >>> monitor = ws.Monitor([1, 3, 2, 5], max_distance=0.5)
@@ -67,12 +69,14 @@ class Monitor:
         normalize: Normalize = True,
         exclusion: int | Duration | None = None,
         max_gap: GivenMaxGap = "auto",
+        fill: Fill | None = None,
         channels_first: bool | None = None,
     ) -> None:
         options = SearchOptions.of(locals())
         if max_distance is None:
             raise TypeError("max_distance must be a number, since a stream has no best match until it ends.")
         opened = open_source(query, "query", channels_first)
+        (opened,), _ = resample_and_fill([opened], [], None, fill, as_max_gap(max_gap))
         self._begin(load_query(opened), opened.channels, resolve_durations(options, [opened]))
 
     def _begin(self, query: Doubles, channels: tuple[str, ...] | None, options: SearchOptions) -> None:
@@ -80,7 +84,8 @@ class Monitor:
         length, count = query.shape
         self._overlap, self._room = length - 1, max(_BUFFERED_VALUES // count, 2 * length)
         self._needs_times = options.max_gap not in (None, "auto")
-        self._sample_shape = None if options.channels_first or self._needs_times else (count,) * (count > 1)
+        needs_checks = options.channels_first or options.fill or self._needs_times
+        self._sample_shape = None if needs_checks else (count,) * (count > 1)
         self._query = Gone("query", count, channels)
         self._rate: float | None = None
         self._scanner: Scanner | None = None
@@ -94,6 +99,8 @@ class Monitor:
         self._finder = None if max_gap is None else PauseFinder(max_gap, position)
         self._buffer = StreamBuffer(self._query.channel_count, self._overlap, "The stream", position)
         self._intake = Intake(self._query, self._options)
+        fill = cast(int | None, self._options.fill)
+        self._filler = Filler(fill, self._query.channel_count, max_gap) if fill else None
         self._no_matches: Matches | None = None
         self._next_scan = position
 
@@ -130,6 +137,7 @@ class Monitor:
         before = vars(self) | {"_scanner": None}  # A scanner that was stopped midway is of no more use.
         try:
             self._buffer, self._intake = copy(self._buffer), copy(self._intake)
+            self._filler = self._filler and copy(self._filler)
             return step(*arguments)
         except BaseException:
             self.__dict__ = before
@@ -146,11 +154,15 @@ class Monitor:
                     Option("max_gap"), " needs each sample's time, but the stream has none. Pass push(chunk, times)."
                 )
         for start in range(0, len(values), CHUNK_VALUES):
-            rows = slice(start, start + CHUNK_VALUES)
-            buffer.add(values[rows], None if times is None else times[rows], self._room)
-            if buffer.stop >= self._next_scan:
-                self._scan()
+            part = Chunk(values, times).cut(start, start + CHUNK_VALUES)
+            self._add(self._filler.push(part) if self._filler else part)
         return self._take() if self._selector.settled or self._no_matches is None else self._no_matches
+
+    def _add(self, chunk: Chunk | None) -> None:
+        if chunk is not None and len(chunk.values):
+            self._buffer.add(chunk.values, chunk.times, self._room)
+            if self._buffer.stop >= self._next_scan:
+                self._scan()
 
     def _scan(self) -> None:
         buffer, start = self._buffer, self._buffer.start
@@ -160,12 +172,14 @@ class Monitor:
             self._copy_selector()
             if chunk.times is not None:
                 self._finder = copy(self._finder)
+            known = self._finder.count if self._finder else 0
             block = make_block(_TRACK, start, buffer.start, chunk, self._finder)
             for _, starts, distances, stop in scanner.scan(
                 chunk.values, offset=start, count=block.stop - start, breaks=block.breaks(), limits=self._thresholds
             ):
                 self._selector.feed(pack_windows(starts, distances, chunk.times, start), stop)
-            self._counts, self._pauses = self._counts + scanner.take_counts()[0], self._pauses + block.count_pauses()
+            self._counts = self._counts + scanner.take_counts()[0]
+            self._pauses += self._finder.count - known if self._finder else 0
         # No match can settle any sooner, so samples may gather until then at no cost in delay.
         self._next_scan = (self._selector.settles_at or buffer.start + self._selector.exclusion) + self._overlap
 
@@ -190,6 +204,7 @@ class Monitor:
         return self._all_or_nothing(self._flush)
 
     def _flush(self) -> Matches:
+        self._add(self._filler.flush() if self._filler else None)
         self._scan()
         self._copy_selector()
         self._selector.feed(NO_WINDOWS, END)
@@ -219,6 +234,7 @@ class Monitor:
             "timezone": self._intake.timezone,
             "layout": self._intake.layout,
             "finder": self._finder and self._finder.state(),
+            "filler": self._filler and self._filler.state(),
             "chain": self._selector.windows,
             "settled": self._selector.settled,
             "counts": self._counts,
@@ -241,6 +257,8 @@ class Monitor:
             intake.begun = True
         if self._finder and state["finder"]:
             self._finder.restore(state["finder"])
+        if state.get("filler"):
+            self._filler = Filler.from_state(state["filler"])
         intake.latest, intake.timezone, intake.layout = state["latest"], state["timezone"], state["layout"]
         self._selector = Selector(self._selector.exclusion, None, state["chain"], state["settled"])
         self._rate, self._counts, self._pauses = state["rate"], state["counts"], state["pauses"]
@@ -249,12 +267,11 @@ class Monitor:
 def watch(query: Any, stream: Source, options: SearchOptions) -> tuple[Monitor, Iterator[Matches]]:
     """A monitor for a source, and its matches as they settle, until the source ends."""
     (query,), (stream,) = match_channels([open_source(query, "query", None)], [stream], options.columns)
-    require_one_rate([query], [stream])
     require_same_unit(options.max_gap, stream.has_other_units, stream.name)
+    (query,), (stream,) = resample_and_fill([query], [stream], options.resample, None, as_max_gap(options.max_gap))
+    options = resolve_durations(replace(options, columns=None, resample=None), [stream, query])
     monitor = Monitor.__new__(Monitor)
-    monitor._begin(
-        load_query(query), query.channels, resolve_durations(replace(options, columns=None), [stream, query])
-    )
+    monitor._begin(load_query(query), query.channels, options)
     monitor._rate = stream.rate
 
     def settled() -> Iterator[Matches]:

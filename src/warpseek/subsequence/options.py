@@ -14,9 +14,11 @@ from typing import Any, Self
 from ..inputs.columns import Columns, as_columns
 from ..inputs.durations import Duration, is_duration
 from ..inputs.errors import Option, OptionError
+from ..inputs.filling import Fill, as_fill
 from ..inputs.options import Normalize, Window, as_count, as_normalization, as_threads
 from ..inputs.pauses import GivenMaxGap, as_max_gap
 from ..measures import DTW, Measure, as_measure
+from ..sources.rates import Resample
 from .ignored import Ignore
 
 FAR = 1 << 44  # Further than any recording is long, yet many times over it fits in an int64.
@@ -36,6 +38,8 @@ class SearchOptions:
     exclusion: int | Duration | None = None
     ignore: Ignore | None = None
     max_gap: GivenMaxGap = "auto"
+    fill: Fill | None = None
+    resample: Resample | None = None
     columns: Columns | None = None
     join: bool = False
     channels_first: bool | None = None
@@ -84,6 +88,7 @@ _CHECKS: dict[str, Any] = {
     "max_distance": _as_max_distance,
     "measure": as_measure,
     "exclusion": lambda gap: gap if is_duration(gap) else min(as_count(gap, "exclusion"), FAR),
+    "fill": as_fill,
     "columns": as_columns,
     "threads": as_threads,
 }

@@ -7,11 +7,13 @@ import numpy as np
 from ..inputs.arrays import Doubles
 from ..inputs.columns import Columns
 from ..inputs.durations import Duration
+from ..inputs.filling import Fill
 from ..inputs.memory import require_memory
 from ..inputs.options import Normalize, Window, as_threads
 from ..inputs.pauses import GivenMaxGap
 from ..kernels.selection import START
 from ..measures import Measure
+from ..sources.rates import Resample
 from .blocks import divide
 from .driver import first_samples, following, in_time_order
 from .ignored import Ignore
@@ -32,6 +34,8 @@ def distance_profile(
     normalize: Normalize = True,
     ignore: Ignore | None = None,
     max_gap: GivenMaxGap = "auto",
+    fill: Fill | None = None,
+    resample: Resample | None = None,
     columns: Columns | None = None,
     join: bool = False,
     channels_first: bool | None = None,
