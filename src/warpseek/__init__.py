@@ -15,7 +15,7 @@ _HOMES = {
     "DDTW": "measures",
     "DTW": "measures",
     "Described": "measures",
-    "KNeighborsClassifier": "learn.classifier",
+    "KNeighborsClassifier": "learn.knn_classifier",
     "LDML": "learn.ldml",
     "LMNN": "learn.lmnn",
     "MDC": "measures",
@@ -46,7 +46,7 @@ if TYPE_CHECKING:
     from .compare.pair import distance as distance
     from .compare.pairwise import pairwise as pairwise
     from .files.datasets import read_dataset as read_dataset
-    from .learn.classifier import KNeighborsClassifier as KNeighborsClassifier
+    from .learn.knn_classifier import KNeighborsClassifier as KNeighborsClassifier
     from .learn.ldml import LDML as LDML
     from .learn.lmnn import LMNN as LMNN
     from .measures import DDTW as DDTW

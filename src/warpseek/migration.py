@@ -31,6 +31,8 @@ MOVED: dict[str, str | None] = {
     "files.text": "files.readers.text",
     "inputs.stores": "sources.arrays",
     "inputs.streams": "sources.joined",
+    "learn.classifier": "learn.knn_classifier",
+    "learn.classifier._Memory": None,
     "subsequence.searching": "subsequence.api",
 }
 
@@ -161,3 +163,12 @@ def _fingerprint_in_format_1(source: Any) -> str | None:
     )
     how = f"{reading['format']} Options({options}) {tuple(reading['positions'])}"
     return f"{stamp_files(source.paths)} {source.channels} {how} {probe(source)}"
+
+
+def upgrade_estimator(state: dict[str, Any]) -> dict[str, Any]:
+    """Up to 0.2.0 the state had no version, and the classifier kept its cases and labels in one object."""
+    state = {"_version": 1, **state}
+    if "_memory" in state:
+        cases, labels = state.pop("_memory").arguments
+        state.update(_cases=(cases.values, cases.offsets, cases.name), _codes=labels.codes, _last_index=None)
+    return state

@@ -1,4 +1,5 @@
 import pickle
+import tracemalloc
 
 import numpy as np
 import pandas as pd
@@ -44,10 +45,15 @@ def test_set_params_takes_effect():
     assert model.set_params(normalize=False, measure="euclidean").predict([[0, 9, 0, 0, 0]]).tolist() == ["B"]
 
 
-@given(seed=st.integers(0, 2**32), count=st.integers(1, 6), weights=st.sampled_from(["uniform", "distance"]))
-def test_votes(seed, count, weights):
+@given(
+    seed=st.integers(0, 2**32),
+    count=st.integers(1, 6),
+    classes=st.sampled_from([3, 9]),
+    weights=st.sampled_from(["uniform", "distance"]),
+)
+def test_votes(seed, count, classes, weights):
     rng = np.random.default_rng(seed)
-    X, queries, y = rng.integers(0, 3, (20, 4)), rng.integers(0, 3, (10, 4)), rng.integers(0, 3, 20)
+    X, queries, y = rng.integers(0, 3, (20, 4)), rng.integers(0, 3, (10, 4)), rng.integers(0, classes, 20)
     predicted = Classifier(count, weights=weights).fit(X, y).predict(queries)
     assert predicted.tolist() == voting.predict(ws.pairwise(queries, X), y, count, weights)
 
@@ -207,3 +213,21 @@ def test_a_distance_beyond_float64_is_an_error(measure):
     model = ws.KNeighborsClassifier(measure=measure).fit([np.zeros((2, 2)), np.ones((2, 2))], [0, 1])
     with pytest.raises(ValueError, match="overflows float64"):
         model.kneighbors([np.full((2, 2), 1e308)])
+
+
+@pytest.mark.parametrize("count", [1, 3])
+def test_predicting_holds_no_vote_for_each_case_and_class(count):
+    X = np.random.default_rng(0).normal(size=(10_000, 4))
+    model = Classifier(count, window=0, weights="distance", n_jobs=1).fit(X, np.arange(len(X)))
+    model.predict(X[:9])
+    tracemalloc.start()
+    predicted = model.predict(X)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert_array_equal(predicted, np.arange(len(X)))
+    assert peak < len(X) ** 2 / 5  # A fifth of a byte for each case and class.
+
+
+def test_a_pickle_of_a_later_release_is_refused():
+    with pytest.raises(ValueError, match="later warpseek"):
+        Classifier().__setstate__({"_version": 2})

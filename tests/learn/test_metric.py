@@ -10,7 +10,7 @@ from sklearn.preprocessing import FunctionTransformer
 
 import warpseek as ws
 from warpseek.inputs.collections import Collection
-from warpseek.kernels.metric import descend
+from warpseek.kernels.metric import apply_ldml_steps
 from warpseek.learn import lmnn, metric
 
 learners = pytest.mark.parametrize("learner", [ws.LDML, ws.LMNN])
@@ -50,10 +50,10 @@ def test_learning_does_more_than_even_out_the_channels(learner):
 def test_ldml_steps_follow_the_formula(seed, window):
     rng = np.random.default_rng(seed)
     X = [rng.normal(size=(length, 3)) for length in rng.integers(1, 40, 5)]
-    training = metric.Training(Collection.join(X), np.zeros(5, int), window, 1)
+    training = metric.MetricTraining(Collection.join(X), np.zeros(5, int), window, 1)
     triplets = np.array([rng.permutation(5)[:3] for _ in range(6)])
     inverse, root = np.eye(3) * 3, np.eye(3) / np.sqrt(3)
-    descend(training.new_aligner(), triplets, 0.3, inverse, root, np.empty((4, 3, 3)))
+    apply_ldml_steps(training.new_aligner(), triplets, 0.3, inverse, root, np.empty((4, 3, 3)))
     assert_allclose(root @ root.T, naive.ldml_steps(list(training.cases), triplets, 0.3, window), atol=1e-10)
 
 
@@ -66,9 +66,9 @@ def test_ldml_follows_the_paper_through_whole_cycles():
 
 
 @pytest.mark.parametrize(("count", "tolerance"), [(30, 1e-9), (300, 0.05)])
-def test_lmnn_loss_is_the_sum_over_all_strangers_or_close_to_it(count, tolerance):
+def test_lmnn_loss_is_the_sum_over_all_impostors_or_close_to_it(count, tolerance):
     X, y = one_telling_channel(0, 1, count=count)
-    training, transposed = metric.Training(Collection.join(X), y, None, 1), np.eye(4) / 10
+    training, transposed = metric.MetricTraining(Collection.join(X), y, None, 1), np.eye(4) / 10
     pairs = lmnn._choose_pairs(training, transposed, 3)
     costs = lmnn._scatters(training, pairs, transposed) @ (transposed @ transposed.T).ravel()
     expected = naive.lmnn_loss(ws.pairwise([x / 10 for x in training.cases]) ** 2, y, 3, 0.4)
@@ -134,7 +134,7 @@ def test_errors_name_their_cause(learner):
 
 
 @pytest.mark.parametrize("levels", [3, 400, 10**9])
-def test_strangers_that_tie_are_ranked_by_position(levels):
+def test_impostors_that_tie_are_ranked_by_position(levels):
     costs, ranks = np.random.default_rng(0).integers(levels, size=500).astype(float), np.array([0, 7, 250, 499])
     in_order = sorted(range(500), key=costs.__getitem__)
     assert lmnn._at_ranks(costs, ranks).tolist() == [in_order[rank] for rank in ranks]

@@ -9,12 +9,34 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 import warpseek as ws
+from warpseek.compare import listed
 from warpseek.inputs.collections import as_collection
-from warpseek.inputs.options import RAW
-from warpseek.learn.neighbors import exact, finder
 from warpseek.learn.neighbors import filter as neighbor_filter
+from warpseek.learn.neighbors import finder, index
+from warpseek.measures import Measure
+
+
+class Undeclared(Measure):
+    """DTW on the values' absolute sizes, which DTW on the values does not bound."""
+
+    def describe(self, values, offsets):
+        return np.abs(values)
+
+    def __repr__(self):
+        return f"{type(self).__name__}()"
+
+
+class Halved(Undeclared):
+    def describe(self, values, offsets):
+        return values / 2
+
+    def dtw_factor(self, length):
+        return 0.5
+
 
 MEASURES = [
+    Undeclared(),
+    Halved(),
     "dtw",
     "euclidean",
     "dtw_independent",
@@ -107,54 +129,53 @@ def test_spikes(seed, spike, measure):
 def test_without_x_no_case_is_its_own_neighbour(seed, window):
     X = make_cases(np.random.default_rng(seed), 20, (3, 5), 1, "ties")
     matrix = ws.pairwise(X, window=window) + np.diag([np.inf] * 20)
-    for measure in "dtw", ws.DTW(guide=0):
+    for measure in "dtw", ws.DTW(guide=0), Undeclared():
         found = ws.KNeighborsClassifier(3, measure=measure, window=window).fit(X, [0] * 20).kneighbors()[1]
         assert_array_equal(found, np.argsort(matrix, axis=1, kind="stable")[:, :3])
 
 
-@pytest.mark.parametrize("measure", ["dtw", "dtw_independent", "mdc"])
+@pytest.mark.parametrize("measure", ["dtw", "dtw_independent", "mdc", Undeclared()], ids=str)
 @pytest.mark.parametrize("effort", [100, 5_000, 100_000])
 def test_any_split_into_blocks_calls_and_threads(monkeypatch, measure, effort):
     """At the least effort every pair counts as too long for a batch."""
-    for module in exact, neighbor_filter:
+    for module in listed, neighbor_filter:
         monkeypatch.setattr(module, "CALL_EFFORT", effort)
-    monkeypatch.setattr(finder, "_MOST_FLOORS", 200)
+    monkeypatch.setattr(finder, "_MOST_LOWER_BOUNDS", 200)
+    monkeypatch.setattr(index, "_MOST_DISTANCES", 200)
     rng = np.random.default_rng(0)
     X, queries = (make_cases(rng, count, (15, 30), 2, "walks") for count in (70, 9))
     for count in 1, 3:
         assert_exact(X, queries, count, n_jobs=3, measure=measure, window=4)
 
 
-def sift(X, queries, window, *, tightens, limit=np.inf):
-    measure = ws.DTW()
-    training, tables = (exact.Tables(as_collection(cases, "X", False), measure, RAW) for cases in (X, queries))
-    made = neighbor_filter.Sieve(training)
+def run_filter(X, queries, window, *, lowers_threshold, threshold=np.inf):
+    made = index.NeighborIndex(as_collection(X, "X", False), ws.DTW(), False)
+    request, scale = made.request(as_collection(queries, "X", False), 1, False), made.filter.scale
 
     def task(worker, chosen):
-        bounds = worker.unknown(chosen)._replace(limits=made.scaled(np.full(len(chosen), limit)))
-        limits = yield from worker._sift(window, bounds, tightens=tightens)
-        floors = bounds.floors[:, made.slots]
-        return floors.astype(float) / made.scale, limits.astype(float) / made.scale
+        bounds = worker.unknown(chosen)._replace(thresholds=worker._scaled(np.full(len(chosen), threshold)))
+        thresholds = yield from worker._tighten(window, bounds, lowers_threshold=lowers_threshold)
+        return bounds.lower_bounds[:, made.filter.slots].astype(float) / scale, thresholds.astype(float) / scale
 
-    return finder.map_blocks(task, finder.Job(made, tables, 1, False), np.arange(len(tables)), window, 1)[0]
+    return finder.map_query_blocks(task, request, np.arange(len(queries)), window, 1)[0]
 
 
 @pytest.mark.kernels
-@given(seed=seeds, window=windows, tightens=st.booleans(), limit=st.sampled_from([0, 2, 10, np.inf]))
-def test_floors_are_never_above_a_distance_nor_limits_below_the_least(seed, window, tightens, limit):
+@given(seed=seeds, window=windows, lowers_threshold=st.booleans(), threshold=st.sampled_from([0, 2, 10, np.inf]))
+def test_lower_bounds_and_thresholds_never_rule_out_a_neighbour(seed, window, lowers_threshold, threshold):
     X, queries, _ = make_problem(seed)
     matrix = ws.pairwise(queries, X, window=window, channels_first=False)
-    floors, limits = sift(X, queries, window, tightens=tightens, limit=limit)
-    assert (floors <= matrix).all()
-    assert (limits >= np.minimum(matrix.min(axis=1), limit)).all()
+    lower_bounds, thresholds = run_filter(X, queries, window, lowers_threshold=lowers_threshold, threshold=threshold)
+    assert (lower_bounds <= matrix).all()
+    assert (thresholds >= np.minimum(matrix.min(axis=1), threshold)).all()
 
 
 @pytest.mark.parametrize("offset", [0, 1e9])
-def test_the_sieve_leaves_little_but_the_neighbours(offset):
+def test_the_filter_leaves_little_but_the_neighbours(offset):
     rng = np.random.default_rng(0)
     X, queries = (rng.normal(size=(count, 60)).cumsum(axis=1) + offset for count in (300, 50))
-    floors, limits = sift(X, queries, 6, tightens=True)
-    assert 50 <= (floors <= limits[:, None]).sum() <= 52
+    lower_bounds, thresholds = run_filter(X, queries, 6, lowers_threshold=True)
+    assert 50 <= (lower_bounds <= thresholds[:, None]).sum() <= 52
 
 
 def test_memory_does_not_hold_a_whole_matrix():

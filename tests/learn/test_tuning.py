@@ -10,13 +10,11 @@ from sklearn.exceptions import NotFittedError
 
 import warpseek as ws
 from warpseek.inputs.collections import as_collection
-from warpseek.inputs.options import RAW
 from warpseek.learn.labels import as_labels
 from warpseek.learn.neighbors import finder
-from warpseek.learn.neighbors.exact import Tables
-from warpseek.learn.neighbors.filter import Sieve
+from warpseek.learn.neighbors.index import NeighborIndex
 from warpseek.learn.tuning import LeaveOneOut, candidate_radii
-from warpseek.measures import as_measure
+from warpseek.measures import Measure, as_measure
 
 
 def make_problem(seed):
@@ -29,7 +27,11 @@ def make_problem(seed):
     )
 
 
-@pytest.mark.parametrize("measure", ["dtw", "ddtw", "mdc", "dtw_independent"])
+@pytest.mark.parametrize(
+    "measure",
+    ["dtw", "ddtw", "mdc", "dtw_independent", Measure()],
+    ids=["dtw", "ddtw", "mdc", "independent", "undeclared"],
+)
 @settings(max_examples=25)
 @given(
     seed=st.integers(0, 2**32), count=st.sampled_from([1, 1, 2, 5]), weights=st.sampled_from(["uniform", "distance"])
@@ -41,10 +43,10 @@ def test_every_radius_scores_as_on_its_own_matrix(measure, seed, count, weights)
         voting.right_when_left_out(ws.pairwise(X, measure=measure, window=radius), y, count, weights)
         for radius in radii
     ]
-    sieve = Sieve(Tables(as_collection(X, "X"), as_measure(measure), RAW))
+    index = NeighborIndex(as_collection(X, "X"), as_measure(measure), False)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(finder, "_MOST_FLOORS", 500)  # Several blocks.
-        trial = LeaveOneOut(sieve, as_labels(y), count, weights, 1)
+        patch.setattr(finder, "_MOST_LOWER_BOUNDS", 500)  # Several blocks.
+        trial = LeaveOneOut(index, as_labels(y), count, weights, 1)
         wrong = trial.errors(np.array(radii), np.arange(len(y)))
         assert (~wrong).sum(axis=1).tolist() == expected
         assert trial.errors(np.array(radii[::2]), np.arange(1, len(y), 2)).tolist() == wrong[::2, 1::2].tolist()
@@ -55,8 +57,8 @@ def test_every_radius_scores_as_on_its_own_matrix(measure, seed, count, weights)
 
 @given(wrong=arrays(bool, st.tuples(st.integers(1, 12), st.integers(1, 6)), fill=st.nothing()))
 def test_dropping_radii_early_never_drops_the_least_best_one(wrong):
-    sieve = Sieve(Tables(as_collection(np.ones((wrong.shape[1], 3)), "X"), ws.MDC(), RAW))
-    trial = LeaveOneOut(sieve, as_labels(range(wrong.shape[1])), 1, "uniform", 1)
+    index = NeighborIndex(as_collection(np.ones((wrong.shape[1], 3)), "X"), ws.MDC(), False)
+    trial = LeaveOneOut(index, as_labels(range(wrong.shape[1])), 1, "uniform", 1)
     trial.errors = lambda radii, cases: wrong[np.ix_(radii, cases)]
     assert trial.best_radius(np.arange(len(wrong))) == wrong.sum(axis=1).argmin()
 

@@ -1,10 +1,11 @@
-"""Learned metrics: the differences along a pair's path under a map of the channels, and LDML's update."""
+"""Learned metrics: the scatter matrix of the differences along a pair's path, and LDML's update."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ..inputs.arrays import Doubles
+from ..inputs.arrays import Doubles, Integers
 from .exact.band import first_top, pair_edges
 from .exact.matrices import Cases
 from .exact.pairs import sweep_pair, trace_back
@@ -19,8 +20,8 @@ class Aligner(NamedTuple):
     cases: Cases
     form: Form
     memory: Doubles
-    moves: Any
-    path: Any
+    moves: NDArray[np.unsignedinteger]
+    path: Integers
     x: Doubles
     y: Doubles
 
@@ -65,7 +66,7 @@ def find_scatter(aligner: Aligner, first: int, second: int, transposed: Doubles,
 
 
 @kernel
-def find_scatters(aligner: Aligner, pairs: Any, transposed: Doubles, scatters: Doubles) -> None:
+def find_scatters(aligner: Aligner, pairs: Integers, transposed: Doubles, scatters: Doubles) -> None:
     for pair in range(len(pairs)):
         find_scatter(aligner, pairs[pair, 0], pairs[pair, 1], transposed, scatters[pair])
 
@@ -110,17 +111,19 @@ def trace_of_product(root: Doubles, matrix: Doubles) -> float:
 
 
 @kernel
-def descend(aligner: Aligner, triplets: Any, rate: float, inverse: Doubles, root: Doubles, spare: Doubles) -> None:
-    """LDML's step for each (case, classmate, stranger) that is in the wrong order. `spare` is four square matrices.
+def apply_ldml_steps(
+    aligner: Aligner, triplets: Integers, rate: float, inverse: Doubles, root: Doubles, spare: Doubles
+) -> None:
+    """LDML's step for each (case, classmate, impostor) in which the impostor, of another class, is the nearer.
 
     The metric W has trace 1, and is kept both as `inverse` = W⁻¹ and as `root`, with W = root · rootᵀ. A step that
-    would leave it singular is not taken.
+    would leave it singular is not taken. `spare` is room for four square matrices.
     """
     near, far, trial, trial_root = spare[0], spare[1], spare[2], spare[3]
     size = len(root)
     for triplet in range(len(triplets)):
-        case, classmate, stranger = triplets[triplet, 0], triplets[triplet, 1], triplets[triplet, 2]
-        if find_scatter(aligner, case, classmate, root, near) <= find_scatter(aligner, case, stranger, root, far):
+        case, classmate, impostor = triplets[triplet, 0], triplets[triplet, 1], triplets[triplet, 2]
+        if find_scatter(aligner, case, classmate, root, near) <= find_scatter(aligner, case, impostor, root, far):
             continue
         if not invert_root(inverse, 1.0, trial_root):  # (I − W)⁻¹W is (W⁻¹ − I)⁻¹.
             continue
@@ -128,7 +131,7 @@ def descend(aligner: Aligner, triplets: Any, rate: float, inverse: Doubles, root
         for a in range(size):
             for b in range(size):
                 trial[a, b] = inverse[a, b] + step * (near[a, b] - far[a, b])
-        if not invert_root(trial, 0.0, trial_root):  # As when the stranger is a copy of the case.
+        if not invert_root(trial, 0.0, trial_root):  # As when the impostor is a copy of the case.
             continue
         trace = 0.0
         for a in range(size):

@@ -8,22 +8,23 @@ from numpy.typing import NDArray
 
 from ..inputs.arrays import Doubles, Integers
 from ..inputs.options import Window
-from ..kernels.metric import descend
-from .metric import Company, MetricLearner, Training, nearest_first, require_between
+from ..kernels.metric import apply_ldml_steps
+from .metric import CaseCosts, MetricLearner, MetricTraining, require_between
+from .neighbors.index import nearest_first
 
 _OUTLIERS = 3
 _TOLERANCE = 1e-4
 _MOST_RATE = 0.5  # Below 1, a step keeps the metric positive definite.
 
 
-class _Standing(NamedTuple):
-    """How a case lies among the others."""
+class _Ranking(NamedTuple):
+    """The others as seen from one case: classmates, of its class, and impostors, of other classes."""
 
-    disorder: int
-    """The number of (classmate, stranger) pairs in which the stranger is the nearer."""
+    inversions: int
+    """The number of (classmate, impostor) pairs in which the impostor is the nearer."""
     classmates: NDArray[np.intp]
     """The farthest first."""
-    strangers: NDArray[np.intp]
+    impostors: NDArray[np.intp]
     """The nearest first."""
 
 
@@ -72,45 +73,50 @@ class LDML(MetricLearner):
         require_between(self.triplet_factor, "triplet_factor", 0, 10_000)
         require_between(self.rate, "rate", 0, math.inf)
 
-    def _learn(self, training: Training, rounds: int) -> tuple[Doubles, int]:
+    def _learn(self, training: MetricTraining, rounds: int) -> tuple[Doubles, int]:
         channels, aligner = training.cases.channels, training.new_aligner()
         inverse, root = np.eye(channels) * channels, np.eye(channels) / math.sqrt(channels)
         spare = np.empty((4, channels, channels))
         wanted, first, earlier = self.triplet_factor * len(training.cases), 0, 0
         for cycle in range(1, rounds + 1):
-            standings = [_standing(*companies, wanted, first) for companies in training.companies(root)]
-            disorder = sum(standing.disorder for standing in standings)
-            if not disorder or abs(disorder - earlier) < _TOLERANCE * earlier:
+            rankings = [_rank_others(*groups, wanted, first) for groups in training.same_and_other_class(root)]
+            inversions = sum(ranking.inversions for ranking in rankings)
+            if not inversions or abs(inversions - earlier) < _TOLERANCE * earlier:
                 return root, cycle
-            # The paper's factor follows the total disorder, so their ratio stays that of the first cycle.
-            first, earlier = first or disorder, disorder
-            triplets = _choose_triplets(standings, wanted / first)
-            for run in training.runs(len(triplets)):
-                descend(aligner, triplets[run], min(self.rate / len(triplets), _MOST_RATE), inverse, root, spare)
+            # The paper's factor follows the count of inversions, so their ratio stays that of the first cycle.
+            first, earlier = first or inversions, inversions
+            triplets = _choose_triplets(rankings, wanted / first)
+            for call in training.calls(len(triplets)):
+                apply_ldml_steps(
+                    aligner, triplets[call], min(self.rate / len(triplets), _MOST_RATE), inverse, root, spare
+                )
         return root, rounds
 
 
-def _standing(classmates: Company, strangers: Company, wanted: float, first: int) -> _Standing:
-    """`first` is the first cycle's total disorder, or 0 in that cycle, where no case's is above the total."""
-    disorder = int(np.searchsorted(np.sort(strangers.costs), np.sort(classmates.costs)).sum())
-    most = math.ceil(math.sqrt(wanted * disorder / first if first else wanted))
-    return _Standing(
-        disorder,
+def _rank_others(classmates: CaseCosts, impostors: CaseCosts, wanted: float, first: int) -> _Ranking:
+    """Keeps only as many of each as the case's triplets could use. `first` is the first cycle's count of inversions.
+
+    In that cycle it is 0, as it is not yet known, and the case is allowed for as if it had them all.
+    """
+    inversions = int(np.searchsorted(np.sort(impostors.costs), np.sort(classmates.costs)).sum())
+    most = math.ceil(math.sqrt(wanted * inversions / first if first else wanted))
+    return _Ranking(
+        inversions,
         _extremes(classmates.cases, -classmates.costs, most),
-        _extremes(strangers.cases, strangers.costs, most),
+        _extremes(impostors.cases, impostors.costs, most),
     )
 
 
 def _extremes(cases: NDArray[np.intp], keys: Doubles, most: int) -> NDArray[np.intp]:
-    """The cases with the least keys, but for the very least, which may be mislabelled. A small class spares fewer."""
+    """The cases with the least keys, but for the very least, which may be mislabelled. A small class skips fewer."""
     skipped = min(_OUTLIERS, max(len(cases) - 1, 0) // 2)
     return cases[nearest_first(keys, skipped + most)[skipped:]]
 
 
-def _choose_triplets(standings: list[_Standing], share: float) -> Integers:
-    """Rows of (case, classmate, stranger), about `share` of them for each pair in disorder."""
+def _choose_triplets(rankings: list[_Ranking], share: float) -> Integers:
+    """Rows of (case, classmate, impostor), about `share` of them for each inversion."""
     triplets = []
-    for case, (disorder, classmates, strangers) in enumerate(standings):
-        count = round(math.sqrt(share * disorder))
-        triplets += [(case, near, far) for near in classmates[:count].tolist() for far in strangers[:count].tolist()]
+    for case, (inversions, classmates, impostors) in enumerate(rankings):
+        count = round(math.sqrt(share * inversions))
+        triplets += [(case, near, far) for near in classmates[:count].tolist() for far in impostors[:count].tolist()]
     return np.array(triplets, dtype=np.int64).reshape(-1, 3)

@@ -11,7 +11,8 @@ from ..inputs.memory import require_memory
 from ..inputs.options import Window, as_count
 from ..kernels.metric import find_scatters
 from ..runners.threads import map_in_order
-from .metric import MetricLearner, Training, nearest_first, require_between
+from .metric import MetricLearner, MetricTraining, require_between
+from .neighbors.index import nearest_first
 
 _STRATA = 32
 _TOLERANCE = 1e-3
@@ -19,7 +20,7 @@ _SOLVER_STEPS = 100
 
 
 class _Pairs(NamedTuple):
-    """For each case its targets, and then its impostors, which stand for all the cases of other classes."""
+    """For each case its targets, the nearest of its class, and then a sample of impostors, of other classes."""
 
     others: Integers
     """Shape (cases, targets + _STRATA)."""
@@ -74,7 +75,7 @@ class LMNN(MetricLearner):
         as_count(self.n_neighbors, "n_neighbors")
         require_between(self.push, "push", 0, 1)
 
-    def _learn(self, training: Training, rounds: int) -> tuple[Doubles, int]:
+    def _learn(self, training: MetricTraining, rounds: int) -> tuple[Doubles, int]:
         count, channels = len(training.cases), training.cases.channels
         targets = min(self.n_neighbors, int(np.bincount(training.codes).max()) - 1)
         require_memory(
@@ -98,22 +99,22 @@ class LMNN(MetricLearner):
         return best, rounds
 
 
-def _choose_pairs(training: Training, transposed: Doubles, targets: int) -> _Pairs:
-    """The nearest strangers stand for themselves, and farther ones for ever more of their kind, by rank.
+def _choose_pairs(training: MetricTraining, transposed: Doubles, targets: int) -> _Pairs:
+    """Sample the impostors by rank of distance: all the nearest, and ever fewer of the farther, with greater weights.
 
-    That keeps memory linear in the cases, while the loss stays close to its sum over all strangers.
+    That keeps memory linear in the cases, while the loss stays close to its sum over all impostors.
     """
     shape = len(training.cases), targets + _STRATA
     pairs = _Pairs(np.zeros(shape, dtype=np.int64), np.zeros(shape), np.zeros(shape), targets)
     strata: dict[int, tuple[Integers, Integers]] = {}
-    for case, (classmates, strangers) in enumerate(training.companies(transposed)):
-        count = len(strangers.cases)
+    for case, (classmates, impostors) in enumerate(training.same_and_other_class(transposed)):
+        count = len(impostors.cases)
         ranks, sizes = strata.get(count) or strata.setdefault(count, _stratify(count))
         nearest = nearest_first(classmates.costs, targets)
-        spread = _at_ranks(strangers.costs, ranks)
-        for first, company, chosen, weights in (0, classmates, nearest, 1), (targets, strangers, spread, sizes):
+        spread = _at_ranks(impostors.costs, ranks)
+        for first, group, chosen, weights in (0, classmates, nearest, 1), (targets, impostors, spread, sizes):
             place = case, slice(first, first + len(chosen))
-            pairs.others[place], pairs.costs[place] = company.cases[chosen], company.costs[chosen]
+            pairs.others[place], pairs.costs[place] = group.cases[chosen], group.costs[chosen]
             pairs.weights[place] = weights
     return pairs
 
@@ -127,28 +128,28 @@ def _at_ranks(costs: Doubles, ranks: Integers) -> Integers:
 
 
 def _stratify(count: int) -> tuple[Integers, Integers]:
-    """The middle rank and the size of each of up to _STRATA runs of ranks, which grow geometrically."""
+    """The middle rank and the size of each of up to _STRATA ranges of ranks, which grow geometrically."""
     steps = np.arange(min(count, _STRATA) + 1)
     edges = steps + np.round((count - steps[-1] + 1) ** (steps / steps[-1])).astype(np.int64) - 1
     return (edges[:-1] + edges[1:] - 1) // 2, np.diff(edges)
 
 
-def _scatters(training: Training, pairs: _Pairs, transposed: Doubles) -> Doubles:
+def _scatters(training: MetricTraining, pairs: _Pairs, transposed: Doubles) -> Doubles:
     """For each pair, the flattened matrix C that makes its cost tr(W·C) for as long as its path stays."""
     cases, width = pairs.others.shape
     listed = np.column_stack([np.repeat(np.arange(cases), width), pairs.others.ravel()])
     scatters = np.empty((len(listed), *transposed.shape))
 
-    def align(run: slice) -> None:
-        find_scatters(training.new_aligner(), listed[run], transposed, scatters[run])
+    def align(call: slice) -> None:
+        find_scatters(training.new_aligner(), listed[call], transposed, scatters[call])
 
-    with closing(map_in_order(align, training.runs(len(listed)), threads=training.threads)) as runs:
-        list(runs)
+    with closing(map_in_order(align, training.calls(len(listed)), threads=training.threads)) as calls:
+        list(calls)
     return scatters.reshape(len(listed), -1)
 
 
 def _loss(costs: Doubles, pairs: _Pairs, push: float) -> tuple[float, Doubles]:
-    """The loss for each case, and its derivative by each pair's cost."""
+    """The loss, divided by the number of cases, and its derivative by each pair's cost."""
     pulled, pushed = np.split(pairs.weights, [pairs.targets], axis=1)
     shortfalls = 1 + costs[:, : pairs.targets, None] - costs[:, None, pairs.targets :]
     active = push * (shortfalls > 0) * pulled[:, :, None] * pushed[:, None, :]

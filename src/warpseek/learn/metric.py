@@ -3,37 +3,40 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from numbers import Real
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from sklearn.base import TransformerMixin
+from sklearn.utils import Tags
 
 from ..compare.pair_solver import NO_MOVES
 from ..compare.pairwise import pairwise
 from ..compare.tables import CALL_EFFORT, effort, new_workspace, tabulate_cases
 from ..inputs.arrays import Doubles
 from ..inputs.collections import Collection
+from ..inputs.errors import Option, OptionError
 from ..inputs.options import RAW, Window, as_count, as_radius
 from ..kernels.exact.band import strip_span
 from ..kernels.exact.primitives import CELLS
 from ..kernels.metric import Aligner, map_channels
 from ..measures import DTW
 from .base import SeriesEstimator, as_jobs
+from .cases import Series, has_channel_axis, subset
 
 _HELD_DISTANCES = 1 << 23
 # An alignment cannot be interrupted. The limit is the same on every CPU, unlike CALL_EFFORT.
 _MOST_PAIR_EFFORT = 2_400_000_000
 
 
-class Company(NamedTuple):
+class CaseCosts(NamedTuple):
     """The other cases of one case's class, or those of all other classes, with their squared distances from it."""
 
     cases: NDArray[np.intp]
     costs: Doubles
 
 
-class Training:
+class MetricTraining:
     """Labelled cases, as seen under a map M of the channels. A map is passed transposed: a series maps to `x @ Mᵀ`.
 
     The channels are scaled to one deviation, so that the identity is a fair start whatever their units. From raw
@@ -49,26 +52,28 @@ class Training:
         self._reach = int(self._table.radii.max() + np.ptp(cases.lengths))
         self._effort = effort(self._form, longest, longest, self._reach) + 6 * longest * cases.channels**2
         if self._effort > _MOST_PAIR_EFFORT:
-            raise ValueError(
+            raise OptionError(
                 f"Series of {longest:,} samples and {cases.channels:,} channels are too large to learn a metric from, "
-                "which aligns thousands of pairs. Pass a narrower window, or fewer samples or channels."
+                "which aligns thousands of pairs. Pass a narrower ",
+                Option("window"),
+                ", or fewer samples or channels.",
             )
 
-    def companies(self, transposed: Doubles) -> Iterator[tuple[Company, Company]]:
-        """Each case's classmates and strangers."""
+    def same_and_other_class(self, transposed: Doubles) -> Iterator[tuple[CaseCosts, CaseCosts]]:
+        """For each case, the others of its class (classmates) and those of other classes (impostors)."""
         for case, costs in enumerate(self._cost_rows(mapped(self.cases, transposed))):
             alike = self.codes == self.codes[case]
-            strangers = np.flatnonzero(~alike)
+            impostors = np.flatnonzero(~alike)
             alike[case] = False
             classmates = np.flatnonzero(alike)
-            yield Company(classmates, costs[classmates]), Company(strangers, costs[strangers])
+            yield CaseCosts(classmates, costs[classmates]), CaseCosts(impostors, costs[impostors])
 
     def _cost_rows(self, cases: Collection) -> Iterator[Doubles]:
         if len(cases) ** 2 <= _HELD_DISTANCES:
             yield from pairwise(cases, window=self.window, threads=self.threads) ** 2
             return
         for rows in np.array_split(np.arange(len(cases)), len(cases) ** 2 // _HELD_DISTANCES + 1):
-            block = Collection.join(cases[row] for row in rows)
+            block = subset(cases, rows)
             yield from pairwise(block, cases, window=self.window, threads=self.threads) ** 2
 
     def new_aligner(self) -> Aligner:
@@ -79,8 +84,8 @@ class Training:
         memory, path = new_workspace(self._form, longest, longest, 1), np.empty((2 * longest, 2), dtype=np.int64)
         return Aligner(self._table, self._form, memory, moves, path, np.empty(shape), np.empty(shape))
 
-    def runs(self, count: int) -> Iterator[slice]:
-        """`count` alignments in runs that are short enough to answer Ctrl-C."""
+    def calls(self, count: int) -> Iterator[slice]:
+        """`count` alignments, split into kernel calls that are short enough to answer Ctrl-C."""
         size = max(1, CALL_EFFORT // (4 * self._effort + 4 * self.cases.channels**3 + 10_000))
         return (slice(first, first + size) for first in range(0, count, size))
 
@@ -88,21 +93,23 @@ class Training:
 class MetricLearner(TransformerMixin, SeriesEstimator, ABC, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """A transformer that multiplies each sample by `components_`, so that plain DTW on its output is the metric."""
 
+    _fitted_last = "components_"
+
     max_iter: int
     window: Window
     n_jobs: int | None
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Learn the map from a collection of series and their labels."""
+    def fit(self, X: Series, y: ArrayLike) -> Self:
+        """Learn the map from a collection of series X and their labels y."""
         as_radius(self.window, 1)
         self._check_parameters()
         rounds, threads = as_count(self.max_iter, "max_iter"), as_jobs(self.n_jobs)
         cases, labels = self._read_training(X, y)
         if cases.channels == 1 or len(labels.classes) in (1, len(cases)):
-            # One channel can only be scaled, and an order needs both a classmate and a stranger.
+            # One channel can only be scaled, and an order needs both a classmate and a impostor.
             self.components_, self.n_iter_ = np.eye(cases.channels), 1
         else:
-            training = Training(cases, labels.codes, self.window, threads)
+            training = MetricTraining(cases, labels.codes, self.window, threads)
             transposed, self.n_iter_ = self._learn(training, rounds)
             components = transposed.T * (training.deviations.min() / training.deviations)
             self.components_ = components * (np.sqrt(cases.channels) / np.linalg.norm(components))
@@ -112,10 +119,10 @@ class MetricLearner(TransformerMixin, SeriesEstimator, ABC, auto_wrap_output_key
     def _check_parameters(self) -> None: ...
 
     @abstractmethod
-    def _learn(self, training: Training, rounds: int) -> tuple[Doubles, int]:
+    def _learn(self, training: MetricTraining, rounds: int) -> tuple[Doubles, int]:
         """The transposed map, and the number of rounds that it took."""
 
-    def transform(self, X: Any) -> Doubles | list[Doubles]:
+    def transform(self, X: Series) -> Doubles | list[Doubles]:
         """The mapped series in the layout of X: an array if their lengths are equal, and otherwise a list."""
         cases = mapped(self._read_new(X), self.components_.T)
         if not np.isfinite(cases.values).all():
@@ -123,12 +130,14 @@ class MetricLearner(TransformerMixin, SeriesEstimator, ABC, auto_wrap_output_key
         if np.ptp(cases.lengths) > 0:
             return [series.T if self.channels_first else series for series in cases]
         array = cases.values.reshape(len(cases), -1, cases.channels)
-        if cases.channels == 1 and (len(X.shape) == 2 if hasattr(X, "shape") else np.asarray(X).ndim == 2):
+        if cases.channels == 1 and not has_channel_axis(X):
             return array[:, :, 0]
         return array.transpose(0, 2, 1) if self.channels_first else array
 
-    def __sklearn_is_fitted__(self) -> bool:
-        return hasattr(self, "components_")
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        return tags
 
 
 def _standardize(values: Doubles) -> tuple[Doubles, Doubles]:
@@ -147,14 +156,6 @@ def mapped(cases: Collection, transposed: Doubles) -> Collection:
     return Collection(values, cases.offsets, cases.name)
 
 
-def nearest_first(costs: Doubles, count: int) -> NDArray[np.intp]:
-    """The positions of the `count` least costs in order, with ties to the earlier."""
-    if count >= len(costs):
-        return np.argsort(costs, kind="stable")
-    within = np.flatnonzero(costs <= np.partition(costs, count - 1)[count - 1])
-    return within[np.argsort(costs[within], kind="stable")[:count]]
-
-
-def require_between(value: Any, name: str, low: float, high: float) -> None:
+def require_between(value: object, name: str, low: float, high: float) -> None:
     if isinstance(value, bool) or not isinstance(value, Real) or not low < float(value) < high:
-        raise ValueError(f"{name} must be a number above {low} and below {high}, but got {value!r}.")
+        raise OptionError(Option(name), f" must be a number above {low} and below {high}, but got {value!r}.")

@@ -1,1 +1,1 @@
-"""A float32 filter for nearest neighbours: it encloses DTW distances, so that few pairs need the exact kernels."""
+"""A float32 filter for nearest neighbours: it bounds DTW from below and above, so few pairs need the exact kernels."""

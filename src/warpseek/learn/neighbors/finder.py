@@ -1,4 +1,7 @@
-"""The nearest training cases of some queries, a block of queries at a time."""
+"""Filter, then judge: the neighbours of a block of queries, for a measure that DTW bounds.
+
+A training case is a *candidate* for a query while the lower bound on their distance is within the query's threshold.
+"""
 
 from collections.abc import Callable, Iterator
 from contextlib import closing
@@ -7,33 +10,41 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ...compare.listed import PreparedCases, Result, Steps, listed_distances, ranks_within
 from ...compare.tables import CALL_EFFORT
 from ...inputs.arrays import Doubles, Integers
 from ...inputs.options import Window
 from ...kernels.exact.primitives import PAIRS
-from ...kernels.neighbor_filter.state import LANES, Rounded
+from ...kernels.neighbor_filter.state import LANES, RoundedCases
 from ...kernels.structs import Singles
 from ...runners.threads import chain_in_order
-from .exact import Result, Steps, Tables, listed_distances, ranks_within
-from .filter import NO_LIMIT, Bounds, Sieve
+from .filter import NO_THRESHOLD, KnownBounds, NeighborFilter
 
 Mask = NDArray[np.bool_]
 
-_MOST_FLOORS = 1 << 19
+_MOST_LOWER_BOUNDS = 1 << 19
 _LEAST_SHARED_EFFORT = CALL_EFFORT // 20  # Less is done before another thread could start on it.
 _BLOCKS_A_THREAD = 4
 
 
 class Neighbors(NamedTuple):
-    """Both have shape (queries, wanted). Unless the job is ranked, a row's distances may be left infinite."""
+    """Both have shape (queries, wanted). Unless the request is `ranked`, a row's distances may be left infinite."""
 
     distances: Doubles
     cases: Integers
 
 
-class Job(NamedTuple):
-    sieve: Sieve
-    queries: Tables
+class NearPairs(NamedTuple):
+    """The pairs of a query and a training case that are within some distance. Each array has an entry for each."""
+
+    queries: Integers
+    cases: Integers
+    distances: Doubles
+
+
+class NeighborRequest(NamedTuple):
+    filter: NeighborFilter
+    queries: PreparedCases
     wanted: int
     """How many neighbours."""
     ranked: bool
@@ -43,84 +54,106 @@ class Job(NamedTuple):
 
 
 class Finder:
-    """One thread's work on a job."""
+    """One thread's work on a request."""
 
-    def __init__(self, job: Job, rounded: list[Rounded]) -> None:
-        self.job, self._rounded, self._work = job, rounded, job.sieve.allocate(job.queries)
+    def __init__(self, request: NeighborRequest, rounded: list[RoundedCases]) -> None:
+        self.request, self._filter, self._rounded = request, request.filter, rounded
+        self._memory = request.filter.allocate(request.queries)
 
-    def unknown(self, chosen: Integers) -> Bounds:
-        sieve = self.job.sieve
-        bounds = sieve.unknown(chosen)
-        if self.job.leave_out:
-            bounds.floors[np.arange(len(chosen)), sieve.slots[chosen]] = np.inf
+    def unknown(self, chosen: Integers) -> KnownBounds:
+        """Bounds for these queries under which every case that may be a neighbour is a candidate."""
+        bounds = self._filter.unknown(chosen)
+        if self.request.leave_out:
+            bounds.lower_bounds[np.arange(len(chosen)), self._filter.slots[chosen]] = np.inf
         return bounds
 
-    def find(self, window: Window, bounds: Bounds, *, tightens: bool = True) -> Steps[tuple[Neighbors, Singles]]:
-        """The neighbours and their limits, given bounds that hold for this window.
+    def nearest(
+        self, window: Window, bounds: KnownBounds, *, lowers_threshold: bool = True
+    ) -> Steps[tuple[Neighbors, Singles]]:
+        """The neighbours, and thresholds that they are within, given bounds that hold for this window.
 
-        The floors are raised in place, to their distances or past the given limits. With `tightens` they need only
-        pass the new limits, which is quicker.
+        Each lower bound is raised in place, to about its distance or past the given threshold. With
+        `lowers_threshold` it need only pass the new threshold, which is quicker.
         """
-        sieve, shape = self.job.sieve, (len(bounds.chosen), self.job.wanted)
+        shape = len(bounds.chosen), self.request.wanted
         best = Neighbors(np.full(shape, np.inf), np.zeros(shape, dtype=np.int64))
-        if sieve.encloses:
-            limits = yield from self._sift(window, bounds, tightens=tightens)
-            is_open = bounds.floors <= limits[:, None]
-            if not self.job.ranked:
-                self._take_unrivalled(is_open, best)
-            yield from self._judge_open(window, bounds, is_open, best)
-            return best, limits
-        is_open = np.ones(bounds.floors.shape, dtype=bool)
-        if (bounds.limits == NO_LIMIT).any():
-            yield from self._judge_likeliest(window, bounds, is_open, best)
-            bounds = bounds._replace(limits=sieve.scaled(best.distances[:, -1]))
-        yield from self._sift_each_view(window, bounds, is_open)
-        yield from self._judge_open(window, bounds, is_open, best)
-        return best, sieve.scaled(best.distances[:, -1])
+        if self._filter.bounds_above:
+            thresholds = yield from self._tighten(window, bounds, lowers_threshold=lowers_threshold)
+            candidates = bounds.lower_bounds <= thresholds[:, None]
+            if not self.request.ranked:
+                self._take_unrivalled(candidates, best)
+            yield from self._judge_candidates(window, bounds, candidates, best)
+            return best, thresholds
+        candidates = np.ones(bounds.lower_bounds.shape, dtype=bool)
+        if (bounds.thresholds == NO_THRESHOLD).any():
+            yield from self._judge_likeliest(window, bounds, candidates, best)
+            bounds = bounds._replace(thresholds=self._scaled(best.distances[:, -1]))
+        yield from self._tighten_by_each_view(window, bounds, candidates)
+        yield from self._judge_candidates(window, bounds, candidates, best)
+        return best, self._scaled(best.distances[:, -1])
 
-    def _sift(self, window: Window, bounds: Bounds, *, tightens: bool, view: int = 0, count: int = 0) -> Steps[Singles]:
-        sieve, queries = self.job[:2]
-        self._work["tightens"] = tightens
-        bounds = bounds._replace(limits=bounds.limits.copy())
-        return sieve.sift(self._work, queries, view, self._rounded[view], window, bounds, count or self.job.wanted)
+    def within(self, window: Window, chosen: Integers, max_distance: float) -> Steps[NearPairs]:
+        """Every training case within `max_distance` of each chosen query."""
+        bounds = self.unknown(chosen)._replace(thresholds=self._scaled(np.full(len(chosen), max_distance)))
+        candidates = np.ones(bounds.lower_bounds.shape, dtype=bool)
+        yield from self._tighten_by_each_view(window, bounds, candidates)
+        rows, slots = _places(candidates)
+        pairs, distances = np.column_stack((chosen[rows], self._filter.cases[slots])), np.empty(0)
+        if len(pairs):
+            queries, thresholds = self.request.queries, np.full(len(pairs), max_distance)
+            distances = yield from listed_distances(queries, self._filter.training, window, pairs, thresholds)
+        near = (distances <= max_distance) & (distances < np.inf)
+        return NearPairs(pairs[near, 0], pairs[near, 1], distances[near])
 
-    def _take_unrivalled(self, is_open: Mask, best: Neighbors) -> None:
-        """Where no more cases are open than are wanted, they are the neighbours whatever their distances."""
-        rows, slots = np.divmod(np.flatnonzero(is_open), is_open.shape[1])
-        sure = np.bincount(rows) == self.job.wanted
-        best.cases[sure] = self.job.sieve.cases[slots[sure[rows]]].reshape(-1, self.job.wanted)
-        is_open[sure] = False
+    def _scaled(self, distances: Doubles) -> Singles:
+        return self._filter.scaled(distances, self.request.queries)
 
-    def _judge_likeliest(self, window: Window, bounds: Bounds, is_open: Mask, best: Neighbors) -> Steps[None]:
-        """Where the sieve gives no ceilings, the exact distances of the cases that it likes best do."""
-        count = min(max(self.job.wanted, PAIRS), len(self.job.sieve.training) - self.job.leave_out)
-        yield from self._sift(window, bounds, tightens=True, count=count)
+    def _tighten(
+        self, window: Window, bounds: KnownBounds, *, lowers_threshold: bool, view: int = 0, count: int = 0
+    ) -> Steps[Singles]:
+        self._memory["lowers_threshold"] = lowers_threshold
+        bounds, count = bounds._replace(thresholds=bounds.thresholds.copy()), count or self.request.wanted
+        rounded = self._rounded[view]
+        return self._filter.tighten(self._memory, self.request.queries, view, rounded, window, bounds, count)
+
+    def _take_unrivalled(self, candidates: Mask, best: Neighbors) -> None:
+        """A query with no more candidates than are wanted has them as its neighbours, and needs no exact distance."""
+        rows, slots = _places(candidates)
+        sure = np.bincount(rows) == self.request.wanted
+        best.cases[sure] = self._filter.cases[slots[sure[rows]]].reshape(-1, self.request.wanted)
+        candidates[sure] = False
+
+    def _judge_likeliest(self, window: Window, bounds: KnownBounds, candidates: Mask, best: Neighbors) -> Steps[None]:
+        """Where the filter has no upper bounds, get a threshold by judging the cases with the least lower bounds."""
+        count = min(max(self.request.wanted, PAIRS), len(self._filter.training) - self.request.leave_out)
+        yield from self._tighten(window, bounds, lowers_threshold=True, count=count)
         rows = np.repeat(np.arange(len(bounds.chosen)), count)
-        slots = np.argpartition(bounds.floors, count - 1, axis=1)[:, :count].ravel()
-        is_open[rows, slots] = False
+        slots = np.argpartition(bounds.lower_bounds, count - 1, axis=1)[:, :count].ravel()
+        candidates[rows, slots] = False
         yield from self._judge(window, bounds.chosen, rows, slots, best)
 
-    def _sift_each_view(self, window: Window, bounds: Bounds, is_open: Mask) -> Steps[None]:
-        """Sum the views' floors. A case closes as soon as its sum has passed the limit."""
-        total = np.zeros(bounds.floors.shape)
-        is_open &= bounds.floors <= bounds.limits[:, None]
+    def _tighten_by_each_view(self, window: Window, bounds: KnownBounds, candidates: Mask) -> Steps[None]:
+        """Sum the views' lower bounds. A case stops being a candidate as soon as its sum has passed the threshold."""
+        total = np.zeros(bounds.lower_bounds.shape)
+        candidates &= bounds.lower_bounds <= bounds.thresholds[:, None]
         for view in range(len(self._rounded)):
-            floors = np.where(is_open, np.float32(0), np.float32(np.inf))
-            yield from self._sift(window, bounds._replace(floors=floors), tightens=False, view=view)
-            np.add(total, floors, out=total, where=is_open)
-            np.maximum(bounds.floors, total * (1 - 2.0**-22), out=bounds.floors)  # Rounded down.
-            is_open &= bounds.floors <= bounds.limits[:, None]
+            of_view = bounds._replace(lower_bounds=np.where(candidates, np.float32(0), np.float32(np.inf)))
+            yield from self._tighten(window, of_view, lowers_threshold=False, view=view)
+            np.add(total, of_view.lower_bounds, out=total, where=candidates)
+            np.maximum(bounds.lower_bounds, total * (1 - 2.0**-22), out=bounds.lower_bounds)  # Rounded down.
+            candidates &= bounds.lower_bounds <= bounds.thresholds[:, None]
 
-    def _judge_open(self, window: Window, bounds: Bounds, is_open: Mask, best: Neighbors) -> Steps[None]:
-        """Each query's lowest floors go first, in growing rounds, for as long as they could give a neighbour."""
-        if not is_open.any():
+    def _judge_candidates(self, window: Window, bounds: KnownBounds, candidates: Mask, best: Neighbors) -> Steps[None]:
+        """Judge in order of lower bound, in growing rounds, so that early distances rule out later candidates."""
+        if not candidates.any():
             return
-        rows, slots = np.divmod(np.flatnonzero(is_open), is_open.shape[1])
-        slots = slots[np.lexsort((bounds.floors[rows, slots], rows))]
-        floors, ranks = bounds.floors[rows, slots], ranks_within(rows)
-        first, stop = 0, max(self.job.wanted, PAIRS)
+        rows, slots = _places(candidates)
+        slots = slots[np.lexsort((bounds.lower_bounds[rows, slots], rows))]
+        lower_bounds, ranks = bounds.lower_bounds[rows, slots], ranks_within(rows)
+        first, stop = 0, max(self.request.wanted, PAIRS)
         while True:
-            due = (first <= ranks) & (ranks < stop) & (floors <= self.job.sieve.scaled(best.distances[:, -1])[rows])
+            thresholds = self._scaled(best.distances[:, -1])
+            due = (first <= ranks) & (ranks < stop) & (lower_bounds <= thresholds[rows])
             if not due.any():
                 return
             yield from self._judge(window, bounds.chosen, rows[due], slots[due], best)
@@ -128,11 +161,11 @@ class Finder:
 
     def _judge(self, window: Window, chosen: Integers, rows: Integers, slots: Integers, best: Neighbors) -> Steps[None]:
         """Merge these cases into the best by their exact distances. `rows` is sorted."""
-        sieve, queries, wanted = self.job[:3]
-        cases, limits = sieve.cases[slots], best.distances[rows, -1]
+        queries, wanted = self.request.queries, self.request.wanted
+        cases, thresholds = self._filter.cases[slots], best.distances[rows, -1]
         pairs = np.column_stack((chosen[rows], cases))
-        distances = yield from listed_distances(queries, sieve.training, window, pairs, limits)
-        near = (distances < limits) | ((distances == limits) & (cases < best.cases[rows, -1]))
+        distances = yield from listed_distances(queries, self._filter.training, window, pairs, thresholds)
+        near = (distances < thresholds) | ((distances == thresholds) & (cases < best.cases[rows, -1]))
         rows = np.concatenate((np.repeat(np.arange(len(chosen)), wanted), rows[near]))
         distances, cases = np.append(best.distances, distances[near]), np.append(best.cases, cases[near])
         order = np.lexsort((cases, distances, rows))
@@ -140,28 +173,28 @@ class Finder:
         best.distances[:], best.cases[:] = distances[kept], cases[kept]
 
 
-def map_blocks(
-    task: Callable[[Finder, Integers], Steps[Result]], job: Job, chosen: Integers, window: Window, threads: int
+def _places(mask: Mask) -> tuple[Integers, Integers]:
+    """`np.nonzero`, which is several times slower on two dimensions than on one."""
+    return np.divmod(np.flatnonzero(mask), mask.shape[1])
+
+
+def map_query_blocks(
+    task: Callable[[Finder, Integers], Steps[Result]],
+    request: NeighborRequest,
+    chosen: Integers,
+    window: Window,
+    threads: int,
 ) -> list[Result]:
-    """Run a task on blocks of the chosen queries. They keep the floors, one for each query and case, in a bound."""
-    sieve, queries = job[:2]
-    rows = len(chosen)
+    """Run a task on the chosen queries, in blocks small enough to hold a lower bound for each query and case."""
+    slots, rows = len(request.filter.cases), len(chosen)
     if threads > 1:
-        query_effort = len(sieve.cases) // LANES * sieve.pair_effort(queries, window)
+        query_effort = slots // LANES * request.filter.pair_effort(request.queries, window)
         rows = max(-(-rows // (threads * _BLOCKS_A_THREAD)), _LEAST_SHARED_EFFORT // query_effort)
-    rows = max(1, min(rows, _MOST_FLOORS // len(sieve.cases)))
-    rounded = sieve.round(queries)
+    rows = max(1, min(rows, _MOST_LOWER_BOUNDS // slots))
+    rounded = request.filter.round(request.queries)
 
     def run(first: int) -> Iterator[Result | None]:
-        yield (yield from task(Finder(job, rounded), chosen[first : first + rows]))
+        yield (yield from task(Finder(request, rounded), chosen[first : first + rows]))
 
     with closing(chain_in_order(run, range(0, len(chosen), rows), threads=threads)) as steps:
         return [result for result in steps if result is not None]
-
-
-def find_neighbors(job: Job, window: Window, threads: int) -> Neighbors:
-    def find(finder: Finder, chosen: Integers) -> Steps[tuple[Neighbors, Singles]]:
-        return finder.find(window, finder.unknown(chosen))
-
-    blocks = map_blocks(find, job, np.arange(len(job.queries)), window, threads)
-    return Neighbors(*map(np.concatenate, zip(*(neighbors for neighbors, _ in blocks), strict=True)))

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from sklearn.pipeline import make_pipeline
 
-from ...learn.classifier import KNeighborsClassifier
 from ...learn.folds import predict_by_folds, stratified_folds
+from ...learn.knn_classifier import KNeighborsClassifier
 from ...learn.ldml import LDML
 from ...learn.lmnn import LMNN
 from ...measures import DDTW, DTW, MDC, Measure, Score
