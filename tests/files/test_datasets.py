@@ -109,6 +109,21 @@ def test_missing_values_stay_unless_filled(read):
     assert_array_equal(read(content, fill="linear")[0].ravel(), [1, 1, 2, 3, 4])
 
 
+def test_fill_may_be_a_count_or_a_duration(read):
+    content = "1,?,1,?,3,?,?,6\n"
+    assert_array_equal(read(content, fill=1)[0].ravel(), [1, 1, 2, 3, NAN, NAN, 6])
+    with pytest.raises(ValueError, match="fill='2h' must be a number of samples"):
+        read(content, fill="2h")
+    stamped = ",".join(f"(2024-01-01 0{hour}:00:00,{value})" for hour, value in enumerate("1?3??6"))
+    X, _ = read(f"{TS}@timeStamps true\n@data\n{stamped}:1\n", fill="1h")
+    assert_array_equal(X.ravel(), [1, 2, 3, NAN, NAN, 6])
+
+
+def test_a_small_archive_that_unzips_to_one_huge_row_is_refused(read):
+    with pytest.raises(ValueError, match=r"line 1: .*at most .* 32 MiB each"):
+        read(gzip.compress(b"1\t" * (1 << 20)) * 250, "set.tsv.gz")
+
+
 def test_a_file_of_equal_lengths_has_no_padding(read):
     assert_array_equal(read(TS + "@equalLength true\n@data\n1,2,?:1\n", fill="linear")[0].ravel(), [1, 2, 2])
 
@@ -144,10 +159,10 @@ def test_options_settle_a_file_that_reads_two_ways(read):
         ("label,t0,t1,total\na,1,2,3\n", "line 1: the column 'total'"),
         ("1,1,2\n2,3,4\nTotal,4,6\n", "line 3: the row 'Total' looks like a summary"),
         ("Grand Total,6,4,6\na,2,1,2\nb,4,3,4\n", "line 1: the row 'Grand Total'"),
-        ("a,1,2\na,3,4\nb,1,1\nmean,1.7,2.3\nstd,0.9,1.2\n", "line 5: the row 'std'"),
+        ("a,1,2\na,3,4\nb,1,1\nmean,1.7,2.3\nstd,0.9,1.2\n", "line 4: the row 'mean'"),
         ("a,1,2\nb,3,4\nc,1,1\nGesamt,5,7\n", "line 4: the row 'Gesamt'"),
         ("a,1,2\nb,3,4\nc,1,1\nMoyenne,1.667,2.333\n", "line 4: the row 'Moyenne'"),
-        ("1;1,250;3\n", 'line 1: .*decimal=","'),
+        ("1\t1,250\t3\n", "the comma in '1,250'.*decimal=','"),
         (TS, "line 2: the file ends before its @data"),
         (TS + "1,2:1\n", "line 3: expected a declaration"),
         ("@problemName p\n@data\n1,2:1\n", "line 2: no @classLabel"),
@@ -172,7 +187,7 @@ def test_a_fault_is_named_with_its_file_and_line(read, content, message):
 def test_gzip_reads_whole_or_not_at_all(read):
     packed = gzip.compress(b"2\t1.5\t-2\t3\n1\t4\t5.25\t6\n")
     assert read(packed, "set.tsv.gz")[0][:, :, 0].tolist() == VALUES
-    with pytest.raises(ValueError, match="not a whole gzip file"):
+    with pytest.raises(ValueError, match="truncated or damaged"):
         read(packed[:-6], "set.tsv.gz")
 
 

@@ -2,25 +2,32 @@
 
 import gzip
 import os
-import zlib
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
-from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...inputs.arrays import Doubles
+from ...inputs.durations import is_duration, samples_in, usual_step
+from ...inputs.errors import Option
+from ...inputs.filling import NO_PAUSES, Anchors, Fill, as_fill, interpolate
+from ...inputs.times import as_times
+from ..options import Options, checked
+from ..reader import Fault, blame
 from .arff import read_arff
-from .cases import Dataset, Line, Malformed
+from .rows import Dataset, Line
 from .table import read_table
 from .ts import read_ts
+
+_LONGEST_LINE, _MOST_LINES = 1 << 25, 4_000_000
 
 
 def read_dataset(
     path: str | os.PathLike[str],
     *,
-    fill: Literal["linear"] | None = None,
+    fill: Fill | None = None,
     header: bool | None = None,
     decimal: Literal[".", ","] | None = None,
     encoding: str = "utf-8-sig",
@@ -29,7 +36,8 @@ def read_dataset(
 
     Args:
         path: The file, which is gzipped if its name ends in `.gz`.
-        fill: `"linear"` interpolates the missing values inside each case, which otherwise stay NaN.
+        fill: The longest run of missing values to interpolate: a count, a duration for a `.ts` file with dates, or
+            `"linear"` for no limit. A run at either end of a case repeats the nearest value. The rest stay NaN.
         header: Whether a table's first row names its columns. Needed only where the file can be read both ways.
         decimal: A table's decimal mark. Needed only where the file can be read both ways.
         encoding: The file's text encoding.
@@ -44,66 +52,74 @@ def read_dataset(
     >>> X.shape, y.tolist()
     ((2, 3, 1), ['up', 'down'])
     """
-    if fill not in (None, "linear"):
-        raise ValueError(f'fill must be None or "linear", but got {fill!r}.')
-    if decimal not in (None, ".", ","):
-        raise ValueError(f'decimal must be None, "." or ",", but got {decimal!r}.')
-    try:
-        dataset = _parse(_read_lines(Path(path), encoding), header, decimal)
-        cases = [_finish(series, line, dataset.padded, fill) for line, series in dataset.cases]
-    except Malformed as error:
-        raise ValueError(f"{os.fspath(path)}{f', line {error.line}' if error.line else ''}: {error}") from None
-    return np.stack(cases) if len({len(series) for series in cases}) == 1 else cases, dataset.labels
+    limit = None if fill is None else as_fill(fill)
+    options = checked(Options(header=header, decimal=decimal, encoding=encoding))
+    with blame(os.fspath(path), "a labelled set"):
+        dataset = _parse(_read_lines(Path(path), encoding), options)
+        if is_duration(limit):
+            times = as_times(np.array(dataset.stamps)) if "-" in "".join(dataset.stamps[:1]) else None
+            if times is None or (step := usual_step(times)) is None:
+                raise Fault("has no evenly spaced dates, so ", Option("fill", fill), " must be a number of samples.")
+            limit = samples_in(limit, "fill", step)
+        return _as_cases(dataset, limit), dataset.labels  # type: ignore[arg-type]
 
 
 def _read_lines(path: Path, encoding: str) -> list[Line]:
-    """The lines that are not blank, with accents composed so that labels which look alike are one class."""
+    """The lines that are not blank."""
+    lines = []
     try:
         with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rt", encoding=encoding) as file:
-            lines = [
-                Line(number, normalize("NFC", text.rstrip("\n"))) for number, text in enumerate(file, 1) if text.strip()
-            ]
+            for number, text in enumerate(iter(partial(file.readline, _LONGEST_LINE + 1), ""), 1):
+                if len(text) > _LONGEST_LINE or number > _MOST_LINES:
+                    limits = f"{_MOST_LINES:,} lines, of {_LONGEST_LINE >> 20} MiB each"
+                    raise Line(number, "").fault(f"a labelled set may have at most {limits}. Each holds one case.")
+                if not text.isspace():
+                    lines.append(Line(number, text.rstrip("\n")))
     except UnicodeError as error:
-        raise Malformed(
-            None,
-            f"this is not {encoding.removesuffix('-sig')} text ({error}). If it is text, name its encoding, "
-            'such as encoding="utf-16" or encoding="cp1252".',
-        ) from error
-    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise Malformed(None, f"this is not a whole gzip file ({error}).") from error
-    except LookupError as error:
-        raise ValueError(f'encoding must name a text encoding, such as "cp1252", but got {encoding!r}.') from error
+        cause = f"is not {encoding.removesuffix('-sig')} text ({error}). If it is text, name its encoding, as with "
+        raise Fault(cause, Option("encoding", "utf-16"), " or ", Option("encoding", "cp1252"), ".") from error
     return lines
 
 
-def _parse(lines: list[Line], header: bool | None, decimal: str | None) -> Dataset:
-    first = next((line.text.lstrip().lower() for line in lines if not line.is_comment), None)
-    if first is None:
-        raise Malformed(None, "the file holds no cases.")
-    if first.startswith("@"):
+def _parse(lines: list[Line], options: Options) -> Dataset:
+    first = next((line.text.lstrip()[:20].lower() for line in lines if not line.is_comment), None)
+    if first is not None and not first.startswith("@"):
+        return read_table(lines, options)
+    if first is not None:
         reader = read_arff if first.startswith(("@relation", "@attribute")) else read_ts
-        dataset = reader([Line(line.number, line.text.strip()) for line in lines if not line.is_comment])
-    else:
-        dataset = read_table(lines, header, decimal)
-    if not dataset.cases:
-        raise Malformed(None, "the file holds no cases.")
-    channels = dataset.cases[0][1].shape[1]
-    for line, series in dataset.cases:
-        if series.shape[1] != channels:
-            raise Malformed(line, f"this case has {series.shape[1]} channels, but the first has {channels}.")
-    return dataset
+        if (dataset := reader([Line(line.number, line.text.strip()) for line in lines if not line.is_comment])).lines:
+            return dataset
+    raise Fault("holds no cases.")
 
 
-def _finish(series: Doubles, line: int, padded: bool, fill: str | None) -> Doubles:
-    """A case without its padding, and filled if asked."""
-    present = np.flatnonzero(~np.isnan(series).all(axis=1))
-    if not len(present):
-        raise Malformed(line, "this case has no values.")
-    series = np.ascontiguousarray(series[: present[-1] + 1] if padded else series)
-    if fill is not None:
-        for channel, values in enumerate(series.T):
-            known = np.isfinite(values)
-            if not known.any():
-                raise Malformed(line, f"channel {channel} of this case has no values to fill from.")
-            values[~known] = np.interp(np.flatnonzero(~known), np.flatnonzero(known), values[known])
-    return series
+def _as_cases(dataset: Dataset, limit: int | None) -> Doubles | list[Doubles]:
+    count = len(dataset.lines)
+    lengths = np.fromiter(map(len, dataset.channels), np.int64).reshape(count, -1)
+    width = lengths.shape[1]
+    if (lengths == lengths[0, 0]).all():
+        whole = np.concatenate(dataset.channels).reshape(count, width, -1)
+        if np.isfinite(whole).all():
+            return np.ascontiguousarray(whole.transpose(0, 2, 1))
+    cases = []
+    for case, (line, length) in enumerate(zip(dataset.lines, lengths.max(axis=1).tolist(), strict=True)):
+        series = np.full((length, width), np.nan)
+        for channel, values in enumerate(dataset.channels[case * width : (case + 1) * width]):
+            series[: len(values), channel] = values
+        if not np.isfinite(series).all():
+            present = np.flatnonzero(~np.isnan(series).all(axis=1))
+            if not len(present):
+                raise line.fault("this case has no values.")
+            series = series[: present[-1] + 1] if dataset.padded else series
+            series = series if limit is None else _filled(series, limit, line)
+        cases.append(series)
+    return np.stack(cases) if len({len(series) for series in cases}) == 1 else cases
+
+
+def _filled(series: Doubles, limit: int, line: Line) -> Doubles:
+    """Each channel's first and last known values stand in as neighbours beyond its ends."""
+    known, channels = np.isfinite(series), np.arange(series.shape[1])
+    if not (is_seen := known.any(axis=0)).all():
+        raise line.fault(f"channel {is_seen.argmin()} of this case has no values to fill from.")
+    before = Anchors(np.full(len(channels), -1), series[known.argmax(axis=0), channels])
+    after = Anchors(np.full(len(channels), len(series)), series[-1 - known[::-1].argmax(axis=0), channels])
+    return interpolate(series, 0, limit, NO_PAUSES, before, after)

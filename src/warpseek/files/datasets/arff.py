@@ -6,80 +6,71 @@ SciPy's reader is not used because it does not say in which line a fault lies.
 import re
 from typing import NamedTuple
 
-from ...inputs.arrays import Doubles
-from .cases import Dataset, Line, Malformed, class_labels, join_channels, parse_values, plain_labels, split_at_data
-from .headers import INDEX_NAMES, LABEL_NAMES
+from .rows import INDEX_NAMES, LABEL_NAMES, Dataset, Line, parse_labels, parse_rows, split_at_data
 
-_QUOTED = r"""'(?:[^'\\]+|\\.)*+'|"(?:[^"\\]+|\\.)*+\""""
-_ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\S.*)", re.IGNORECASE)
-_CELL = re.compile(rf"(?:^|,)\s*({_QUOTED}|[^,]*)\s*(?=,|$)")
+_QUOTED = re.compile(r"""'(?:[^'\\]+|\\.)*+'|"(?:[^"\\]+|\\.)*+\"""")
+_ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED.pattern}|[^\s{{]+)\s*(\S.*)", re.IGNORECASE)
+_CELL = re.compile(rf"(?:^|,)\s*({_QUOTED.pattern}|[^,]*)\s*(?=,|$)")
 _NUMERIC = ("numeric", "real", "integer")
 
 
 class _Attribute(NamedTuple):
-    line: int
+    line: Line
     name: str
     kind: str
-    classes: list[str] | None
-
-
-class _Layout(NamedTuple):
-    length: int
-    relational: bool
-    width: int
-    """The number of cells in a row."""
-    label: int
-    skipped: list[int]
-    """The cells that are no samples: the label, and any index."""
-    classes: list[str] | None
+    classes: list[str]
 
 
 def read_arff(lines: list[Line]) -> Dataset:
     head, body = split_at_data(lines)
-    layout = _read_layout(head)
-    cases, labels = [], []
-    for number, text in body:
-        if text.startswith("{"):
-            raise Malformed(number, "this row is sparse ARFF. Save the file with every value written out.")
-        cells = _split(text)
-        if len(cells) != layout.width:
-            raise Malformed(
-                number, f"this row has {len(cells)} values, but the file declares {layout.width} attributes."
-            )
-        labels.append(Line(number, cells[layout.label].strip()))
-        for place in reversed(layout.skipped):
+    attributes = [_read_attribute(line) for line in head if line.text.lower().startswith("@attribute")]
+    label = _find_label(attributes) if len(attributes) > 1 else None
+    # An index stands at either end. Among the samples, as between thumb and middle, the name is a sample's.
+    others = [each for each in attributes if each is not label]
+    places = [place for place, each in enumerate(others) if each.name not in INDEX_NAMES]
+    series = others[places[0] : places[-1] + 1] if places else []
+    is_relational = bool(series) and series[0].kind == "relational"
+    if label is None or not (samples := series[is_relational:]):
+        raise head[-1].fault("the file must declare attributes for a series and for its label.")
+    if odd := [each for each in samples if each.kind not in _NUMERIC]:
+        raise odd[0].line.fault("this attribute is not numeric, and only the label may be otherwise.")
+    kept, inner = {each.line for each in series}, {each.line for each in samples if is_relational}
+    columns = [each for each in attributes if each.line not in inner]  # A relational attribute takes one cell.
+    skipped = [place for place, each in enumerate(columns) if each.line not in kept][::-1]
+
+    rows, labels, label_column, width = [], [], columns.index(label), 0
+    for line in body:
+        if line.text.startswith("{"):
+            raise line.fault("this row is sparse ARFF. Save the file with every value written out.")
+        if len(cells := _split(line.text)) != len(columns):
+            raise line.fault(f"this row has {len(cells)} values, but the file declares {len(columns)} attributes.")
+        labels.append(Line(line.number, cells[label_column].strip()))
+        for place in skipped:
             del cells[place]
-        rows = [row.split(",") for row in cells[0].split("\\n")] if layout.relational else [cells]
-        cases.append((number, _read_case(rows, layout.length, number)))
-    return Dataset(cases, plain_labels(labels) if layout.classes is None else class_labels(labels, layout.classes))
-
-
-def _read_case(rows: list[list[str]], length: int, line: int) -> Doubles:
-    for row in rows:
-        if len(row) != length:
-            raise Malformed(line, f"a channel of this case has {len(row)} values, but the file declares {length}.")
-    return join_channels([parse_values(row, line) for row in rows])
+        texts = cells[0].split("\\n") if is_relational else [",".join(cells)]
+        if len(texts) != (width := width or len(texts)):
+            raise line.fault(f"this case has {len(texts)} channels, but the first has {width}.")
+        rows += [Line(line.number, text) for text in texts]
+    channels = parse_rows(rows)
+    for row, values in zip(rows, channels, strict=True):
+        if len(values) != len(samples):
+            raise row.fault(f"a channel of this case has {len(values)} values, but the file declares {len(samples)}.")
+    return Dataset(body, channels, parse_labels(labels, label.classes))
 
 
 def _split(text: str) -> list[str]:
     if "'" not in text and '"' not in text:
         return text.split(",")
-    quoted = re.compile(_QUOTED).fullmatch
-    return [re.sub(r"""\\(['"\\])""", r"\1", cell[1:-1]) if quoted(cell) else cell for cell in _CELL.findall(text)]
+    cells = _CELL.findall(text)
+    return [re.sub(r"""\\(['"\\])""", r"\1", cell[1:-1]) if _QUOTED.fullmatch(cell) else cell for cell in cells]
 
 
-def _read_attributes(head: list[Line]) -> list[_Attribute]:
-    attributes = []
-    for number, text in head:
-        if text.lower().startswith("@attribute"):
-            if (attribute := _ATTRIBUTE.fullmatch(text)) is None:
-                raise Malformed(number, "an @attribute needs a name and a type.")
-            name, kind = attribute[1].strip("'\"").lower(), attribute[2]
-            classes = [each.strip() for each in _split(kind[1:].rpartition("}")[0])] if kind[0] == "{" else None
-            attributes.append(_Attribute(number, name, kind.split()[0].lower(), classes))
-    if len(attributes) < 2:
-        raise Malformed(head[-1].number, "the file must declare attributes for a series and for its label.")
-    return attributes
+def _read_attribute(line: Line) -> _Attribute:
+    if (parts := _ATTRIBUTE.fullmatch(line.text)) is None:
+        raise line.fault("an @attribute needs a name and a type.")
+    name, kind = parts[1].strip("'\"").lower(), parts[2]
+    classes = [each.strip() for each in _split(kind[1:].rpartition("}")[0])] if kind[0] == "{" else []
+    return _Attribute(line, name, kind.split()[0].lower(), classes)
 
 
 def _find_label(attributes: list[_Attribute]) -> _Attribute:
@@ -92,26 +83,3 @@ def _find_label(attributes: list[_Attribute]) -> _Attribute:
     if last.name in INDEX_NAMES and attributes[-2].kind not in _NUMERIC:
         return attributes[-2]
     return first if first.kind not in (*_NUMERIC, "relational") and last.kind in _NUMERIC else last
-
-
-def _without_indexes(attributes: list[_Attribute]) -> list[_Attribute]:
-    """An index stands at either end. Among the samples, as between thumb and middle, the name is a sample's."""
-    places = [place for place, each in enumerate(attributes) if each.name not in INDEX_NAMES]
-    return attributes[places[0] : places[-1] + 1] if places else []
-
-
-def _read_layout(head: list[Line]) -> _Layout:
-    attributes = _read_attributes(head)
-    label = _find_label(attributes)
-    series = _without_indexes([each for each in attributes if each is not label])
-    relational = bool(series) and series[0].kind == "relational"
-    samples = series[relational:]
-    if not samples:
-        raise Malformed(head[-1].number, "the file must declare attributes for a series and for its label.")
-    for each in samples:
-        if each.kind not in _NUMERIC:
-            raise Malformed(each.line, "this attribute is not numeric, and only the label may be otherwise.")
-    kept, inner = {each.line for each in series}, {each.line for each in samples if relational}
-    cells = [each for each in attributes if each.line not in inner]
-    skipped = [place for place, each in enumerate(cells) if each.line not in kept]
-    return _Layout(len(samples), relational, len(cells), cells.index(label), skipped, label.classes)

@@ -1,125 +1,221 @@
-"""The UCR archive's `.tsv` and `.txt`, and what a spreadsheet makes of them: a label and a series in each row."""
+"""The UCR archive's `.tsv` and `.txt`, and what a spreadsheet makes of them: a label and a series in each row.
 
-import csv
+Delimiters, quotes, decimal marks and gaps are those of any table. What is particular here is that rows may differ in
+length, that a header may be all numbers, and which column holds the label.
+"""
+
 import re
 from collections import Counter
-from contextlib import suppress
+from itertools import pairwise
+
+import numpy as np
 
 from ...inputs.arrays import Doubles
+from ...inputs.errors import Option
 from ...inputs.names import counted
-from ..delimited.cells import plain_number
-from .cases import Dataset, Line, Malformed, as_number, parse_values, plain_labels
-from .headers import Row, count_numbers, find_columns, require_no_summary, take_header
+from ..delimited.cells import NO_DELIMITER, SPACES, decimal_mark, split
+from ..delimited.layout import find_delimiter
+from ..options import Options
+from .rows import INDEX_NAMES, LABEL_NAMES, MISSING, Dataset, Line, as_number, parse_labels, parse_rows
 
-_COULD_BE_THOUSANDS = re.compile(r"\s*[-+]?[1-9]\d{0,2},\d{3}\s*")
+_KNOWN_NAMES = (*LABEL_NAMES, *INDEX_NAMES, "")
+_BEGINS_AS_NUMBER = re.compile(r"\W*\d")
+_DIGIT = re.compile(r"\d")
+_LONG_RUN = 16  # So many values that only rise or fall are more like wavelengths than like a case.
+_CELLS_SAMPLED = 1000
 
 
-def read_table(lines: list[Line], header: bool | None, decimal: str | None) -> Dataset:
-    separator = _find_separator(lines, decimal)
-    rows = [Row(line.number, _split(line, separator)) for line in lines]
-    names, rows = take_header(_without_comments(rows, lines), header)
-    _require_no_odd_row(rows)
-    label_column, indexes = find_columns(names, rows)
-    taken = sorted([label_column, *indexes], reverse=True)
-    labels = []
-    for line, cells in rows:
-        if len(cells) < max(taken[0], len(taken)) + 1:
-            raise Malformed(line, f"a row must hold a label and a series, but this one is {' '.join(cells)[:40]!r}.")
-        labels.append(Line(line, cells[label_column].strip()))
+def read_table(lines: list[Line], options: Options) -> Dataset:
+    sample = [re.sub(r"[^\s,;|]*$", "", text[:160]) if len(text) > 160 else text for _, text in lines[-5:]]
+    rows, delimiter = _unquoted(lines, find_delimiter(sample, options))
+    header, rows = _take_header(_without_comments(rows, delimiter) or lines[:1], delimiter, options.header)
+    _require_no_odd_row(rows, delimiter)
+    label_column, skipped = _find_columns(header, rows, delimiter) if header else (0, [])
+    taken, labels, samples = sorted([label_column, *skipped], reverse=True), [], []
+    for row in rows:
+        cells = row.text.split(delimiter, taken[0] + 1)
+        if len(cells) <= max(taken[0], len(taken)):
+            raise row.fault(f"a row must hold a label and a series, but this one is {' '.join(cells)[:40]!r}.")
+        labels.append(Line(row.number, cells[label_column].strip()))
         for column in taken:
             del cells[column]
-    decimal = decimal or _decimal_mark(rows)
-    if decimal == ",":
-        labels = [Line(line, _with_point(label)) for line, label in labels]
-    if decimal == "," and not _points_group(rows):  # One option may serve two files, of which this has points.
-        rows, decimal = [Row(line, [_with_point(cell) for cell in cells]) for line, cells in rows], "."
-    cases = [(row.line, _parse_row(row, decimal)[:, None]) for row in rows]
-    require_no_summary([label.text for label in labels], cases)
-    return Dataset(cases, plain_labels(labels))
+        samples.append(Line(row.number, delimiter.join(cells)))
+    if (decimal := _find_decimal(samples, delimiter, options.decimal)) == "," or options.decimal == ",":
+        labels = [Line(at, text if as_number(text, ",") is None else text.replace(",", ".")) for at, text in labels]
+    channels = parse_rows(samples, delimiter, decimal)
+    _require_no_summary(labels, channels)
+    return Dataset(labels, channels, parse_labels(labels))
 
 
-def _find_separator(lines: list[Line], decimal: str | None) -> str:
-    """The first separator that is in most of the text, so that titles and comments have no say."""
-    total = sum(len(line.text) for line in lines if not line.is_comment)
-    for separator in "\t;" if decimal == "," else "\t;,":
-        if 2 * sum(len(line.text) for line in lines if separator in line.text.strip() and not line.is_comment) > total:
-            return separator
-    return " "
+def _unquoted(lines: list[Line], delimiter: str) -> tuple[list[Line], str]:
+    """The rows that are not empty, and a delimiter at which `str.split` gives their cells."""
+    if any('"' in line.text for line in lines):
+        if unclosed := next((line for line in lines if line.text.count('"') % 2 and not line.is_comment), None):
+            raise unclosed.fault("the quotes in this row do not close.")
+        lines = [Line(at, NO_DELIMITER.join(next(split([text], delimiter)).cells)) for at, text in lines]
+        delimiter = NO_DELIMITER
+    elif delimiter == SPACES:
+        lines = [Line(at, _squeezed(text.replace("\t", " ").strip())) for at, text in lines]
+    return [line for line in lines if line.text.strip(f" {delimiter}")], delimiter
 
 
-def _split(line: Line, separator: str) -> list[str]:
-    if '"' not in line.text:
-        return line.text.split(None if separator == " " else separator)
-    try:
-        text = line.text.strip(" ")
-        return next(csv.reader([text], delimiter=separator, skipinitialspace=True, strict=True))
-    except csv.Error as error:
-        raise Malformed(line.number, f"the quotes in this row do not close at the end of a value ({error}).") from error
+def _squeezed(text: str) -> str:
+    while "  " in text:
+        text = text.replace("  ", " ")
+    return text
 
 
-def _without_comments(rows: list[Row], lines: list[Line]) -> list[Row]:
+def _cells(row: Line, delimiter: str, most: int = _CELLS_SAMPLED) -> list[str]:
+    """The row's first cells, as names are compared."""
+    return [cell.strip().lower() for cell in row.text.split(delimiter, most)[:most]]
+
+
+def _is_number(cell: str) -> bool:
+    return as_number(cell) is not None or as_number(cell, ",") is not None
+
+
+def _without_comments(rows: list[Line], delimiter: str) -> list[Line]:
     """A label such as #1 begins as a comment does, and so does a case that was commented out."""
-    labels = {row.cells[0].strip() for row, line in zip(rows, lines, strict=True) if not line.is_comment}
+    if not any(row.is_comment for row in rows):
+        return rows
+    labels = {_cells(row, delimiter, 1)[0] for row in rows if not row.is_comment}
 
-    def is_case(cells: list[str]) -> bool:
-        rest = cells[0].strip()[1:]
-        return bool(rest[:1].strip()) and rest not in labels and count_numbers(cells[1:]) == len(cells) - 1 > 1
+    def is_case(label: str, *values: str) -> bool:
+        return bool(label[1:2].strip()) and label[1:] not in labels and len(values) > 1 and all(map(_is_number, values))
 
-    return [
-        row
-        for row, line in zip(rows, lines, strict=True)
-        if (is_case(row.cells) if line.is_comment else any(cell.strip() for cell in row.cells))
-    ]
+    return [row for row in rows if not row.is_comment or is_case(*_cells(row, delimiter))]
 
 
-def _require_no_odd_row(rows: list[Row]) -> None:
+def _take_header(rows: list[Line], delimiter: str, header: bool | None) -> tuple[Line | None, list[Line]]:
+    """The row of names, if any, and the rows of cases. Titles, units and the repeated header of joined files go."""
+    first = next((at for at in range(len(rows)) if _is_case(rows[at : at + 2], delimiter)), None)
+    if first is None:
+        raise rows[0].fault("found no row that holds a label and then numbers.")
+    cases, least = rows[first:], min(rows[first].text.count(delimiter), _CELLS_SAMPLED)
+    above = [row for row in rows[:first] if sum(map(bool, _cells(row, delimiter))) >= least]
+    if not (above or header or (header is None and _is_header(cases, delimiter))):
+        return None, cases
+    names = (above or cases)[0]
+    is_all_numbers = all(map(_is_number, filter(None, _cells(names, delimiter))))  # A case may equal such a header.
+    cases = cases[1:] if is_all_numbers and not above else [row for row in cases if row.text != names.text]
+    if not cases:
+        raise names.fault("there is no case below this header.")
+    labels = {_cells(row, delimiter, 1)[0] for row in cases} - {""}
+    # A row of words that has a case's label is a damaged case. It is kept, so that its text is reported.
+    return names, [row for row in above if _cells(row, delimiter, 1)[0] in labels] + cases
+
+
+def _is_case(rows: list[Line], delimiter: str) -> bool:
+    """Whether the first of two rows looks like numbers, so that text in it is a fault and not a title or a name."""
+    label, *values = _cells(rows[0], delimiter, 32)
+    if len(values) == 1 and not _is_number(label) and rows[-1].text.count(delimiter) > 3:  # A title, as "Run 12" is.
+        return False
+    numbers = [cell in MISSING or bool(_BEGINS_AS_NUMBER.match(cell)) for cell in values if cell]
+    return bool(numbers) and (2 * sum(numbers) >= len(numbers) or as_number(label) is not None)
+
+
+def _is_header(rows: list[Line], delimiter: str) -> bool:
+    """Whether a first row of numbers names the columns, as positions, times or wavelengths do."""
+    first, *rest = cells = _cells(rows[0], delimiter, 1 << 16)
+    if not set(LABEL_NAMES).isdisjoint(rest):
+        return True
+    named = [cell for cell in cells[:_CELLS_SAMPLED] if cell not in _KNOWN_NAMES]
+    starts = (0, 1) if len(named) < len(cells[:_CELLS_SAMPLED]) else (0,)
+    counts_up = len(cells) > 2 and any(all(cell == str(at) for at, cell in enumerate(named, start)) for start in starts)
+    if _is_number(first) and not counts_up:
+        return False
+    labels = [_cells(row, delimiter, 1)[0] for row in rows[1:] if row.text != rows[0].text]
+    if first in labels and not _is_number(first):
+        return False
+    numbers = [as_number(cell.replace(",", ".")) for cell in rest[:_CELLS_SAMPLED] if cell not in MISSING]
+    is_ordered = {np.sign(b - a) for a, b in pairwise(each for each in numbers if each is not None)} in ({1}, {-1})
+    if first in _KNOWN_NAMES and (counts_up or (first and (is_ordered or None in numbers))):
+        return True
+    is_unlike_labels = len(set(labels)) < len(labels) or (len(labels) > 1 and all(map(_is_number, labels)))
+    if counts_up or (first and first in _KNOWN_NAMES) or (is_ordered and (len(cells) > _LONG_RUN or is_unlike_labels)):
+        remedy = "Pass ", Option("header", True), " or ", Option("header", False), "."
+        raise rows[0].fault("this row could be a header or a case. ", *remedy)
+    return False
+
+
+def _require_no_odd_row(rows: list[Line], delimiter: str) -> None:
     """Rows may differ in length, but one that alone differs has lost or gained a value, or was cut short."""
-    widths = Counter(len(row.cells) for row in rows).most_common()
-    if len(widths) == 2 and widths[0][1] > 2 and widths[1][1] == 1:
-        (usual, _), (odd, _) = widths
-        line = next(row.line for row in rows if len(row.cells) == odd)
-        raise Malformed(
-            line,
-            f"this row has {counted(odd, 'value')}, but every other has {usual}. "
-            "If the cases do differ in length, pad the shorter ones with NaN.",
+    widths = [row.text.count(delimiter) + 1 for row in rows]
+    (usual, count), *others = Counter(widths).most_common()
+    if count > 2 and len(others) == 1 and others[0][1] == 1:
+        raise rows[widths.index(others[0][0])].fault(
+            f"this row has {counted(others[0][0], 'value')}, but every other has {usual}. "
+            "If the cases do differ in length, pad the shorter ones with NaN."
         )
 
 
-def _decimal_mark(rows: list[Row]) -> str:
-    with_commas = [(line, cell) for line, cells in rows if "," in "".join(cells) for cell in cells if "," in cell]
-    if not with_commas or not _points_group(rows):
-        return "."
-    if all(_COULD_BE_THOUSANDS.fullmatch(cell) for _, cell in with_commas):
-        line, cell = with_commas[0]
-        raise Malformed(
-            line,
-            f'the comma in {cell.strip()!r} may mark decimals or thousands. Pass decimal="," if it marks decimals, '
-            'or decimal="." if it marks thousands.',
+def _find_columns(header: Line, rows: list[Line], delimiter: str) -> tuple[int, list[int]]:
+    """The label's column, and those of an index or notes. Any other that stands apart from the samples is an error."""
+    names = _cells(header, delimiter, len(header.text))
+    label = next((place for place, name in enumerate(names) if name in LABEL_NAMES), None)
+    is_unique = len({_cells(row, delimiter, 1)[0] for row in rows}) == len(rows) > 1
+    if (
+        label is not None
+        and is_unique
+        and all(row.text.rstrip(delimiter).count(delimiter) == len(names) for row in rows)
+    ):
+        names, label = ["", *names], label + 1  # R gives its column of row names no cell in the header.
+    skipped = [place for place, name in enumerate(names) if name in INDEX_NAMES or not (place or name)]
+    others = [place for place, name in enumerate(names) if name and place != label and place not in skipped]
+    if label is not None and (worded := [place for place in others if not _DIGIT.search(names[place])]):
+        table = [row.text.split(delimiter) for row in rows]
+        skipped += [place for place in worded if _are_notes([cells[place] for cells in table if place < len(cells)])]
+        others = [place for place in others if place not in skipped]
+    # Where most columns are numbered, the rest stand apart. The x of x, x.1, x.2 counts as numbered.
+    stems = {names[place].rstrip("0123456789").rstrip(".+-_ ") for place in others if _DIGIT.search(names[place])}
+    apart = [place for place in others if not _DIGIT.search(names[place]) and names[place] not in stems]
+    apart = apart if len(others) - len(apart) >= max(len(apart), 2) else []
+    if label is None:
+        has_index = 0 in skipped and is_unique  # One that repeats itself holds the labels, whatever its name.
+        label = apart[0] if len(apart) == 1 and (has_index or 0 not in skipped) else 0
+        if has_index and label == 0:
+            raise rows[0].fault(
+                "the first column looks like an index, so which is the label? Name it label in the header."
+            )
+    apart += [place for place in others if place < label < others[-1]]
+    if stray := [names[place] for place in apart if place != label]:
+        raise header.fault(
+            f"the column {stray[0][:40]!r} seems to be neither the label nor a sample. Delete it, or name it id to "
+            "skip it. If it is a sample, number it and put it with the others."
         )
-    return ","
+    return label, [place for place in skipped if place != label]
 
 
-def _points_group(rows: list[Row]) -> bool:
-    """Whether any points group thousands: each could, and one must, or else they do not outnumber the commas."""
-    with_points = [cell.strip() for _, cells in rows if "." in "".join(cells) for cell in cells if "." in cell]
-    commas = sum("".join(cells).count(",") for _, cells in rows)
-    is_proved = any("," in cell or cell.count(".") > 1 for cell in with_points)
-    return (is_proved or len(with_points) <= commas) and all(plain_number(cell, ",") != cell for cell in with_points)
+def _are_notes(cells: list[str]) -> bool:
+    return not any(map(_BEGINS_AS_NUMBER.match, cells)) and not MISSING.issuperset(map(str.strip, cells))
 
 
-def _with_point(cell: str) -> str:
-    number = cell.replace(",", ".")
-    return cell if as_number(number) is None else number
+def _find_decimal(rows: list[Line], delimiter: str, given: str | None) -> str:
+    """Without a comma it is the point, whatever is given, since one option may serve two files."""
+    with_commas = [row for row in rows if "," in row.text] if delimiter != "," else []
+    if not with_commas or given:
+        return given or "." if with_commas else "."
+    cells = [cell for row in {*with_commas[:20], *rows[:20]} for cell in _cells(row, delimiter)]
+    text = " ".join(cells)
+    if text.count(".") > text.count(",") and not re.search(r"\.\d{3}[.,]", text):
+        return "."  # A stray comma must not turn every point into a mark of thousands.
+    return decimal_mark(sorted(cells, key=lambda cell: "," not in cell), delimiter) or "."
 
 
-def _parse_row(row: Row, decimal: str) -> Doubles:
-    if decimal == ".":
-        with suppress(Malformed):  # Few files group their thousands, so only those pay for a look at each cell.
-            return parse_values(row.cells, row.line)
-    return parse_values([_plain(cell, decimal) for cell in row.cells], row.line)
-
-
-def _plain(cell: str, decimal: str) -> str:
-    """A number as Python writes it. Anything else stays as it is."""
-    number = plain_number(cell.strip(), decimal).replace(decimal, ".")
-    return cell if as_number(number) is None else number
+def _require_no_summary(labels: list[Line], cases: list[Doubles]) -> None:
+    """A spreadsheet's rows of totals or means, above or below the cases, would pass for classes of one."""
+    counts, last = Counter(label.text for label in labels), len(labels) - 1
+    for place, rest in [(0, slice(1, None)), *((at, slice(at)) for at in range(last, max(last - 4, 1), -1))]:
+        label, values, others = labels[place], cases[place], cases[rest]
+        if counts[label.text] > 1 or _is_number(label.text) or len(others) < 2 or len(set(map(len, cases))) > 1:
+            continue
+        with np.errstate(all="ignore"):
+            table = np.array(others)
+            totals, margin = np.nansum(table, axis=0), 0.02 * np.nanmean(np.abs(np.diff(table, axis=0)))
+            # The mean of two cases may well be a third. The margin allows for the few digits that were saved.
+            summaries = [totals, totals / np.isfinite(table).sum(axis=0)][: len(others) - 1]
+            if len(np.unique(values)) > 1 and any((np.abs(values - each) < margin).all() for each in summaries):
+                raise label.fault(
+                    f"the row {label.text[:40]!r} looks like a summary of the others. "
+                    "Delete it, or if it is a case, move it among the others."
+                )

@@ -2,21 +2,12 @@
 
 import re
 
-from ...inputs.arrays import Doubles
-from .cases import (
-    Dataset,
-    Line,
-    Malformed,
-    class_labels,
-    join_channels,
-    parse_values,
-    plain_labels,
-    regression_targets,
-    split_at_data,
-)
+import numpy as np
+
+from .rows import Dataset, Line, parse_labels, parse_rows, split_at_data
 
 _COLON_BETWEEN_STAMPED = re.compile(r"(?<=\))\s*:")
-_STAMPED_VALUE = re.compile(r"\s*\([^(),]*,([^(),]*)\)\s*(?:,|$)")
+_STAMPED_VALUE = re.compile(r"\s*\(([^(),]*),([^(),]*)\)\s*(?:,|$)")
 
 
 class _Declarations:
@@ -29,13 +20,13 @@ class _Declarations:
     def is_true(self, name: str) -> bool:
         word = self.words(name)[0].lower() if self.words(name) else "false"
         if word not in ("true", "false"):
-            raise Malformed(self._lines[name].number, f"@{name} must be true or false, but is {word[:40]!r}.")
+            raise self._lines[name].fault(f"@{name} must be true or false, but is {word[:40]!r}.")
         return word == "true"
 
     def count(self, name: str) -> int | None:
         words = self.words(name)
         if words and not words[0].isdecimal():
-            raise Malformed(self._lines[name].number, f"@{name} must be a whole number, but is {words[0][:40]!r}.")
+            raise self._lines[name].fault(f"@{name} must be a whole number, but is {words[0][:40]!r}.")
         return int(words[0]) if words else None
 
 
@@ -45,35 +36,34 @@ def read_ts(lines: list[Line]) -> Dataset:
     classified, stamped = declared.is_true("classlabel"), declared.is_true("timestamps")
     labelled = classified or declared.is_true("targetlabel")
     if not labelled and not declared.words("classlabel") and not declared.words("targetlabel"):
-        raise Malformed(lines[len(head)].number, "no @classLabel line says whether the cases end in a label.")
-    channels = 1 if declared.is_true("univariate") else declared.count("dimensions")
-    equal = declared.is_true("equallength")
-    length = declared.count("serieslength") if equal else None
+        raise lines[len(head)].fault("no @classLabel line says whether the cases end in a label.")
+    width = 1 if declared.is_true("univariate") else declared.count("dimensions")
+    counted_by, equal = "the file declares" if width else "the first has", declared.is_true("equallength")
 
-    cases, labels = [], []
-    for number, text in body:
-        if labelled:
-            text, colon, label = text.rpartition(":")
-            if not colon:
-                raise Malformed(number, "this case has no colon and label at its end. Is the file cut short?")
-            labels.append(Line(number, label.strip()))
-        series = _read_case(text, number, stamped)
-        if channels not in (None, series.shape[1]):
-            raise Malformed(number, f"this case has {series.shape[1]} channels, but the file declares {channels}.")
-        if length not in (None, len(series)):
-            raise Malformed(number, f"this case has {len(series)} samples, but the file declares {length}.")
-        cases.append((number, series))
+    rows, labels = [], []
+    for line in body:
+        text, colon, label = line.text.rpartition(":") if labelled else (line.text, ":", "")
+        if not colon:
+            raise line.fault("this case has no colon and label at its end. Is the file cut short?")
+        texts = [_unstamped(each, line) for each in _COLON_BETWEEN_STAMPED.split(text)] if stamped else text.split(":")
+        if len(texts) != (width := width or len(texts)):
+            raise line.fault(f"this case has {len(texts)} channels, but {counted_by} {width}.")
+        rows += [Line(line.number, each) for each in texts]
+        labels.append(Line(line.number, label.strip()))
+    channels = parse_rows(rows)
+    if body and equal and (length := declared.count("serieslength")) is not None:
+        lengths = np.reshape(list(map(len, channels)), (len(body), -1)).max(axis=1)
+        if lengths[odd := int((lengths != length).argmax())] != length:
+            raise body[odd].fault(f"this case has {lengths[odd]} samples, but the file declares {length}.")
 
-    if not classified:
-        return Dataset(cases, regression_targets(labels) if labelled else None, padded=not equal)
-    classes = declared.words("classlabel")[1:]
-    return Dataset(cases, class_labels(labels, classes) if classes else plain_labels(labels), padded=not equal)
+    y = parse_labels(labels, declared.words("classlabel")[1:]) if classified else None
+    if labelled and not classified:
+        y = np.array([target[0] for target in parse_rows(labels, delimiter=":")])
+    first = _COLON_BETWEEN_STAMPED.split(body[0].text)[0] if stamped and body else ""
+    return Dataset(body, channels, y, not equal, [stamp.strip() for stamp, _ in _STAMPED_VALUE.findall(first)])
 
 
-def _read_case(text: str, line: int, stamped: bool) -> Doubles:
-    if not stamped:
-        return join_channels([parse_values(channel.split(","), line) for channel in text.split(":")])
-    channels = _COLON_BETWEEN_STAMPED.split(text)
-    if any(_STAMPED_VALUE.sub("", channel) for channel in channels):
-        raise Malformed(line, "the file declares time stamps, but this case is not all (time,value) pairs.")
-    return join_channels([parse_values(_STAMPED_VALUE.findall(channel), line) for channel in channels])
+def _unstamped(channel: str, line: Line) -> str:
+    if _STAMPED_VALUE.sub("", channel):
+        raise line.fault("the file declares time stamps, but this case is not all (time,value) pairs.")
+    return ",".join(value for _, value in _STAMPED_VALUE.findall(channel))
