@@ -44,14 +44,13 @@ class Anchors(NamedTuple):
         return cls(np.zeros(channel_count, np.int64), np.full(channel_count, np.nan))
 
 
-def between(left: Doubles, right: Doubles, shares: Doubles) -> Doubles:
-    """The values that lie these shares of the way from `left` to `right`. Equal ends give exactly their own value."""
+def between(left: Doubles, right: Doubles, offsets: NDArray[Any], spans: NDArray[Any]) -> Doubles:
+    """The values at these offsets along lines from `left` to `right`. Equal ends give exactly their own value."""
     with np.errstate(over="ignore", invalid="ignore"):
-        rise = right - left
-        values = left + rise * shares
-        return (
-            np.where(np.isinf(rise), left * (1 - shares) + right * shares, values) if np.isinf(rise).any() else values
-        )
+        values = (right - left) / spans * offsets + left
+        if not (overflows := np.isinf(values)).any():
+            return values
+        return np.where(overflows, left * (1 - offsets / spans) + right * (offsets / spans), values)
 
 
 def interpolate(
@@ -78,8 +77,8 @@ def interpolate(
         is_filled = (right - left - 1 <= limit) & is_unbroken & ~np.isnan(left_values) & ~np.isnan(right_values)
         gaps = np.flatnonzero(is_filled).repeat(counts[is_filled])
         rows = rows[is_filled.repeat(counts)]
-        shares = (rows + start - left[gaps]) / (right - left)[gaps]
-        column[rows] = between(left_values[gaps], right_values[gaps], shares)
+        offsets = rows + start - left[gaps]
+        column[rows] = between(left_values[gaps], right_values[gaps], offsets, (right - left)[gaps])
     return filled
 
 

@@ -108,8 +108,8 @@ class _Line(NamedTuple):
         values[rows] = np.nan
         rows = rows[self.is_joined[left[rows]]]
         left = left[rows]
-        shares = (places[rows] - self.places[left]) / (self.places[left + 1] - self.places[left])
-        values[rows] = between(self.values[left], self.values[left + 1], shares[:, None])
+        offsets, spans = places[rows] - self.places[left], self.places[left + 1] - self.places[left]
+        values[rows] = between(self.values[left], self.values[left + 1], offsets[:, None], spans[:, None])
         return values
 
 

@@ -17,7 +17,7 @@ from ...inputs.times import as_times
 from ..options import Options, checked
 from ..reader import Fault, blame
 from .arff import read_arff
-from .rows import Dataset, Line
+from .rows import COMMENT_MARKS, Dataset, Line
 from .table import read_table
 from .ts import read_ts
 
@@ -83,28 +83,23 @@ def _read_lines(path: Path, encoding: str) -> list[Line]:
 
 def _parse(lines: list[Line], options: Options) -> Dataset:
     first = next((line.text.lstrip()[:20].lower() for line in lines if not line.is_comment), None)
-    if first is not None and not first.startswith("@"):
+    if first is None:
+        raise Fault("holds no cases.")
+    if not first.startswith("@"):
         return read_table(lines, options)
-    if first is not None:
-        reader = read_arff if first.startswith(("@relation", "@attribute")) else read_ts
-        if (dataset := reader([Line(line.number, line.text.strip()) for line in lines if not line.is_comment])).lines:
-            return dataset
-    raise Fault("holds no cases.")
+    reader = read_arff if first.startswith(("@relation", "@attribute")) else read_ts
+    return reader([line for line in lines if not line.text.lstrip().startswith(COMMENT_MARKS)])
 
 
 def _as_cases(dataset: Dataset, limit: int | None) -> Doubles | list[Doubles]:
-    count = len(dataset.lines)
-    lengths = np.fromiter(map(len, dataset.channels), np.int64).reshape(count, -1)
-    width = lengths.shape[1]
-    if (lengths == lengths[0, 0]).all():
-        whole = np.concatenate(dataset.channels).reshape(count, width, -1)
-        if np.isfinite(whole).all():
-            return np.ascontiguousarray(whole.transpose(0, 2, 1))
-    cases = []
-    for case, (line, length) in enumerate(zip(dataset.lines, lengths.max(axis=1).tolist(), strict=True)):
-        series = np.full((length, width), np.nan)
-        for channel, values in enumerate(dataset.channels[case * width : (case + 1) * width]):
-            series[: len(values), channel] = values
+    values, lengths = dataset.values, dataset.lengths
+    if (lengths == lengths[0, 0]).all() and np.isfinite(values).all():
+        return np.ascontiguousarray(values.reshape(*lengths.shape, -1).transpose(0, 2, 1))
+    cases, stop = [], 0
+    for line, counts in zip(dataset.lines, lengths.tolist(), strict=True):
+        series = np.full((max(counts), len(counts)), np.nan)
+        for channel, count in enumerate(counts):
+            series[:count, channel], stop = values[stop : stop + count], stop + count
         if not np.isfinite(series).all():
             present = np.flatnonzero(~np.isnan(series).all(axis=1))
             if not len(present):

@@ -6,6 +6,8 @@ SciPy's reader is not used because it does not say in which line a fault lies.
 import re
 from typing import NamedTuple
 
+import numpy as np
+
 from .rows import INDEX_NAMES, LABEL_NAMES, Dataset, Line, parse_labels, parse_rows, split_at_data
 
 _QUOTED = re.compile(r"""'(?:[^'\\]+|\\.)*+'|"(?:[^"\\]+|\\.)*+\"""")
@@ -40,22 +42,22 @@ def read_arff(lines: list[Line]) -> Dataset:
 
     rows, labels, label_column, width = [], [], columns.index(label), 0
     for line in body:
-        if line.text.startswith("{"):
+        if line.text.lstrip().startswith("{"):
             raise line.fault("this row is sparse ARFF. Save the file with every value written out.")
         if len(cells := _split(line.text)) != len(columns):
             raise line.fault(f"this row has {len(cells)} values, but the file declares {len(columns)} attributes.")
-        labels.append(Line(line.number, cells[label_column].strip()))
+        labels.append(cells[label_column].strip())
         for place in skipped:
             del cells[place]
         texts = cells[0].split("\\n") if is_relational else [",".join(cells)]
         if len(texts) != (width := width or len(texts)):
             raise line.fault(f"this case has {len(texts)} channels, but the first has {width}.")
-        rows += [Line(line.number, text) for text in texts]
-    channels = parse_rows(rows)
-    for row, values in zip(rows, channels, strict=True):
-        if len(values) != len(samples):
-            raise row.fault(f"a channel of this case has {len(values)} values, but the file declares {len(samples)}.")
-    return Dataset(body, channels, parse_labels(labels, label.classes))
+        rows += texts
+    values, lengths = parse_rows(rows, body)
+    for case, channel in np.argwhere(lengths != len(samples)):
+        found = lengths[case, channel]
+        raise body[case].fault(f"a channel of this case has {found} values, but the file declares {len(samples)}.")
+    return Dataset(body, values, lengths, parse_labels(labels, body, label.classes))
 
 
 def _split(text: str) -> list[str]:

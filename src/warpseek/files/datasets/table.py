@@ -16,7 +16,7 @@ from ...inputs.names import counted
 from ..delimited.cells import NO_DELIMITER, SPACES, decimal_mark, split
 from ..delimited.layout import find_delimiter
 from ..options import Options
-from .rows import INDEX_NAMES, LABEL_NAMES, MISSING, Dataset, Line, as_number, parse_labels, parse_rows
+from .rows import COMMENT_MARKS, INDEX_NAMES, LABEL_NAMES, MISSING, Dataset, Line, as_number, parse_labels, parse_rows
 
 _KNOWN_NAMES = (*LABEL_NAMES, *INDEX_NAMES, "")
 _BEGINS_AS_NUMBER = re.compile(r"\W*\d")
@@ -29,22 +29,30 @@ def read_table(lines: list[Line], options: Options) -> Dataset:
     sample = [re.sub(r"[^\s,;|]*$", "", text[:160]) if len(text) > 160 else text for _, text in lines[-5:]]
     rows, delimiter = _unquoted(lines, find_delimiter(sample, options))
     header, rows = _take_header(_without_comments(rows, delimiter) or lines[:1], delimiter, options.header)
-    _require_no_odd_row(rows, delimiter)
     label_column, skipped = _find_columns(header, rows, delimiter) if header else (0, [])
-    taken, labels, samples = sorted([label_column, *skipped], reverse=True), [], []
+    labels, samples = _split_labels(rows, delimiter, label_column, skipped)
+    if (decimal := _find_decimal(samples, delimiter, options.decimal)) == "," or options.decimal == ",":
+        labels = [text if as_number(text, ",") is None else text.replace(",", ".") for text in labels]
+    values, lengths = parse_rows(samples, rows, delimiter, decimal)
+    if (lengths == lengths[0]).all():
+        _require_no_summary(rows, labels, values.reshape(len(rows), -1))
+    _require_no_odd_row(rows, (lengths[:, 0] + 1 + len(skipped)).tolist())
+    return Dataset(rows, values, lengths, parse_labels(labels, rows))
+
+
+def _split_labels(rows: list[Line], delimiter: str, label: int, skipped: list[int]) -> tuple[list[str], list[str]]:
+    """Each row's label, and the text of its samples."""
+    taken = sorted([label, *skipped], reverse=True)
+    labels, samples, last, least = [], [], taken[0], max(taken[0], len(taken)) + 1
     for row in rows:
-        cells = row.text.split(delimiter, taken[0] + 1)
-        if len(cells) <= max(taken[0], len(taken)):
+        cells = row.text.split(delimiter, last + 1)
+        if len(cells) < least:
             raise row.fault(f"a row must hold a label and a series, but this one is {' '.join(cells)[:40]!r}.")
-        labels.append(Line(row.number, cells[label_column].strip()))
+        labels.append(cells[label].strip())
         for column in taken:
             del cells[column]
-        samples.append(Line(row.number, delimiter.join(cells)))
-    if (decimal := _find_decimal(samples, delimiter, options.decimal)) == "," or options.decimal == ",":
-        labels = [Line(at, text if as_number(text, ",") is None else text.replace(",", ".")) for at, text in labels]
-    channels = parse_rows(samples, delimiter, decimal)
-    _require_no_summary(labels, channels)
-    return Dataset(labels, channels, parse_labels(labels))
+        samples.append(delimiter.join(cells))
+    return labels, samples
 
 
 def _unquoted(lines: list[Line], delimiter: str) -> tuple[list[Line], str]:
@@ -56,7 +64,8 @@ def _unquoted(lines: list[Line], delimiter: str) -> tuple[list[Line], str]:
         delimiter = NO_DELIMITER
     elif delimiter == SPACES:
         lines = [Line(at, _squeezed(text.replace("\t", " ").strip())) for at, text in lines]
-    return [line for line in lines if line.text.strip(f" {delimiter}")], delimiter
+    filler = f" {delimiter}"
+    return [line for line in lines if line.text.lstrip(filler)], delimiter
 
 
 def _squeezed(text: str) -> str:
@@ -65,9 +74,9 @@ def _squeezed(text: str) -> str:
     return text
 
 
-def _cells(row: Line, delimiter: str, most: int = _CELLS_SAMPLED) -> list[str]:
+def _cells(row: str, delimiter: str, most: int = _CELLS_SAMPLED) -> list[str]:
     """The row's first cells, as names are compared."""
-    return [cell.strip().lower() for cell in row.text.split(delimiter, most)[:most]]
+    return [cell.strip().lower() for cell in row.split(delimiter, most)[:most]]
 
 
 def _is_number(cell: str) -> bool:
@@ -76,14 +85,14 @@ def _is_number(cell: str) -> bool:
 
 def _without_comments(rows: list[Line], delimiter: str) -> list[Line]:
     """A label such as #1 begins as a comment does, and so does a case that was commented out."""
-    if not any(row.is_comment for row in rows):
+    if not any(text.lstrip().startswith(COMMENT_MARKS) for _, text in rows):
         return rows
-    labels = {_cells(row, delimiter, 1)[0] for row in rows if not row.is_comment}
+    labels = {_cells(row.text, delimiter, 1)[0] for row in rows if not row.is_comment}
 
     def is_case(label: str, *values: str) -> bool:
         return bool(label[1:2].strip()) and label[1:] not in labels and len(values) > 1 and all(map(_is_number, values))
 
-    return [row for row in rows if not row.is_comment or is_case(*_cells(row, delimiter))]
+    return [row for row in rows if not row.is_comment or is_case(*_cells(row.text, delimiter))]
 
 
 def _take_header(rows: list[Line], delimiter: str, header: bool | None) -> tuple[Line | None, list[Line]]:
@@ -92,22 +101,24 @@ def _take_header(rows: list[Line], delimiter: str, header: bool | None) -> tuple
     if first is None:
         raise rows[0].fault("found no row that holds a label and then numbers.")
     cases, least = rows[first:], min(rows[first].text.count(delimiter), _CELLS_SAMPLED)
-    above = [row for row in rows[:first] if sum(map(bool, _cells(row, delimiter))) >= least]
+    above = [row for row in rows[:first] if sum(map(bool, _cells(row.text, delimiter))) >= least]
     if not (above or header or (header is None and _is_header(cases, delimiter))):
         return None, cases
     names = (above or cases)[0]
-    is_all_numbers = all(map(_is_number, filter(None, _cells(names, delimiter))))  # A case may equal such a header.
+    is_all_numbers = all(
+        map(_is_number, filter(None, _cells(names.text, delimiter)))
+    )  # A case may equal such a header.
     cases = cases[1:] if is_all_numbers and not above else [row for row in cases if row.text != names.text]
     if not cases:
         raise names.fault("there is no case below this header.")
-    labels = {_cells(row, delimiter, 1)[0] for row in cases} - {""}
+    labels = {_cells(row.text, delimiter, 1)[0] for row in cases} - {""}
     # A row of words that has a case's label is a damaged case. It is kept, so that its text is reported.
-    return names, [row for row in above if _cells(row, delimiter, 1)[0] in labels] + cases
+    return names, [row for row in above if _cells(row.text, delimiter, 1)[0] in labels] + cases
 
 
 def _is_case(rows: list[Line], delimiter: str) -> bool:
     """Whether the first of two rows looks like numbers, so that text in it is a fault and not a title or a name."""
-    label, *values = _cells(rows[0], delimiter, 32)
+    label, *values = _cells(rows[0].text, delimiter, 32)
     if len(values) == 1 and not _is_number(label) and rows[-1].text.count(delimiter) > 3:  # A title, as "Run 12" is.
         return False
     numbers = [cell in MISSING or bool(_BEGINS_AS_NUMBER.match(cell)) for cell in values if cell]
@@ -116,7 +127,7 @@ def _is_case(rows: list[Line], delimiter: str) -> bool:
 
 def _is_header(rows: list[Line], delimiter: str) -> bool:
     """Whether a first row of numbers names the columns, as positions, times or wavelengths do."""
-    first, *rest = cells = _cells(rows[0], delimiter, 1 << 16)
+    first, *rest = cells = _cells(rows[0].text, delimiter, 1 << 16)
     if not set(LABEL_NAMES).isdisjoint(rest):
         return True
     named = [cell for cell in cells[:_CELLS_SAMPLED] if cell not in _KNOWN_NAMES]
@@ -124,7 +135,7 @@ def _is_header(rows: list[Line], delimiter: str) -> bool:
     counts_up = len(cells) > 2 and any(all(cell == str(at) for at, cell in enumerate(named, start)) for start in starts)
     if _is_number(first) and not counts_up:
         return False
-    labels = [_cells(row, delimiter, 1)[0] for row in rows[1:] if row.text != rows[0].text]
+    labels = [_cells(row.text, delimiter, 1)[0] for row in rows[1:] if row.text != rows[0].text]
     if first in labels and not _is_number(first):
         return False
     numbers = [as_number(cell.replace(",", ".")) for cell in rest[:_CELLS_SAMPLED] if cell not in MISSING]
@@ -138,9 +149,8 @@ def _is_header(rows: list[Line], delimiter: str) -> bool:
     return False
 
 
-def _require_no_odd_row(rows: list[Line], delimiter: str) -> None:
+def _require_no_odd_row(rows: list[Line], widths: list[int]) -> None:
     """Rows may differ in length, but one that alone differs has lost or gained a value, or was cut short."""
-    widths = [row.text.count(delimiter) + 1 for row in rows]
     (usual, count), *others = Counter(widths).most_common()
     if count > 2 and len(others) == 1 and others[0][1] == 1:
         raise rows[widths.index(others[0][0])].fault(
@@ -151,9 +161,9 @@ def _require_no_odd_row(rows: list[Line], delimiter: str) -> None:
 
 def _find_columns(header: Line, rows: list[Line], delimiter: str) -> tuple[int, list[int]]:
     """The label's column, and those of an index or notes. Any other that stands apart from the samples is an error."""
-    names = _cells(header, delimiter, len(header.text))
+    names = _cells(header.text, delimiter, len(header.text))
     label = next((place for place, name in enumerate(names) if name in LABEL_NAMES), None)
-    is_unique = len({_cells(row, delimiter, 1)[0] for row in rows}) == len(rows) > 1
+    is_unique = len({_cells(row.text, delimiter, 1)[0] for row in rows}) == len(rows) > 1
     if (
         label is not None
         and is_unique
@@ -190,32 +200,30 @@ def _are_notes(cells: list[str]) -> bool:
     return not any(map(_BEGINS_AS_NUMBER.match, cells)) and not MISSING.issuperset(map(str.strip, cells))
 
 
-def _find_decimal(rows: list[Line], delimiter: str, given: str | None) -> str:
+def _find_decimal(rows: list[str], delimiter: str, given: str | None) -> str:
     """Without a comma it is the point, whatever is given, since one option may serve two files."""
-    with_commas = [row for row in rows if "," in row.text] if delimiter != "," else []
+    with_commas = [row for row in rows if "," in row] if delimiter != "," else []
     if not with_commas or given:
-        return given or "." if with_commas else "."
-    cells = [cell for row in {*with_commas[:20], *rows[:20]} for cell in _cells(row, delimiter)]
+        return given if with_commas and given else "."
+    cells = [cell for row in dict.fromkeys(with_commas[:20] + rows[:20]) for cell in _cells(row, delimiter)]
     text = " ".join(cells)
     if text.count(".") > text.count(",") and not re.search(r"\.\d{3}[.,]", text):
         return "."  # A stray comma must not turn every point into a mark of thousands.
     return decimal_mark(sorted(cells, key=lambda cell: "," not in cell), delimiter) or "."
 
 
-def _require_no_summary(labels: list[Line], cases: list[Doubles]) -> None:
+def _require_no_summary(rows: list[Line], labels: list[str], table: Doubles) -> None:
     """A spreadsheet's rows of totals or means, above or below the cases, would pass for classes of one."""
-    counts, last = Counter(label.text for label in labels), len(labels) - 1
-    for place, rest in [(0, slice(1, None)), *((at, slice(at)) for at in range(last, max(last - 4, 1), -1))]:
-        label, values, others = labels[place], cases[place], cases[rest]
-        if counts[label.text] > 1 or _is_number(label.text) or len(others) < 2 or len(set(map(len, cases))) > 1:
+    last = len(rows) - 1
+    for place, others in [(0, table[1:]), *((at, table[:at]) for at in range(last, max(last - 4, 1), -1))]:
+        if len(others) < 2 or _is_number(labels[place]) or labels.count(labels[place]) > 1 or not np.ptp(table[place]):
             continue
         with np.errstate(all="ignore"):
-            table = np.array(others)
-            totals, margin = np.nansum(table, axis=0), 0.02 * np.nanmean(np.abs(np.diff(table, axis=0)))
-            # The mean of two cases may well be a third. The margin allows for the few digits that were saved.
-            summaries = [totals, totals / np.isfinite(table).sum(axis=0)][: len(others) - 1]
-            if len(np.unique(values)) > 1 and any((np.abs(values - each) < margin).all() for each in summaries):
-                raise label.fault(
-                    f"the row {label.text[:40]!r} looks like a summary of the others. "
+            totals, steps = np.nansum(others, axis=0), np.abs(np.diff(others, axis=0))
+            margin = 0.02 * np.nansum(steps) / np.isfinite(steps).sum()  # Few digits may have been saved.
+            means = [totals / np.isfinite(others).sum(axis=0)] * (len(others) > 2)  # A third case may lie midway.
+            if any((np.abs(table[place] - summary) < margin).all() for summary in [totals, *means]):
+                raise rows[place].fault(
+                    f"the row {labels[place][:40]!r} looks like a summary of the others. "
                     "Delete it, or if it is a case, move it among the others."
                 )

@@ -2,8 +2,6 @@
 
 import re
 
-import numpy as np
-
 from .rows import Dataset, Line, parse_labels, parse_rows, split_at_data
 
 _COLON_BETWEEN_STAMPED = re.compile(r"(?<=\))\s*:")
@@ -48,19 +46,19 @@ def read_ts(lines: list[Line]) -> Dataset:
         texts = [_unstamped(each, line) for each in _COLON_BETWEEN_STAMPED.split(text)] if stamped else text.split(":")
         if len(texts) != (width := width or len(texts)):
             raise line.fault(f"this case has {len(texts)} channels, but {counted_by} {width}.")
-        rows += [Line(line.number, each) for each in texts]
-        labels.append(Line(line.number, label.strip()))
-    channels = parse_rows(rows)
-    if body and equal and (length := declared.count("serieslength")) is not None:
-        lengths = np.reshape(list(map(len, channels)), (len(body), -1)).max(axis=1)
-        if lengths[odd := int((lengths != length).argmax())] != length:
-            raise body[odd].fault(f"this case has {lengths[odd]} samples, but the file declares {length}.")
+        rows += texts
+        labels.append(label.strip())
+    values, lengths = parse_rows(rows, body)
+    if equal and (length := declared.count("serieslength")) is not None:
+        longest = lengths.max(axis=1)
+        if longest[odd := int((longest != length).argmax())] != length:
+            raise body[odd].fault(f"this case has {longest[odd]} samples, but the file declares {length}.")
 
-    y = parse_labels(labels, declared.words("classlabel")[1:]) if classified else None
+    y = parse_labels(labels, body, declared.words("classlabel")[1:]) if classified else None
     if labelled and not classified:
-        y = np.array([target[0] for target in parse_rows(labels, delimiter=":")])
-    first = _COLON_BETWEEN_STAMPED.split(body[0].text)[0] if stamped and body else ""
-    return Dataset(body, channels, y, not equal, [stamp.strip() for stamp, _ in _STAMPED_VALUE.findall(first)])
+        y = parse_rows(labels, body, delimiter=":")[0]
+    first = _COLON_BETWEEN_STAMPED.split(body[0].text)[0] if stamped else ""
+    return Dataset(body, values, lengths, y, not equal, [stamp.strip() for stamp, _ in _STAMPED_VALUE.findall(first)])
 
 
 def _unstamped(channel: str, line: Line) -> str:
