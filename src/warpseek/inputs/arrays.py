@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .columns import fold, is_time_name, list_channels, names_differ
+from .errors import Option, OptionError
 from .integers import describe_rounded_integer
 
 Doubles = NDArray[np.float64]
@@ -99,9 +100,12 @@ def is_time_last(shape: tuple[int, ...], name: str, channels_first: bool | None)
     if 0 in shape:
         raise ValueError(f"{name} is empty, with shape {shape}. A series needs at least one sample.")
     if len(shape) == 2 and channels_first is None and shape[0] < shape[1]:
-        raise ValueError(
-            f"{name} has shape {shape}, which is fewer samples than channels. "
-            "Pass channels_first=True if it is (channels, time), or channels_first=False if it is (time, channels)."
+        raise OptionError(
+            f"{name} has shape {shape}, which is fewer samples than channels. Pass ",
+            Option("channels_first", True),
+            " if it is (channels, time), or ",
+            Option("channels_first", False),
+            " if it is (time, channels).",
         )
     return len(shape) == 2 and bool(channels_first)
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from numbers import Integral
 from unicodedata import normalize
 
+from .errors import Option, OptionError
 from .names import counted, printable
 
 Columns = str | int | Iterable[str | int]
@@ -49,7 +50,7 @@ def list_channels(names: Sequence[str] | None, count: int) -> str:
 def as_columns(columns: Columns) -> list[str | int]:
     listed = list(columns) if isinstance(columns, Iterable) and not isinstance(columns, str) else [columns]
     if not listed:
-        raise ValueError("columns is empty. Name at least one channel, or leave it out.")
+        raise OptionError(Option("columns"), " is empty. Name at least one channel, or leave it out.")
     for column in listed:
         if isinstance(column, bool) or not isinstance(column, str | Integral):
             raise TypeError(f"columns must hold channels' names or positions, but holds {column!r}.")
@@ -71,7 +72,8 @@ def _find_column(column: str | int, names: Sequence[str], count: int, owner: str
             return found[0]
     if str(column).strip().isdecimal() and int(column) < count:
         return int(column)
-    raise ValueError(
-        f"{owner} has no channel {column!r}. It has {list_channels(names, count)}, "
-        "which columns picks by name or by position from 0."
+    raise OptionError(
+        f"{owner} has no channel {column!r}. It has {list_channels(names, count)}, which ",
+        Option("columns"),
+        " picks by name or by position from 0.",
     )

@@ -7,6 +7,8 @@ from typing import Any, Literal
 
 import numpy as np
 
+from .errors import Option, OptionError
+
 Window = int | float | None
 Normalize = bool | Literal["center"]
 
@@ -18,7 +20,7 @@ def as_count(value: Any, name: str, least: int = 1) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral):
         raise TypeError(f"{name} must be a whole number, but got {value!r}.")
     if int(value) < least:
-        raise ValueError(f"{name} must be at least {least}, but got {value}.")
+        raise OptionError(Option(name), f" must be at least {least}, but got {value}.")
     return int(value)
 
 
@@ -31,7 +33,9 @@ def as_radius(window: Window, length: int) -> int:
     if isinstance(window, Integral):
         return min(as_count(window, "window", least=0), length - 1)
     if not 0 <= window <= 1:
-        raise ValueError(f"window as a float is a share from 0 to 1, but got {window}. For samples, pass an int.")
+        raise OptionError(
+            Option("window"), f" as a float is a share from 0 to 1, but got {window}. For samples, pass an int."
+        )
     # The share is read as it prints: 0.29 of 100 is 29, although 0.29 * 100 falls just short of it.
     return min(math.floor(float(str(window)) * length * (1 + 1e-15)), length - 1)
 
