@@ -25,6 +25,15 @@ class Options(NamedTuple):
     part: str | None = None
     channels_first: bool | None = None
 
+    def non_default(self) -> dict[str, Any]:
+        return {
+            name: value for name, value in self._asdict().items() if not _is_same(value, self._field_defaults[name])
+        }
+
+
+def _is_same(value: Any, default: Any) -> bool:
+    return type(value) is type(default) and value == default
+
 
 def checked(options: Options) -> Options:
     """The options with the delimiter as a character, or an error that names the one at fault."""

@@ -1,23 +1,27 @@
 """A recording in a file, which is read only as its samples are needed."""
 
-import copy
 import math
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from numbers import Real
-from typing import Any
+from pathlib import Path
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from ..files.formats import FORMATS, identify, locate, open_reader
+from .. import migration
+from ..files.formats import FORMATS, identify, locate
 from ..files.options import Options, checked
-from ..files.reader import blame
-from ..inputs.columns import Columns
-from ..inputs.names import printable
-from ..inputs.sources import Chunk
+from ..files.reader import Fault, blame
+from ..inputs.columns import Columns, is_index_name, is_time_name
+from ..inputs.errors import Option
+from ..inputs.pauses import MaxGap
+from ..inputs.sources import Chunk, Reordered, Source
 from .file import FileSource
-from .summary import summarize
+from .summary import Summary
+
+Result = TypeVar("Result")
 
 
 def read_series(
@@ -91,21 +95,91 @@ def read_series(
     with blame(name, "its name suggests"):
         file = locate(given)
         format = format or identify(file, options)
-    with blame(name, FORMATS[format].title):
-        reader = open_reader(file, format, options)
-    recording = Recording(name, format, options, reader, rate)
+    recording = Recording(FileSource(name, file, format, options, rate))
     return recording if columns is None else recording.select(columns)
 
 
-class Recording(FileSource):
-    """The signals of one file, as `read_series` opens it. Slices and `np.asarray` give shape (time, channels).
+class Recording(Source):
+    """A series as `read_series` opens it, which is read only as its samples are needed.
 
-    Rows that are out of time order come stably sorted, and positions count in that order.
+    Slices and `np.asarray` give shape (time, channels). Rows that are out of time order come sorted, and positions
+    count in that order.
+
+    Args:
+        source: What gives the samples.
+        origin: The file or frame that they come from, if `source` only transforms those.
     """
+
+    def __init__(self, source: Source, origin: Source | None = None) -> None:
+        self.source, self.origin, self._summary = source, origin or source, Summary(source)
+        self.name, self.channels, self.channel_count = source.name, source.channels, source.channel_count
+        self.rate, self.timezone, self.has_other_units = source.rate, source.timezone, source.has_other_units
+        self.seekable, self.repeatable, self.sequential = source.seekable, source.repeatable, source.sequential
+        self.has_times: bool = getattr(source, "has_times", getattr(self.origin, "has_times", False))
+        self.format: str | None = getattr(self.origin, "format", None)
+
+    @property
+    def length(self) -> int | None:  # type: ignore[override]
+        return self.source.length
+
+    @property
+    def paths(self) -> tuple[Path, ...]:
+        """Every file that it reads."""
+        return self.origin.paths
+
+    def check_unchanged(self) -> None:
+        self.origin.check_unchanged()
+
+    def is_portable(self) -> bool:
+        return self.source.is_portable()
+
+    def fingerprint(self) -> str | None:
+        return self.source.fingerprint()
+
+    def progress(self) -> float | None:
+        """The share of the file that the current pass has read, where the length cannot tell."""
+        return self.origin.progress() if isinstance(self.origin, FileSource) else None
+
+    def select(self, columns: Columns) -> "Recording":
+        """The same recording with only these channels, in this order, by name or by position."""
+        narrowed = Recording(self.source.select(columns), self.origin)
+        narrowed._summary = self._summary
+        return narrowed
+
+    def chunks(self) -> Iterator[Chunk]:
+        start = 0
+        try:
+            for chunk in self.source.chunks():
+                self._summary.note(self.source, start, chunk)
+                start += len(chunk.values)
+                yield chunk
+        except Reordered:
+            self._summary.restart(self.source)
+            raise
+        self._summary.rows = start
+
+    def read(self, start: int, stop: int) -> Chunk:
+        """The samples from `start` up to `stop`, with their times if it stores any."""
+        if start < 0 or stop < 0:
+            raise ValueError(f"start and stop must not be negative, but got {start} and {stop}.")
+        chunk = self.source.read(start, stop)
+        self._summary.note(self.source, start, chunk)
+        if len(chunk.values) < stop - start and len(chunk.values):
+            self._summary.rows = start + len(chunk.values)
+        return chunk
 
     def load(self) -> Chunk:
         """All its samples, with their times if it stores any."""
-        return self.read(0, np.iinfo(np.int64).max)
+        return self.read(0, self.length or np.iinfo(np.int64).max)
+
+    def _pass(self, consume: Callable[[Iterator[Chunk]], Result]) -> Result:
+        """Go through the samples in their final order."""
+        if isinstance(self.source, FileSource):
+            self.source.keep()
+        try:
+            return consume(self.chunks())
+        except Reordered:
+            return consume(self.chunks())
 
     @property
     def times(self) -> NDArray[Any] | None:
@@ -122,27 +196,25 @@ class Recording(FileSource):
         """
         from .moments import sample_at
 
+        self.check_time(time)
         if self.has_times:
-            self.check_time(time)
             return self._pass(lambda chunks: self._count_earlier(chunks, time))
         length = len(self)
-        if self.rate is None:
-            raise ValueError(
-                f"{printable(self.name)}: has no time column and no rate. Use positions, or pass rate (--rate)."
-            )
         with blame(self.name, "a series with such a time"):
+            if self.rate is None:
+                raise Fault("has no time column and no rate. Use positions, or pass ", Option("rate"), ".")
             return min(sample_at(time, self.rate), length)
 
     def _count_earlier(self, chunks: Iterator[Chunk], time: Any) -> int:
         from .moments import as_time
 
-        count = 0
+        count, day_first = 0, getattr(getattr(self.origin, "reader", None), "day_first", None)
         for _, times in chunks:
             assert times is not None
             with blame(self.name, "a series with such a time"):
-                earlier = times < as_time(time, times.dtype, self._reader.day_first)
+                earlier = times < as_time(time, times.dtype, day_first)
             count += int(np.count_nonzero(earlier))
-            if not earlier[-1] and self._order_is_known():
+            if not earlier[-1] and self._summary.rows:  # A whole pass has shown that no later row belongs earlier.
                 break
         return count
 
@@ -150,23 +222,40 @@ class Recording(FileSource):
         """Refuse text such as "2s" where times count other units, or a date without a zone where they have one."""
         from .moments import require_clear
 
-        with blame(self.name, "a series with such a time"):
-            require_clear(time, self._reader)
+        if isinstance(self.origin, FileSource):
+            with blame(self.name, "a series with such a time"):
+                require_clear(time, self.origin.reader)
 
-    def count_gaps(self) -> None:
-        """Count gaps from now on, as samples are read, for `summary`."""
-        self._tally.counts_gaps = True
-        if self._held is not None:
-            self._tally.note(self._positions, 0, self._held.values)
+    def count_gaps(self, max_gap: MaxGap = "auto") -> None:
+        """Count gaps from now on, as samples are read, for `summary`. Pauses are counted too, as `max_gap` has them."""
+        self._summary.is_counting, self._summary.max_gap = True, max_gap
+        self._summary.restart(self.source)
 
     def summary(self) -> str:
         """One line on what has been read, by this recording or by one selected from it. It reads nothing itself."""
-        read = copy.copy(self)
-        read._narrow(self._tally.channels or self._positions)
-        return summarize(read, self._tally, self._reader.aside)
+        if not isinstance(self.origin, FileSource):
+            return self._summary.line([])
+        aside = vars(self.origin)["reader"].aside if "reader" in vars(self.origin) else {}
+        judged = [
+            name for name, role in aside.items() if not (role == "text" or is_time_name(name) or is_index_name(name))
+        ]
+        remarks = [f"{repr(name) if self.channels else name} taken as {aside[name]}" for name in judged[:3]]
+        if self.origin.findings.in_order is False:
+            remarks.append("sorted by time (positions count in that order)")
+        return self._summary.line(remarks)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"version": 1, "source": self.source, "origin": self.origin}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "version" not in state:
+            file = FileSource.__new__(FileSource)
+            file.__setstate__(migration.upgrade_recording(state))
+            state = {"source": file, "origin": file}
+        Recording.__init__(self, state["source"], state["origin"])
 
     def __len__(self) -> int:
-        known = self.length or self._tally.rows
+        known = self.length or self._summary.rows
         return known or self._pass(lambda chunks: sum(len(chunk.values) for chunk in chunks))
 
     def __bool__(self) -> bool:
