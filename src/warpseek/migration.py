@@ -19,16 +19,17 @@ if TYPE_CHECKING:
 # takes precedence over its module's, and one that is None is loaded as a `Retired` object.
 MOVED: dict[str, str | None] = {
     "compare.matrix": "compare.pairwise",
-    "files.audio": "files.readers.audio",
-    "files.edf": "files.readers.edf",
-    "files.fasta": "files.readers.fasta",
-    "files.hdf5": "files.readers.hdf5",
-    "files.layout": "files.delimited.layout",
-    "files.matrix": "files.readers.arrays",
-    "files.parquet": "files.readers.parquet",
-    "files.physionet": "files.readers.wfdb",
+    "files.audio": None,
+    "files.edf": None,
+    "files.fasta": None,
+    "files.hdf5": None,
+    "files.layout": None,
+    "files.matrix": None,
+    "files.parquet": None,
+    "files.physionet": None,
     "files.recording": "sources.recording",
-    "files.text": "files.readers.text",
+    "files.tally": None,
+    "files.text": None,
     "inputs.stores": "sources.arrays",
     "inputs.streams": "sources.joined",
     "learn.classifier": "learn.knn_classifier",
@@ -75,6 +76,25 @@ class _MovedModules:
 
 def install() -> None:
     sys.meta_path.append(_MovedModules())
+
+
+def upgrade_recording(state: dict[str, Any]) -> dict[str, Any]:
+    """0.2.0's attributes of a Recording, which held its whole reader, as version 1 of a FileSource's state."""
+    reader, positions = state["_reader"], list(state["_positions"])
+    samples = state["_held"] and tuple(state["_held"])
+    if type(reader).__name__ == "ArrayReader":  # It holds its values, so it needs no file.
+        samples = (reader.values[:, positions], None)
+    return {
+        "version": 1,
+        "path": str(reader.paths[0]) if reader.paths else None,
+        "format": state["format"],
+        "options": state["_options"].non_default(),
+        "positions": positions,
+        "stamp": tuple((str(path), None) for path in reader.paths),
+        "given_rate": state["_given_rate"],
+        "description": {name: value for name, value in state.items() if name[0] != "_" and name != "format"},
+        "samples": samples,
+    }
 
 
 def upgrade_monitor(state: dict[str, Any]) -> dict[str, Any]:
@@ -143,7 +163,7 @@ _READING_OPTIONS_IN_FORMAT_1 = {
 def _files_in_format_1(source: Any) -> list[Any]:
     if hasattr(source, "parts"):
         return [file for part in source.parts for file in _files_in_format_1(part)]
-    return list(source.paths) if hasattr(source, "reading") else []
+    return list(source.paths) if hasattr(getattr(source, "source", None), "reading") else []
 
 
 def _fingerprint_in_format_1(source: Any) -> str | None:
@@ -155,9 +175,9 @@ def _fingerprint_in_format_1(source: Any) -> str | None:
     if hasattr(source, "parts"):
         parts = [_fingerprint_in_format_1(part) for part in source.parts]
         return None if None in parts else str(parts)
-    if not hasattr(source, "reading"):
+    if not hasattr(getattr(source, "source", None), "reading"):
         return source.fingerprint()
-    reading = source.reading()
+    reading = source.source.reading()
     options = ", ".join(
         f"{name}={value!r}" for name, value in (_READING_OPTIONS_IN_FORMAT_1 | reading["options"]).items()
     )
