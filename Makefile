@@ -1,35 +1,51 @@
 PYTHON ?= python3
-BIN := .venv/bin
+NEWEST_PYTHON ?= python3.14
+OLDEST_PYTHON ?= python3.11
+VENV ?= .venv
+BIN := $(VENV)/bin
 
-.PHONY: demo test lint bench report
+# Each "name>=version" that pyproject.toml declares below [project], as "name==version".
+LOWEST = $(shell sed -n '/^\[project\]/,$$p' pyproject.toml | grep -oE '"[a-z][^"]*>=[0-9.]+"' | sed 's/>=/==/')
 
-demo: .venv/product
+.PHONY: demo test test-newest test-lowest test-once lint bench report
+
+demo: $(VENV)/product
 	$(BIN)/warpseek demo
 
-test: .venv/dev
+test: $(VENV)/dev
 	$(BIN)/pytest -n auto
 	NUMBA_CPU_NAME=generic $(BIN)/pytest -n auto -m kernels
 
-lint: .venv/dev
+test-newest:
+	$(MAKE) test-once VENV=$(VENV)-newest PYTHON=$(NEWEST_PYTHON)
+
+test-lowest:
+	$(MAKE) test-once VENV=$(VENV)-lowest PYTHON=$(OLDEST_PYTHON) PINS='$(LOWEST)'
+
+# Its kernels are kept apart, as one version of Numba removes those that another has cached.
+test-once: $(VENV)/dev
+	NUMBA_CACHE_DIR=$(abspath $(VENV))/kernels $(BIN)/pytest -n auto $(ARGS)
+
+lint: $(VENV)/dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
 # For example: make bench ARGS="search --quick"
-bench: .venv/dev
+bench: $(VENV)/dev
 	$(BIN)/python -m bench $(ARGS)
 
-report: .venv/dev
+report: $(VENV)/dev
 	$(BIN)/python -m bench.report $(ARGS)
 
 $(BIN)/pip:
-	$(PYTHON) -m venv .venv
+	$(PYTHON) -m venv $(VENV)
 
-.venv/product: pyproject.toml | $(BIN)/pip
+$(VENV)/product: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable .
 	touch $@
 
-.venv/dev: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --editable ".[dev]"
+$(VENV)/dev: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable ".[dev]" $(PINS)
 	touch $@
