@@ -31,6 +31,8 @@ MOVED: dict[str, str | None] = {
     "files.tally": None,
     "files.text": None,
     "inputs.stores": "sources.arrays",
+    "inputs.stores.MappedArray": "sources.memory_maps",
+    "inputs.stores._Mapping": None,
     "inputs.streams": "sources.joined",
     "learn.classifier": "learn.knn_classifier",
     "learn.classifier._Memory": None,
@@ -76,6 +78,11 @@ class _MovedModules:
 
 def install() -> None:
     sys.meta_path.append(_MovedModules())
+
+
+def fields_of(stored: Any) -> tuple[Any, ...]:
+    """A plain tuple, or the fields of the named tuple that 0.2.0 pickled in its place."""
+    return stored.arguments if isinstance(stored, Retired) else tuple(stored)
 
 
 def upgrade_recording(state: dict[str, Any]) -> dict[str, Any]:

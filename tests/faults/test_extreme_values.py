@@ -58,3 +58,10 @@ def test_a_masked_integer_is_only_a_gap():
 def test_nanoseconds_in_a_time_column_are_no_samples():
     frame = pd.DataFrame({"time": 2**60 + 1 + 10**9 * np.arange(300), "x": SMALL})
     assert ws.search(SMALL[40:60], frame)[0].time == frame["time"][40]
+
+
+def test_an_exact_copy_near_the_largest_float_is_at_0_when_centred():
+    query = 1e308 * np.array([1.5, 0.2, 0.1, 0.3, 1.4])
+    assert ws.distance(query, query, normalize="center") == 0
+    matches = ws.search(query, np.concatenate([SMALL, query, SMALL]), normalize="center")
+    assert (matches.starts.tolist(), matches.distances.tolist()) == ([300], [0])

@@ -141,7 +141,7 @@ def test_text_under_another_name_is_refused(path):
 def test_another_format_named_as_text_is_refused_until_the_format_is_given(path):
     format, expected = ws.read_series(path).format, np.asarray(ws.read_series(path))
     renamed = path.rename(path.with_name("renamed.csv"))
-    cause = {"text": "Add .gz to its name", "wfdb": "is binary"}.get(format, f"(--input-format {format})")
+    cause = {"text": "Add .gz to its name", "wfdb": "is binary"}.get(format, f"format={format!r}")
     assert cause in refusal(renamed)
     if format != "wfdb":
         assert_array_equal(ws.read_series(renamed, format=format), expected)
@@ -176,10 +176,10 @@ def test_a_name_that_looks_like_an_address_is_a_local_file(tmp_path, monkeypatch
 
 
 def test_a_missing_extra_is_named_with_its_install_command(tmp_path, monkeypatch):
-    write_edf(tmp_path / "x.edf")
-    monkeypatch.setitem(sys.modules, "edfio", None)
-    with pytest.raises(ModuleNotFoundError, match=r"pip install 'warpseek\[edf\]'"):
-        ws.read_series(tmp_path / "x.edf")
+    write_hdf5(tmp_path / "x.h5")
+    monkeypatch.setitem(sys.modules, "h5py", None)
+    with pytest.raises(ModuleNotFoundError, match=r"pip install 'warpseek\[hdf5\]'"):
+        ws.read_series(tmp_path / "x.h5")
 
 
 @pytest.mark.parametrize(
@@ -203,7 +203,7 @@ def test_a_narrow_type_is_kept(tmp_path, name, dtype):
 
 def test_arrays_are_never_turned_on_a_guess(tmp_path):
     np.save(path := tmp_path / "x.npy", np.ascontiguousarray(WHOLE.T))
-    assert "--channels-first" in refusal(path)
+    assert "channels_first=True" in refusal(path)
     assert_array_equal(ws.read_series(path, channels_first=True), WHOLE)
     np.save(path, WHOLE[:, :1].T)
     assert_array_equal(ws.read_series(path), WHOLE[:, :1])
@@ -219,7 +219,7 @@ def test_an_array_that_is_no_series_is_refused(tmp_path, array, cause):
 
 def test_raw_binary(save):
     path = save(WHOLE.astype(">i2").tobytes(), "x.bin")
-    assert "--dtype" in refusal(path)
+    assert "dtype='int16'" in refusal(path)
     assert "no whole number of samples" in refusal(path, dtype=">i2", channel_count=7)
     assert_array_equal(ws.read_series(path, dtype=">i2", channel_count=2), WHOLE)
     assert_array_equal(ws.read_series(save("1\n2\n"), dtype="int16"), [[1], [2]])
@@ -255,7 +255,7 @@ def test_unwritten_parts_of_a_dataset_are_gaps(tmp_path):
     with h5py.File(path := tmp_path / "x.h5", "w") as file:
         file.create_dataset("part", (10,), "i4", chunks=(4,))[:4] = 7
         file.create_dataset("none", (10,), "i4")
-    assert "--part NAME) from: none, part" in refusal(path)
+    assert "Choose with part from: none, part" in refusal(path)
     assert "none were ever written" in refusal(path, part="none")
     assert_array_equal(ws.read_series(path, part="/part")[2:6, 0], [7, 7, np.nan, np.nan])
 

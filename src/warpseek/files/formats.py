@@ -7,6 +7,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
+from ..inputs.errors import Option
 from ..inputs.fingerprints import Stamp
 from .options import Options
 from .reader import Fault, Reader
@@ -24,6 +25,8 @@ class Format(NamedTuple):
     """Whether it can come from a pipe."""
 
 
+_AUDIO_MARK = rb"(RIF[FX]|RF64)....WAVE|fLaC|ID3[\2-\4]|\xff[\xe2\xe3\xf2\xf3\xfa\xfb]|OggS\0|FORM....AIF[FC]|caff\0"
+_FASTA_MARK = rb"(\xef\xbb\xbf)?>[^\n]*\n[ACGTUNacgtun]{4}"
 FORMATS = {
     "text": Format("text", "text.open_text", ".csv .tsv .txt .tab", streams=True),
     "numbers": Format("text", "text.open_numbers", "", streams=True),
@@ -31,14 +34,15 @@ FORMATS = {
     "excel": Format("an Excel workbook", "excel.open_excel", ".xlsx .xlsm", rb"PK\x03\x04"),
     "npy": Format("a NumPy array", "arrays.open_npy", ".npy", rb"\x93NUMPY"),
     "raw": Format("raw binary", "arrays.open_raw", ".bin .raw .pcm", streams=True),
-    "audio": Format("audio", "audio.AudioReader", ".wav .flac", rb"(RIF[FX]|RF64)....WAVE|fLaC|ID3[\x02-\x04]"),
+    "audio": Format("audio", "audio.AudioReader", ".wav .flac .mp3 .ogg .oga .opus .aif .aiff .aifc .caf", _AUDIO_MARK),
     "wfdb": Format("a WFDB record", "wfdb.WfdbReader", ".hea"),
     "edf": Format("EDF", "edf.EdfReader", ".edf .bdf", rb"0 {7}[^\n]{160}\d\d\D\d\d|\xffBIOSEMI"),
+    "netcdf": Format("netCDF", "netcdf.open_netcdf", ".nc .nc4", rb"CDF[\x01\x02\x05]|\x89HDF\r\n"),
     "hdf5": Format("HDF5", "hdf5.Hdf5Reader", ".h5 .hdf5 .hdf .he5", rb"(.{512}|.{1024}|.{2048})??\x89HDF\r\n"),
     "matlab": Format(
         "a MATLAB file", "matlab.open_matlab", ".mat", rb"MATLAB \d\.\d MAT|.{124}(\x00\x01IM|\x01\x00MI)"
     ),
-    "fasta": Format("FASTA", "fasta.FastaReader", ".fa .fasta .fna .ffn .fas", rb">[^\n]*\n[ACGTUNacgtun]{4}"),
+    "fasta": Format("FASTA", "fasta.FastaReader", ".fa .fasta .fna .ffn .fas", _FASTA_MARK),
 }
 _BY_SUFFIX = {suffix: key for key, format in FORMATS.items() for suffix in format.suffixes.split()}
 # Some of their files start otherwise: MATLAB 4 has no mark, and FASTA may open with any letter.
@@ -53,6 +57,7 @@ _REFUSED = {
     ".pickle": _PICKLED,
     ".xls": "is in the old Excel format. Save it as .xlsx or CSV.",
     ".ods": "is an OpenDocument spreadsheet. Save it as .xlsx or CSV.",
+    **dict.fromkeys((".m4a", ".aac", ".wma"), "is a kind of audio that is not read. Convert it to WAV or FLAC."),
     ".npz": "is an archive of NumPy arrays. Save the one to search as .npy.",
     **dict.fromkeys((".zip", ".tar", ".tgz", ".bz2", ".xz", ".zst", ".7z"), "is an archive. Unpack it first."),
     **dict.fromkeys((".json", ".jsonl"), "is JSON, which is not read. Save the values as CSV or Parquet."),
@@ -122,14 +127,13 @@ def _reconcile(named: str | None, marked: str | None, suffix: str) -> str:
     if named is None or (marked == "fasta" and suffix == ".txt"):
         return marked or "text"
     if marked is not None:
-        raise Fault(
-            f"is named {suffix} but looks like {FORMATS[marked].title}. "
-            f"Rename it, or pass format={marked!r} (--input-format {marked})."
-        )
+        cause = f"is named {suffix} but looks like {FORMATS[marked].title}."
+        raise Fault(f"{cause} Rename it, or pass ", Option("format", marked), ".")
     if FORMATS[named].mark is not None and named not in _MARK_IS_OPTIONAL:
         raise Fault(
             f"is named {suffix} but does not start as {FORMATS[named].title} does. "
-            "It is truncated or damaged, or in another format: then rename it, or pass format (--input-format)."
+            "It is truncated or damaged, or in another format: then rename it, or pass ",
+            *(Option("format"), "."),
         )
     return named
 

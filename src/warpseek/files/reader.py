@@ -1,5 +1,6 @@
 """What a format's adapter gives to a Recording, and how it reports a fault."""
 
+import datetime
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -51,6 +52,8 @@ class Reader:
     width: int
     length: int | None = None
     rate: float | None = None
+    start_time: datetime.time | None = None
+    """The time of day at which it starts, in a format that states one although its times count from 0."""
     seekable = False
     piece = 1
     """How many samples are compressed together, so that reading any of them costs as much as reading all."""
@@ -103,7 +106,7 @@ def choose_part(names: Sequence[str], wanted: str | None, noun: str) -> str:
     if len(alike) == 1:
         return alike[0]
     cause = f"holds {counted(len(names), noun)}" if wanted is None else f"has no {noun} {wanted!r} with a signal in it"
-    raise Fault(f"{cause}. Choose with part=NAME (--part NAME) from: {listing(names)}.")
+    raise Fault(f"{cause}. Choose with ", Option("part"), f" from: {listing(names)}.")
 
 
 def shared_rate(rates: Sequence[float], names: Sequence[str], channels: Sequence[int]) -> float:
@@ -113,5 +116,5 @@ def shared_rate(rates: Sequence[float], names: Sequence[str], channels: Sequence
         groups.setdefault(rates[channel], []).append(names[channel])
     if len(groups) > 1:
         found = "; ".join(f"{listing(group, 6)} at {rate:g} Hz" for rate, group in groups.items())
-        raise Fault(f"has channels of different rates: {found}. Choose those of one rate with columns (--columns).")
+        raise Fault(f"has channels of different rates: {found}. Choose those of one rate with ", Option("columns"), ".")
     return rates[channels[0]]

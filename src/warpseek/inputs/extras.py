@@ -1,10 +1,10 @@
 """Optional dependencies."""
 
 from importlib import import_module
-from typing import Any
+from types import ModuleType
 
 
-def import_extra(module: str, extra: str, purpose: str) -> Any:
+def import_extra(module: str, extra: str, purpose: str) -> ModuleType:
     """Import an optional library, or say how to install it."""
     try:
         return import_module(module)

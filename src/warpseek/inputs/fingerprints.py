@@ -15,6 +15,7 @@ from .sources import Chunk
 
 FileState = tuple[int, int, int]
 """A file's size, its time of last change in nanoseconds, and a checksum of a few of its bytes."""
+StampedFiles = tuple[tuple[str, FileState | None], ...]
 
 _PROBE_BYTES = 2048
 _MOST_PROBED_FILES = 4  # A store may have thousands of files, and opening each would cost as much as reading it.
@@ -37,7 +38,7 @@ class Stamp(NamedTuple):
     It means the same on any machine that has those files, or copies with the same times of last change.
     """
 
-    files: tuple[tuple[str, FileState | None], ...] = ()
+    files: StampedFiles = ()
 
     @classmethod
     def of(cls, paths: Iterable[str | os.PathLike[str]]) -> "Stamp":

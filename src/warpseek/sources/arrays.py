@@ -1,17 +1,16 @@
 """Sources for arrays, in memory or stored. None is ever copied whole."""
 
-import mmap
+import os
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..inputs.arrays import as_numbers, is_time_last
 from ..inputs.columns import Columns, find_columns
-from ..inputs.fingerprints import checksum, stamp_files
+from ..inputs.fingerprints import InputChanged, Stamp, StampedFiles, checksum, stamp_files
 from ..inputs.sources import CHUNK_VALUES, Chunk, SeekableSource, Source
 
 
@@ -21,8 +20,11 @@ def is_instance(value: Any, module: str, *classes: str) -> bool:
 
 
 def open_array(array: Any, name: str, channels_first: bool | None) -> Source:
-    if isinstance(array, np.memmap) and _Mapping.of(array):
-        return MappedArray(array, name, channels_first)
+    if isinstance(array, np.memmap):
+        from .memory_maps import MappedArray, is_file_backed
+
+        if is_file_backed(array):
+            return MappedArray(array, name, channels_first)
     if isinstance(array, np.ndarray):
         return ArraySource(array, name, channels_first)
     for module, kind, source in _STORES:
@@ -69,55 +71,6 @@ class ArraySource(SeekableSource):
         return str(checksum(self.chunks()))
 
 
-class _Mapping(NamedTuple):
-    """Where in which file a view of a memory map lies."""
-
-    path: str
-    offset: int
-    shape: tuple[int, ...]
-    strides: tuple[int, ...]
-    dtype: np.dtype[Any]
-
-    @classmethod
-    def of(cls, view: np.memmap) -> "_Mapping | None":
-        """None unless the file holds these very samples, as it need not for a copy or a copy-on-write map."""
-        whole: Any = view
-        while isinstance(whole.base, np.ndarray):
-            whole = whole.base
-        if not isinstance(whole.base, mmap.mmap) or whole.mode == "c" or not whole.filename:
-            return None
-        # A slice inherits its parent's `offset`, so only addresses tell where it begins.
-        offset = whole.offset + view.ctypes.data - whole.ctypes.data
-        return cls(str(whole.filename), offset, view.shape, view.strides, view.dtype)
-
-    def open(self) -> NDArray[Any]:
-        return np.ndarray(self.shape, self.dtype, np.memmap(self.path, mode="r"), self.offset, self.strides)
-
-
-class MappedArray(ArraySource):
-    """A memory map, which pickles as its place in the file."""
-
-    def __init__(self, array: np.memmap, name: str, channels_first: bool | None) -> None:
-        super().__init__(np.asarray(array), name, channels_first)
-        mapping = _Mapping.of(array)
-        assert mapping is not None
-        self._mapping = mapping
-
-    def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"array": None}
-
-    def part(self, start: int, stop: int) -> Any:
-        if self.array is None:
-            self.array = self._mapping.open()
-        return super().part(start, stop)
-
-    def is_portable(self) -> bool:
-        return Path(self._mapping.path).is_file()
-
-    def fingerprint(self) -> str | None:
-        return f"{stamp_files([self._mapping.path])} {self._mapping[1:]}" if self.is_portable() else None
-
-
 class _ChunkedArray(ArraySource):
     """An array stored in pieces, each of which is read whole whatever part of it is wanted."""
 
@@ -140,21 +93,41 @@ class _ChunkedArray(ArraySource):
 class Hdf5Array(_ChunkedArray):
     """An h5py dataset, which pickles as its file and its path in that file."""
 
+    _stamped_files: StampedFiles = ()
+    _shared = False
+
     def __init__(self, array: Any, name: str, channels_first: bool | None) -> None:
         super().__init__(array, name, channels_first)
         self._path, self._key = Path(array.file.filename).absolute(), array.name
         # No other process may open a file that is open for writing.
         self._shared = array.file.mode == "r" and array.file.driver in ("sec2", "windows") and self._key is not None
+        if self._shared and os.name == "posix":  # The path may by now lead to another file, or to none.
+            opened = os.fstat(array.file.id.get_vfd_handle())
+            self._shared = self._path.exists() and os.path.samestat(opened, self._path.stat())
+        if self._shared and not array.file.swmr_mode:  # In that mode a writer may append while others read.
+            self._stamped_files = Stamp.of(self.paths).files
+
+    @property
+    def paths(self) -> tuple[Path, ...]:
+        return (self._path,) if self._path.is_file() else ()
+
+    def check_unchanged(self) -> None:
+        if not self.array or self._path.exists():  # An open dataset outlives a temporary file.
+            Stamp(self._stamped_files).check()
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"array": None}
 
     def part(self, start: int, stop: int) -> Any:
         if self.array or not self._shared:  # A dataset is false once its file is closed.
-            return super().part(start, stop)
+            try:
+                return super().part(start, stop)
+            finally:
+                if self._stamped_files:
+                    self.check_unchanged()
         import h5py
 
-        with h5py.File(self._path) as file:
+        with Stamp(self._stamped_files).reading(), h5py.File(self._path) as file:
             return file[self._key][self._index(start, stop)]
 
     def is_portable(self) -> bool:
@@ -165,6 +138,18 @@ class Hdf5Array(_ChunkedArray):
 
 
 class ZarrArray(_ChunkedArray):
+    """A Zarr array. Checking it lists all its files, which costs too much to do at each read."""
+
+    _as_opened: str | None = None
+
+    def __init__(self, array: Any, name: str, channels_first: bool | None) -> None:
+        super().__init__(array, name, channels_first)
+        self._as_opened = self.fingerprint()
+
+    def check_unchanged(self) -> None:
+        if self._as_opened is not None and self._as_opened != self.fingerprint():
+            raise InputChanged.naming(self.array.store.root / self.array.path)
+
     def is_portable(self) -> bool:
         return not is_instance(self.array.store, "zarr.storage", "MemoryStore")
 

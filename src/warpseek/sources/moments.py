@@ -42,6 +42,8 @@ def require_clear(time: Any, reader: Reader) -> None:
         raise Fault(
             f"its times are numbers in a unit other than seconds. Write {time!r} in that unit, as a number like 1500.0."
         )
+    if reader.start_time and time.count(":") == 2:
+        _refuse_time_of_day(time, reader, reader.start_time)
     is_date = (match := dates.spelling(time.strip())) and dates.has_date(match)
     if (
         reader.has_local_times
@@ -53,6 +55,15 @@ def require_clear(time: Any, reader: Reader) -> None:
             f"its times have a zone, so {time!r} may be local or UTC. "
             "Say which, as in '2024-01-31 08:00+01:00' or '2024-01-31 07:00Z'."
         )
+
+
+def _refuse_time_of_day(time: str, reader: Reader, start: datetime.time) -> None:
+    """Times count from the start. One that lies in the recording only as a time of day was surely meant as that."""
+    length, rate = reader.extent([0])
+    seconds, duration = as_time(time, np.dtype(float), None), (length or 0) / (rate or 1)
+    elapsed = (seconds - 3600 * start.hour - 60 * start.minute - start.second - start.microsecond / 1e6) % 86400
+    if elapsed <= duration < seconds:
+        raise Fault(f"its times count from its start, at {start}. For {time!r} that day, write '{elapsed:.9g}s'.")
 
 
 def sample_at(time: Any, rate: float) -> int:

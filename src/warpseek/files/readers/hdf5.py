@@ -1,10 +1,11 @@
-"""HDF5 datasets, and MATLAB 7.3 variables, which are stored as such."""
+"""HDF5 datasets, and the variables of netCDF 4 and MATLAB 7.3, which are stored as such."""
 
 import itertools
 import math
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from types import ModuleType
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,74 +14,98 @@ from ...inputs.extras import import_extra
 from ...inputs.sources import Chunk
 from ..options import Options
 from ..reader import Fault, Reader, choose_part
-from .arrays import orient, take
+from .arrays import MOST_LOADED_VALUES, as_chunk, orient, take
+from .packing import Packing
+
+if TYPE_CHECKING:
+    import h5py
+
+_MOST_UNWRITTEN_VALUES = 1 << 32
 
 
-def _h5py() -> Any:
-    return import_extra("h5py", "hdf5", "Reading HDF5 or MATLAB 7.3")
+def _h5py() -> ModuleType:
+    return import_extra("h5py", "hdf5", "Reading HDF5, netCDF 4 or MATLAB 7.3")
 
 
 class Hdf5Reader(Reader):
-    """One dataset. Its parts that were never written are gaps, unless it declares a value to fill them."""
+    """One dataset, or one field of a compound one. What was never written is a gap, unless a fill value is set."""
 
     seekable = True
 
     def __init__(self, path: Path, options: Options, matlab: bool = False) -> None:
         self.paths = (path,)
         with _h5py().File(path, "r") as file:
-            self.part = choose_part(_signals(file), options.part, "variable" if matlab else "dataset")
-            dataset = file[self.part]
-            if dataset.is_virtual or dataset.external:
-                raise Fault(f"keeps the values of {self.part!r} in other files. Read those.")
+            signals = _find_signals(file, options.part)
+            self.key, self.field = signals[choose_part([*signals], options.part, "variable" if matlab else "dataset")]
+            dataset = file[self.key]
+            if dataset.is_virtual or dataset.external or dataset.file != file:
+                raise Fault(f"keeps the values of {self.key!r} in other files. Read those.")
             if not dataset.id.get_storage_size():
-                raise Fault(f"holds no values in {self.part!r}: none were ever written.")
-            # MATLAB stores an array transposed.
-            shape = dataset.shape[::-1] if matlab else dataset.shape
+                raise Fault(f"holds no values in {self.key!r}: none were ever written.")
+            shape = dataset.shape[::-1] if matlab else dataset.shape  # MATLAB stores an array transposed.
             self.length, self.width, time_last = orient(shape, options.channels_first)
-            self.time_last = len(shape) == 2 and time_last != matlab
+            self.time_axis = int(len(shape) > 1 and time_last != matlab)
+            is_netcdf = "_NCProperties" in file.attrs or "_Netcdf4Dimid" in dataset.attrs
+            self.packing = None if self.field else Packing.of(dataset.attrs, dataset.dtype, netcdf=is_netcdf)
             self.has_holes = _has_holes(dataset)
             if dataset.id.get_create_plist().get_nfilters():
-                self.piece = dataset.chunks[self.time_last]
+                if (size := math.prod(dataset.chunks)) > MOST_LOADED_VALUES:
+                    raise Fault(f"compresses {size:,} values as one chunk, but the limit is {MOST_LOADED_VALUES:,}.")
+                self.piece = min(dataset.chunks[self.time_axis], max(size, MOST_LOADED_VALUES // 8) // self.width or 1)
 
     def read(self, start: int, stop: int, channels: Sequence[int]) -> Chunk:
+        distinct = sorted(set(channels))
         with _h5py().File(self.paths[0], "r") as file:
-            dataset = file[self.part]
-            spans = [slice(0, size) for size in dataset.shape]
-            spans[self.time_last] = slice(start, stop)
-            values = dataset[tuple(spans)]
+            dataset = file[self.key]
+            index = self._in_stored_order(slice(start, stop), distinct if len(distinct) < self.width else slice(None))
+            stored = (dataset.fields(self.field) if self.field else dataset)[index[: dataset.ndim]]
+            values = as_chunk((stored.T if self.time_axis else stored).reshape(stop - start, -1), self.packing).values
             if self.has_holes:
-                values = _with_gaps(values, dataset, spans)
-        return Chunk(take(values.T if self.time_last else values.reshape(stop - start, -1), channels))
+                values = self._with_gaps(values.astype(np.float64), dataset, start, distinct)
+        return Chunk(take(values, np.searchsorted(distinct, channels).tolist()))
+
+    def _in_stored_order(self, time: object, channel: object) -> tuple[object, object]:
+        return (channel, time) if self.time_axis else (time, channel)
+
+    def _with_gaps(
+        self, values: NDArray[np.float64], dataset: "h5py.Dataset", start: int, channels: list[int]
+    ) -> NDArray[np.float64]:
+        """NaN in place of the zeros that the library gives for a chunk that was never written."""
+        rows, columns = dataset.chunks[self.time_axis], (*dataset.chunks, 1)[1 - self.time_axis]
+        lefts = np.array(channels) // columns * columns
+        for top, left in itertools.product(range(start // rows * rows, start + len(values), rows), set(lefts.tolist())):
+            corner = (*self._in_stored_order(top, left), *[0] * dataset.ndim)[: dataset.ndim]
+            if dataset.id.get_chunk_info_by_coord(corner).byte_offset is None:
+                values[max(0, top - start) : top + rows - start, lefts == left] = np.nan
+        return values
 
 
-def _signals(file: Any) -> list[str]:
-    """The datasets of several real numbers. Links to other files are not followed."""
-    names = []
+def _find_signals(file: "h5py.File", wanted: str | None) -> dict[str, tuple[str, str | None]]:
+    """The dataset and the field behind each part's name. A link or a coordinate counts only if it is asked for."""
+    signals: dict[str, tuple[str, str | None]] = {}
 
-    def visit(name: str, item: Any) -> None:
-        is_numbers = isinstance(item, _h5py().Dataset) and item.dtype.kind in "biuf" and (item.size or 0) > 1
-        is_matlab_other = item.attrs.get("MATLAB_class") == b"char" or "MATLAB_empty" in item.attrs
-        if is_numbers and not is_matlab_other and not name.startswith("#"):
-            names.append(name)
+    def visit(name: str, item: "h5py.HLObject") -> None:
+        if not isinstance(item, _h5py().Dataset) or (item.size or 0) < 2 or name.startswith("#"):
+            return
+        is_coordinate = item.is_scale and name != (wanted or "").lstrip("/")
+        if not is_coordinate and item.attrs.get("MATLAB_class") != b"char" and "MATLAB_empty" not in item.attrs:
+            for field in item.dtype.names or [None]:
+                if (item.dtype[field] if field else item.dtype).kind in "biuf":
+                    signals[f"{name}.{field}" if field else name] = name, field
 
     file.visititems(visit)
-    return names
+    if wanted and isinstance(link := file.get(wanted, getlink=True), _h5py().ExternalLink):
+        raise Fault(f"keeps {wanted!r} in another file, {link.filename!r}. Read that.")
+    if wanted and wanted.lstrip("/") not in signals:
+        visit(wanted.lstrip("/"), file.get(wanted))
+    return signals
 
 
-def _has_holes(dataset: Any) -> bool:
-    declared = dataset.id.get_create_plist().fill_value_defined() == _h5py().h5d.FILL_VALUE_USER_DEFINED
-    if dataset.chunks is None or declared:
+def _has_holes(dataset: "h5py.Dataset") -> bool:
+    if dataset.chunks is None:
         return False
     expected = math.prod(-(-size // step) for size, step in zip(dataset.shape, dataset.chunks, strict=True))
-    return bool(dataset.id.get_num_chunks() < expected)
-
-
-def _with_gaps(values: NDArray[Any], dataset: Any, spans: Sequence[slice]) -> NDArray[np.float64]:
-    """NaN in place of the zeros that the library gives for a chunk that was never written."""
-    values, steps = values.astype(np.float64), dataset.chunks
-    starts = [range(span.start // step * step, span.stop, step) for span, step in zip(spans, steps, strict=True)]
-    for corner in itertools.product(*starts):
-        if dataset.id.get_chunk_info_by_coord(corner).byte_offset is None:
-            offsets = [at - span.start for at, span in zip(corner, spans, strict=True)]
-            values[tuple(slice(max(0, at), at + step) for at, step in zip(offsets, steps, strict=True))] = np.nan
-    return values
+    unwritten = (expected - dataset.id.get_num_chunks()) * math.prod(dataset.chunks)
+    if unwritten > _MOST_UNWRITTEN_VALUES:
+        raise Fault(f"has {unwritten:,} values that were never written, but the limit is {_MOST_UNWRITTEN_VALUES:,}.")
+    return unwritten > 0 and dataset.id.get_create_plist().fill_value_defined() != _h5py().h5d.FILL_VALUE_USER_DEFINED

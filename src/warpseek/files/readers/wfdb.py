@@ -1,7 +1,12 @@
 """WFDB records, as PhysioNet publishes them."""
 
+import re
+import shutil
+import tempfile
+import weakref
 from collections.abc import Sequence
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -12,7 +17,7 @@ from ..options import Options
 from ..reader import Fault, Reader, shared_rate
 
 
-def _wfdb() -> Any:
+def _wfdb() -> ModuleType:
     return import_extra("wfdb", "wfdb", "Reading a WFDB record")
 
 
@@ -30,18 +35,33 @@ class WfdbReader(Reader):
         if not header.n_signals:
             raise Fault("holds no signal, only a header.")
         self.paths = (self.header, *self._files(header))
-        issues = [issue for issue in _wfdb().check_record(self.header) if issue.code != "symlink"]
-        if issues:
-            raise Fault(f"is truncated or incomplete: {issues[0].message}")
+        self.start_time = header.base_time
+        for issue in _wfdb().check_record(self.header):
+            if issue.code == "missing_signal":
+                raise Fault(f"needs the file {issue.path.name!r} beside it, which is missing.")
+            if issue.code not in ("symlink", "record_name"):  # A renamed header still names its own signal files.
+                raise Fault(f"is truncated or incomplete: {issue.message}")
+        if header.n_frames == 0:
+            self._leave_out_length()
         if header.n_frames:  # The check passes over linked files, but a truncated one has no last frame.
             _wfdb().read_record(self.header, layout="expanded", start=header.n_frames - 1)
-        first = _wfdb().read_record(self.header, layout="expanded", stop=header.n_frames and 1)
+        first = _wfdb().read_record(self.header, layout="expanded", stop=1 if header.n_frames else None)
         self.frames = header.n_frames or first.signals.n_frames
         self.per_frame = first.signals.samples_per_frame
         self.rates = [float(first.metadata.fs) * count for count in self.per_frame]
         self.names = tuple(signal.name or f"signal {at}" for at, signal in enumerate(first.metadata.signals))
         self.width = len(self.names)
         self.states_length = bool(header.n_frames)
+
+    def _leave_out_length(self) -> None:
+        """A length of 0 means that none is stated, but the library takes it literally. So it gets a mended copy."""
+        folder = tempfile.mkdtemp()
+        weakref.finalize(self, shutil.rmtree, folder)
+        mended = re.sub(rb"(?m)^([ \t]*[^#\s]\S*\s+\S+\s+\S+).*", rb"\1", self.header.read_bytes(), count=1)
+        self.header = Path(folder, self.header.name)
+        self.header.write_bytes(mended)
+        for file in self.paths[1:]:
+            self.header.with_name(file.name).symlink_to(file)
 
     def _files(self, header: Any) -> list[Path]:
         folder = self.header.parent
