@@ -198,4 +198,6 @@ def upgrade_estimator(state: dict[str, Any]) -> dict[str, Any]:
     if "_memory" in state:
         cases, labels = state.pop("_memory").arguments
         state.update(_cases=(cases.values, cases.offsets, cases.name), _codes=labels.codes, _last_index=None)
+    if "_tuned" in state:
+        state["_window_at_fit"] = "auto" if state.pop("_tuned") else state["window_"]
     return state

@@ -12,10 +12,11 @@ from .exact.pairs import sweep_pair, trace_back
 from .exact.primitives import CELLS
 from .exact.workspace import Form
 from .jit import kernel
+from .path_batches import Paths
 
 
 class Aligner(NamedTuple):
-    """Unmapped series, and memory enough to align any two of them."""
+    """Unmapped series, and memory to align any two. LDML cannot batch its pairs, as each step changes the map."""
 
     cases: Cases
     form: Form
@@ -39,8 +40,29 @@ def map_channels(values: Doubles, transposed: Doubles, out: Doubles) -> None:
 
 
 @kernel(inline=False)
+def fill_scatter(x: Doubles, y: Doubles, path: Integers, difference: Doubles, scatter: Doubles) -> None:
+    """Set `scatter` to Σ ddᵀ over the differences d along the path. `difference` is room for one of those."""
+    scatter.fill(0.0)
+    for step in range(len(path)):
+        for a in range(len(scatter)):
+            difference[a] = x[path[step, 0], a] - y[path[step, 1], a]
+        for a in range(len(scatter)):
+            factor = difference[a]
+            for b in range(len(scatter)):
+                scatter[a, b] += factor * difference[b]
+
+
+@kernel
+def fill_scatters(values: Doubles, offsets: Integers, paths: Paths, difference: Doubles, scatters: Doubles) -> None:
+    """`fill_scatter` for each of these paths between cases that lie end to end."""
+    for pair in range(len(paths.pairs)):
+        x, y = values[offsets[paths.pairs[pair, 0]] :], values[offsets[paths.pairs[pair, 1]] :]
+        fill_scatter(x, y, paths.cells[paths.starts[pair] : paths.stops[pair]], difference, scatters[pair])
+
+
+@kernel(inline=False)
 def find_scatter(aligner: Aligner, first: int, second: int, transposed: Doubles, scatter: Doubles) -> float:
-    """Align two cases under a map, and return the cost. `scatter` gets Σ ddᵀ of the path's unmapped differences."""
+    """Align two cases under a map, and return the cost. `scatter` gets that of the unmapped cases on their path."""
     table, offsets, radii = aligner.cases
     x, y = table[offsets[first] : offsets[first + 1]], table[offsets[second] : offsets[second + 1]]
     rows, columns, radius, path = len(x), len(y), min(radii[first], radii[second]), aligner.path
@@ -53,22 +75,8 @@ def find_scatter(aligner: Aligner, first: int, second: int, transposed: Doubles,
     )
     path[-1, 0], path[-1, 1] = rows - 1, columns - 1
     low, high = pair_edges(rows, columns, radius)
-    scatter.fill(0.0)
-    difference = aligner.x[0]
-    for step in range(trace_back(aligner.moves, low, high, start, path, len(path) - 1), len(path)):
-        for a in range(len(scatter)):
-            difference[a] = x[path[step, 0], a] - y[path[step, 1], a]
-        for a in range(len(scatter)):
-            factor = difference[a]
-            for b in range(len(scatter)):
-                scatter[a, b] += factor * difference[b]
+    fill_scatter(x, y, path[trace_back(aligner.moves, low, high, start, path, len(path) - 1) :], aligner.x[0], scatter)
     return distance * distance
-
-
-@kernel
-def find_scatters(aligner: Aligner, pairs: Integers, transposed: Doubles, scatters: Doubles) -> None:
-    for pair in range(len(pairs)):
-        find_scatter(aligner, pairs[pair, 0], pairs[pair, 1], transposed, scatters[pair])
 
 
 @kernel(inline=False)

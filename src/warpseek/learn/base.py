@@ -1,7 +1,7 @@
 """What every estimator of series shares: its checks of X and y, its pickled state and its thread count."""
 
 from numbers import Integral
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,15 +12,15 @@ from sklearn.utils import Tags
 
 from ..inputs.arrays import require_same_order
 from ..inputs.collections import Collection
+from ..inputs.durations import Duration, is_duration
 from ..inputs.errors import Option, OptionError
 from ..inputs.options import Window, as_threads
 from ..measures import Measure, as_measure
 from ..migration import upgrade_estimator
-from ..sources.collections import as_collection
-from .cases import Series, as_sample_weight
+from ..sources.collections import as_collection, window_for
+from .cases import FILL_REMEDY, Series, as_sample_weight
 from .labels import Labels, as_labels
 
-_FILL = 'read_dataset(path, fill="linear") interpolates the missing values (NaN) of a file.'
 _STATE_VERSION = 1
 
 
@@ -30,6 +30,7 @@ class SeriesEstimator(BaseEstimator):
     _fitted_last: ClassVar[str] = "classes_"
     """The attribute that `fit` sets last, so that a fit that fails or is interrupted leaves no model."""
     channels_first: bool | None
+    window: Any
 
     def _read_training(self, X: Series, y: ArrayLike) -> tuple[Collection, Labels]:
         """Check the cases and the class labels that `fit` was given, and begin the fit."""
@@ -45,6 +46,19 @@ class SeriesEstimator(BaseEstimator):
             delattr(self, name)  # If this fit fails or is interrupted, no mix of two models may remain.
         self.n_channels_, self._channel_names = cases.channels, cases.labels
         self.n_features_in_ = int(cases.lengths.max())
+
+    def _fit_window(self, X: Series) -> Window:
+        """Set `window_`, which differs from `window` if that is a duration."""
+        self._window_at_fit, self.window_ = self.window, window_for(self.window, self.channels_first, X=X)
+        return self.window_
+
+    def _window(self) -> Window:
+        """The window to use now, which `set_params` may have changed since the fit."""
+        if not (is_duration(self.window) or isinstance(self.window, str)):
+            return self.window
+        if self.window != self._window_at_fit:
+            raise NotFittedError(f"window={self.window!r} was set after fitting. Call fit again to use it.")
+        return self.window_
 
     def _read_new(self, X: Series) -> Collection:
         """Check the cases that a fitted estimator was given."""
@@ -68,7 +82,7 @@ class SeriesEstimator(BaseEstimator):
 
     def _read(self, X: Series, channels_first: bool | None) -> Collection:
         _refuse_as_scikit_learn_does(X)
-        return as_collection(X, "X", channels_first, remedy=_FILL)
+        return as_collection(X, "X", channels_first, remedy=FILL_REMEDY)
 
     def _require_fitted(self) -> None:
         if not self.__sklearn_is_fitted__():
@@ -117,10 +131,11 @@ def _kind(label: object) -> tuple[bool, bool]:
     return isinstance(label, str), isinstance(label, bytes)
 
 
-def checked_measure(measure: str | Measure, window: Window) -> Measure:
+def checked_measure(measure: str | Measure, window: Window | Duration) -> Measure:
     """The measure, once the window has proved valid for it."""
     measure = as_measure(measure, window)
-    measure.radius(window, 1)
+    if not is_duration(window):
+        measure.radius(cast(Window, window), 1)
     return measure
 
 

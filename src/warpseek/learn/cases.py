@@ -1,17 +1,23 @@
-"""A collection's cases: choosing some, weighing them, and telling their layout."""
+"""Small operations on a collection's cases, and giving series back in the layout that the user passed."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..compare.tables import normalized
 from ..inputs.arrays import Doubles, Integers, as_numbers
 from ..inputs.collections import Collection
 from ..inputs.errors import Option, OptionError
+from ..inputs.options import Normalize, as_normalization
+from ..measures import Measure
 
 Series = ArrayLike | Iterable[Any]
 """A collection as users pass it: anything that `as_collection` takes."""
+
+FILL_REMEDY = 'read_dataset(path, fill="linear") interpolates the missing values (NaN) of a file.'
 
 
 def subset(cases: Collection, chosen: Integers) -> Collection:
@@ -20,6 +26,25 @@ def subset(cases: Collection, chosen: Integers) -> Collection:
     offsets = np.concatenate(([0], np.cumsum(lengths)))
     samples = np.arange(offsets[-1]) + np.repeat(cases.offsets[chosen] - offsets[:-1], lengths)
     return Collection(cases.values.take(samples, axis=0), offsets, cases.name)
+
+
+def normalized_cases(cases: Collection, normalize: Normalize) -> Collection:
+    return replace(cases, values=normalized(cases.values, cases.offsets, as_normalization(normalize)))
+
+
+def resampled(series: Doubles, length: int) -> Doubles:
+    """The (time, channels) series at another length, by linear interpolation that keeps both ends."""
+    places = np.linspace(0, len(series) - 1, length)
+    before = places.astype(np.intp)
+    after, shares = np.minimum(before + 1, len(series) - 1), (places - before)[:, None]
+    return series[before] + (series[after] * shares - series[before] * shares)
+
+
+def require_comparable(cases: Collection, training: Collection, measure: Measure, training_name: str) -> None:
+    if not measure.warps:
+        length = len(training[0])
+        odd = int((cases.lengths != length).argmax())
+        measure.require_comparable(length, training_name, len(cases[odd]), f"{cases.name}[{odd}]")
 
 
 def as_sample_weight(sample_weight: ArrayLike | None, count: int) -> Doubles:
@@ -42,3 +67,16 @@ def has_channel_axis(X: Any) -> bool:
     if isinstance(X, list | tuple | Mapping):
         return np.ndim(next(iter(X.values() if isinstance(X, Mapping) else X))) > 1
     return len(X.shape if hasattr(X, "shape") else np.asarray(X).shape if hasattr(X, "__array__") else ()) != 2
+
+
+def as_given(cases: Collection, channel_axis: bool, channels_first: bool) -> Doubles | list[Doubles]:
+    """The cases in the user's layout: an array if their lengths are equal, and otherwise a list."""
+
+    def lay_out(values: Doubles) -> Doubles:
+        if cases.channels == 1 and not channel_axis:
+            return values[..., 0]
+        return values.mT if channels_first else values
+
+    if np.ptp(cases.lengths) > 0:
+        return [lay_out(series) for series in cases]
+    return lay_out(cases.values.reshape(len(cases), -1, cases.channels))

@@ -8,7 +8,7 @@ from scipy.sparse import csr_matrix
 from ..inputs.arrays import Doubles, Integers
 from ..inputs.collections import Collection
 from ..inputs.errors import Option, OptionError
-from ..inputs.options import Normalize, Window, as_count, as_normalization
+from ..inputs.options import Normalize, as_count, as_normalization
 from ..measures import Measure
 from .base import SeriesEstimator, as_jobs, checked_measure
 from .cases import Series
@@ -25,7 +25,6 @@ class NeighborsEstimator(SeriesEstimator):
 
     n_neighbors: int
     measure: str | Measure
-    window: Any
     normalize: Normalize
     n_jobs: int | None
     n_samples_fit_: int
@@ -38,9 +37,6 @@ class NeighborsEstimator(SeriesEstimator):
 
     def _measure(self) -> Measure:
         return checked_measure(self.measure, self.window)
-
-    def _window(self) -> Window:
-        return self.window
 
     def _keep(self, cases: Collection) -> NeighborIndex:
         self._cases = cases

@@ -3,9 +3,9 @@
 from typing import Any, Literal, Self
 
 from numpy.typing import ArrayLike, NDArray
-from sklearn.exceptions import NotFittedError
 
 from ..inputs.arrays import Doubles
+from ..inputs.durations import Duration, is_duration
 from ..inputs.errors import Option, OptionError
 from ..inputs.options import Normalize, Window
 from ..measures import Measure
@@ -47,7 +47,7 @@ class KNeighborsClassifier(SeriesClassifier, NeighborsEstimator):
         n_neighbors: int = 1,
         *,
         measure: str | Measure = "dtw",
-        window: Window | Literal["auto"] = None,
+        window: Window | Duration | Literal["auto"] = None,
         weights: Weights = "uniform",
         normalize: Normalize = False,
         channels_first: bool | None = None,
@@ -68,9 +68,9 @@ class KNeighborsClassifier(SeriesClassifier, NeighborsEstimator):
         cases, labels = self._read_training(X, y)
         require_enough_cases(self.n_neighbors, len(cases))
         index = self._keep(cases)
-        self._codes, self._tuned = labels.codes, isinstance(self.window, str)
-        self.window_ = self._best_radius(index, labels) if self._tuned else self.window
-        self.classes_ = labels.classes
+        if self._fit_window(X) == "auto":
+            self.window_ = self._best_radius(index, labels)
+        self.classes_, self._codes = labels
         self.n_samples_fit_ = len(cases)
         return self
 
@@ -98,19 +98,11 @@ class KNeighborsClassifier(SeriesClassifier, NeighborsEstimator):
         return self._nearest(queries, ranked=needs_distances(self.weights, self.n_neighbors))
 
     def _measure(self) -> Measure:
-        if not isinstance(self.window, str):
+        if not isinstance(self.window, str) or is_duration(self.window):
             return super()._measure()
         if self.window != "auto":
             raise OptionError(
                 Option("window"),
-                f' must be "auto", an int (samples), a float (a share) or None, but got {self.window!r}.',
+                f' must be "auto", samples, a share, a duration or None, but got {self.window!r}.',
             )
         return checked_measure(self.measure, None)
-
-    def _window(self) -> Window:
-        window = super()._window()
-        if not isinstance(window, str):
-            return window
-        if not self._tuned:
-            raise NotFittedError('window="auto" was set after fitting. Call fit(X, y) again to learn it.')
-        return self.window_

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..inputs.arrays import Doubles, Integers
+from ..inputs.durations import Duration
 from ..inputs.options import Window
 from ..kernels.metric import apply_ldml_steps
 from .metric import CaseCosts, MetricLearner, MetricTraining, require_between
@@ -58,7 +59,7 @@ class LDML(MetricLearner):
         triplet_factor: float = 10,
         rate: float = 2,
         max_iter: int = 10,
-        window: Window = None,
+        window: Window | Duration = None,
         channels_first: bool | None = None,
         n_jobs: int | None = -1,
     ) -> None:

@@ -6,13 +6,17 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import minimize
 
+from ..compare.listed import PreparedCases
 from ..inputs.arrays import Doubles, Integers
+from ..inputs.durations import Duration
 from ..inputs.memory import require_memory
-from ..inputs.options import Window, as_count
-from ..kernels.metric import find_scatters
-from ..runners.threads import map_in_order
-from .metric import MetricLearner, MetricTraining, require_between
+from ..inputs.options import RAW, Window, as_count
+from ..kernels.metric import fill_scatters
+from ..kernels.path_batches import Paths
+from ..measures import DTW
+from .metric import MetricLearner, MetricTraining, mapped, require_between
 from .neighbors.index import nearest_first
+from .paths import map_paths
 
 _STRATA = 32
 _TOLERANCE = 1e-3
@@ -60,7 +64,7 @@ class LMNN(MetricLearner):
         *,
         push: float = 0.5,
         max_iter: int = 10,
-        window: Window = None,
+        window: Window | Duration = None,
         channels_first: bool | None = None,
         n_jobs: int | None = -1,
     ) -> None:
@@ -140,11 +144,16 @@ def _scatters(training: MetricTraining, pairs: _Pairs, transposed: Doubles) -> D
     listed = np.column_stack([np.repeat(np.arange(cases), width), pairs.others.ravel()])
     scatters = np.empty((len(listed), *transposed.shape))
 
-    def align(call: slice) -> None:
-        find_scatters(training.new_aligner(), listed[call], transposed, scatters[call])
+    values, offsets, channels = training.cases.values, training.cases.offsets, training.cases.channels
+    prepared = PreparedCases(mapped(training.cases, transposed), DTW(), RAW)
 
-    with closing(map_in_order(align, training.calls(len(listed)), threads=training.threads)) as calls:
-        list(calls)
+    def fill(first: int, paths: Paths) -> None:
+        fill_scatters(values, offsets, paths, np.empty(channels), scatters[first:])
+
+    effort = 2 * prepared.longest * channels**2
+    batches = map_paths(fill, prepared, prepared, training.window, listed, training.threads, use_effort=effort)
+    with closing(batches):
+        list(batches)
     return scatters.reshape(len(listed), -1)
 
 

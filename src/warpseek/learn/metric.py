@@ -16,13 +16,13 @@ from ..compare.tables import CALL_EFFORT, effort, new_workspace, tabulate_cases
 from ..inputs.arrays import Doubles
 from ..inputs.collections import Collection
 from ..inputs.errors import Option, OptionError
-from ..inputs.options import RAW, Window, as_count, as_radius
+from ..inputs.options import RAW, Window, as_count
 from ..kernels.exact.band import strip_span
 from ..kernels.exact.primitives import CELLS
 from ..kernels.metric import Aligner, map_channels
 from ..measures import DTW
-from .base import SeriesEstimator, as_jobs
-from .cases import Series, has_channel_axis, subset
+from .base import SeriesEstimator, as_jobs, checked_measure
+from .cases import Series, as_given, has_channel_axis, subset
 
 _HELD_DISTANCES = 1 << 23
 # An alignment cannot be interrupted. The limit is the same on every CPU, unlike CALL_EFFORT.
@@ -96,20 +96,20 @@ class MetricLearner(TransformerMixin, SeriesEstimator, ABC, auto_wrap_output_key
     _fitted_last = "components_"
 
     max_iter: int
-    window: Window
     n_jobs: int | None
 
     def fit(self, X: Series, y: ArrayLike) -> Self:
         """Learn the map from a collection of series X and their labels y."""
-        as_radius(self.window, 1)
+        checked_measure("dtw", self.window)
         self._check_parameters()
         rounds, threads = as_count(self.max_iter, "max_iter"), as_jobs(self.n_jobs)
         cases, labels = self._read_training(X, y)
+        window = self._fit_window(X)
         if cases.channels == 1 or len(labels.classes) in (1, len(cases)):
             # One channel can only be scaled, and an order needs both a classmate and a impostor.
             self.components_, self.n_iter_ = np.eye(cases.channels), 1
         else:
-            training = MetricTraining(cases, labels.codes, self.window, threads)
+            training = MetricTraining(cases, labels.codes, window, threads)
             transposed, self.n_iter_ = self._learn(training, rounds)
             components = transposed.T * (training.deviations.min() / training.deviations)
             self.components_ = components * (np.sqrt(cases.channels) / np.linalg.norm(components))
@@ -127,12 +127,7 @@ class MetricLearner(TransformerMixin, SeriesEstimator, ABC, auto_wrap_output_key
         cases = mapped(self._read_new(X), self.components_.T)
         if not np.isfinite(cases.values).all():
             raise ValueError("The values are so large that they overflow float64 when mapped. Scale them down first.")
-        if np.ptp(cases.lengths) > 0:
-            return [series.T if self.channels_first else series for series in cases]
-        array = cases.values.reshape(len(cases), -1, cases.channels)
-        if cases.channels == 1 and not has_channel_axis(X):
-            return array[:, :, 0]
-        return array.transpose(0, 2, 1) if self.channels_first else array
+        return as_given(cases, bool(np.ptp(cases.lengths)) or has_channel_axis(X), bool(self.channels_first))
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

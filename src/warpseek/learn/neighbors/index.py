@@ -13,7 +13,7 @@ from ...inputs.errors import Option, OptionError
 from ...inputs.names import counted
 from ...inputs.options import Normalize, Window, as_normalization
 from ...measures import Measure
-from ..cases import subset
+from ..cases import require_comparable, subset
 from .filter import NeighborFilter
 from .finder import Finder, NearPairs, NeighborRequest, Neighbors, map_query_blocks
 
@@ -28,7 +28,7 @@ class NeighborIndex:
     """
 
     def __init__(self, cases: Collection, measure: Measure, normalize: Normalize) -> None:
-        _require_comparable(cases, cases, measure, f"{cases.name}[0]")
+        require_comparable(cases, cases, measure, f"{cases.name}[0]")
         self.cases, self.measure, self.normalize = cases, measure, normalize
         self._prepared = PreparedCases(cases, measure, as_normalization(normalize))
 
@@ -91,7 +91,7 @@ class NeighborIndex:
         return NeighborRequest(self.filter, self._prepare(queries), count, ranked)
 
     def _prepare(self, queries: Collection) -> PreparedCases:
-        _require_comparable(queries, self.cases, self.measure, "each training case")
+        require_comparable(queries, self.cases, self.measure, "each training case")
         prepared = PreparedCases(queries, self.measure, as_normalization(self.normalize))
         self.measure.require_same_features(prepared.form.guides or 1, self._prepared.form.guides or 1, "The descriptor")
         return prepared
@@ -142,10 +142,3 @@ def _require_paths(distances: Doubles, chosen: Integers) -> None:
 def _near(block: Integers, rows: Doubles, max_distance: float) -> NearPairs:
     places, cases = np.nonzero((rows <= max_distance) & (rows < np.inf))
     return NearPairs(block[places], cases, rows[places, cases])
-
-
-def _require_comparable(cases: Collection, training: Collection, measure: Measure, training_name: str) -> None:
-    if not measure.warps:
-        length = len(training[0])
-        odd = int((cases.lengths != length).argmax())
-        measure.require_comparable(length, training_name, len(cases[odd]), f"{cases.name}[{odd}]")
