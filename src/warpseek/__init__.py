@@ -15,15 +15,19 @@ _HOMES = {
     "DDTW": "measures",
     "DTW": "measures",
     "Described": "measures",
+    "KMeans": "learn.kmeans",
     "KNeighborsClassifier": "learn.knn_classifier",
+    "KNeighborsRegressor": "learn.knn_regressor",
     "LDML": "learn.ldml",
     "LMNN": "learn.lmnn",
     "MDC": "measures",
     "Match": "subsequence.matches",
     "Matches": "subsequence.matches",
     "Monitor": "subsequence.monitor",
+    "NearestNeighbors": "learn.nearest_neighbors",
     "Recording": "sources.recording",
     "align": "compare.alignment",
+    "average": "learn.averaging",
     "distance": "compare.pair",
     "distance_profile": "subsequence.profile",
     "envelope": "compare.bounds",
@@ -46,9 +50,13 @@ if TYPE_CHECKING:
     from .compare.pair import distance as distance
     from .compare.pairwise import pairwise as pairwise
     from .files.datasets import read_dataset as read_dataset
+    from .learn.averaging import average as average
+    from .learn.kmeans import KMeans as KMeans
     from .learn.knn_classifier import KNeighborsClassifier as KNeighborsClassifier
+    from .learn.knn_regressor import KNeighborsRegressor as KNeighborsRegressor
     from .learn.ldml import LDML as LDML
     from .learn.lmnn import LMNN as LMNN
+    from .learn.nearest_neighbors import NearestNeighbors as NearestNeighbors
     from .measures import DDTW as DDTW
     from .measures import DTW as DTW
     from .measures import MDC as MDC

@@ -9,10 +9,16 @@ ASSUME_A_TABLE = dict.fromkeys(
     ["check_classifiers_train", "check_n_features_in_after_fitting", "check_transformer_general"],
     "assumes rows of one width",
 )
+ESTIMATORS = [
+    ws.KNeighborsClassifier(),
+    ws.KNeighborsRegressor(),
+    ws.NearestNeighbors(),
+    ws.KMeans(3),
+    ws.LDML(),
+    ws.LMNN(),
+]
 
 
-@parametrize_with_checks(
-    [ws.KNeighborsClassifier(), ws.LDML(), ws.LMNN()], expected_failed_checks=lambda _: dict(ASSUME_A_TABLE)
-)
+@parametrize_with_checks(ESTIMATORS, expected_failed_checks=lambda _: dict(ASSUME_A_TABLE))
 def test_estimator_check(estimator, check):
     check(estimator)

@@ -1,0 +1,84 @@
+"""One round of DTW barycentre averaging (Petitjean, Ketterlin and Gançarski, Pattern Recognition 2011)."""
+
+import math
+from contextlib import closing
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ..compare.listed import PreparedCases
+from ..inputs.arrays import Doubles, Integers
+from ..inputs.collections import Collection
+from ..inputs.durations import Duration
+from ..inputs.errors import Option, OptionError
+from ..inputs.options import RAW, Window
+from ..kernels.path_batches import add_aligned
+from ..measures import Measure
+from .base import checked_measure
+from .paths import map_paths
+
+_SAFE_EXPONENT = 300  # Sums of the squares of numbers from 2⁻³⁰⁰ to 2³⁰⁰ lie well inside float64's range.
+
+
+class Round(NamedTuple):
+    distances: Doubles
+    """From each case to its centre, as that was before the round."""
+    centers: Collection
+    """The new centres."""
+
+
+class Averager:
+    """Moves centres towards their cases: each sample becomes the mean of the samples that DTW aligns with it.
+
+    For fixed paths that mean has the least cost, and new paths can only cost less, so no round raises the total.
+    """
+
+    def __init__(self, cases: Collection, weights: Doubles, measure: Measure, window: Window, threads: int) -> None:
+        self.cases, self.measure, self.window, self.threads = cases, measure, window, threads
+        self._weights, self._prepared = weights, PreparedCases(cases, measure, RAW)
+
+    def round(self, centers: Collection, owners: Integers) -> Round:
+        """`owners` gives each case's centre."""
+        prepared, window = PreparedCases(centers, self.measure, RAW), self.window
+        order = np.lexsort((self._prepared.lengths, owners))
+        pairs = np.column_stack((owners[order], order))
+        (xs,), (ys,) = prepared.with_radii(window), self._prepared.with_radii(window)
+        distances, differences, totals = np.empty(len(order)), np.zeros_like(xs.table), np.zeros(len(xs.table))
+        with closing(map_paths(lambda _, paths: paths, prepared, self._prepared, window, pairs, self.threads)) as found:
+            for paths in found:  # Summing on one thread, in one order, keeps the rounding the same for any threads.
+                distances[paths.pairs[:, 1]] = paths.distances
+                add_aligned(paths, xs, ys, self._weights, differences, totals)
+        # Adding the mean difference, not taking the mean, leaves a centre that equals its cases exactly as it is.
+        shifts = np.divide(differences, totals[:, None], out=differences, where=totals[:, None] > 0)
+        return Round(distances, replace(centers, values=centers.values + shifts))
+
+
+def averaged_measure(measure: str | Measure, window: Window | Duration) -> Measure:
+    """The measure, if it is one that DBA minimises."""
+    checked = checked_measure(measure, window)
+    if not checked.is_dtw:
+        raise OptionError(
+            "Averaging (DBA) lowers the cost of plain DTW in a band, or of the Euclidean distance, so it cannot serve ",
+            Option("measure", measure),
+            "" if checked == checked_measure(measure, None) else f" in the window {window}",
+            ". For any other measure use k-medoids on the matrix from pairwise, such as "
+            "kmedoids.fasterpam(ws.pairwise(X, measure=...), k); its medoids stand in for averages.",
+        )
+    return checked
+
+
+def safe_scale(*collections: Collection) -> float:
+    """1, or a power of two that keeps the squares of these values from overflowing or vanishing. It rounds nothing."""
+    exponent = math.frexp(max(max(cases.values.max(), -cases.values.min()) for cases in collections))[1]
+    return 1.0 if abs(exponent) < _SAFE_EXPONENT else 2.0 ** -int(np.clip(exponent, -1000, 1000))
+
+
+def scaled(cases: Collection, scale: float) -> Collection:
+    return cases if scale == 1 else replace(cases, values=cases.values * scale)
+
+
+def as_tolerance(tol: float) -> float:
+    if isinstance(tol, bool) or not isinstance(tol, int | float | np.number) or not 0 <= tol < 1:
+        raise OptionError(Option("tol"), f" must be a share of the cost, at least 0 and below 1, but got {tol!r}.")
+    return float(tol)

@@ -1,0 +1,227 @@
+"""k-means under DTW."""
+
+import math
+from typing import Literal, NamedTuple, Self
+
+import numpy as np
+from sklearn.base import ClusterMixin, TransformerMixin
+from sklearn.utils import check_random_state
+
+from ..compare.pairwise import pairwise
+from ..inputs.arrays import Doubles, Integers
+from ..inputs.collections import Collection
+from ..inputs.durations import Duration
+from ..inputs.errors import Option, OptionError
+from ..inputs.names import counted
+from ..inputs.options import Normalize, Window, as_count
+from ..measures import Measure
+from ..sources.collections import as_collection
+from .base import SeriesEstimator, as_jobs
+from .cases import Series, as_given, has_channel_axis, normalized_cases, require_comparable, subset
+from .dba import Averager, as_tolerance, averaged_measure, safe_scale, scaled
+from .neighbors.index import NeighborIndex
+
+
+class _Clustering(NamedTuple):
+    inertia: float
+    centers: Collection
+    labels: Integers
+    rounds: int
+
+
+class KMeans(ClusterMixin, TransformerMixin, SeriesEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
+    """Groups series around centres that are their DTW averages.
+
+    X is an array of shape (cases, time) or (cases, time, channels), or a list of series of any lengths. Each round
+    gives every case to its nearest centre, and then moves the centres by one round of `average`. No cluster is empty.
+
+    Args:
+        n_clusters: How many clusters.
+        window, channels_first: As for `distance`.
+        init: "k-means++", or a collection of `n_clusters` series to start from.
+        n_init: How many starts of k-means++ to try. The one that ends with the least inertia is kept.
+        max_iter: The most rounds.
+        tol: It stops once a round moves no case and lowers the inertia by no more than this share.
+        measure: "dtw" or "euclidean".
+        normalize: As for `distance`. It applies to the cases, and not to the centres.
+        random_state: A seed, which gives the same result for any threads and on any CPU.
+        n_jobs: Threads; -1 is every core.
+
+    Attributes:
+        labels_: Each training case's cluster.
+        cluster_centers_: The centres, laid out as X is. Each is as long as the series that it started from, so this
+            is a list if their lengths differ.
+        inertia_: The sum of the squared distances from the cases to their centres.
+        n_iter_: The number of rounds run.
+
+    >>> X = [[0, 5, 0, 0], [0, 0, 5, 0], [9, 9, 7], [9, 7]]
+    >>> model = ws.KMeans(2, random_state=0).fit(X)
+    >>> model.labels_.tolist(), model.inertia_
+    ([0, 0, 1, 1], 0.0)
+    """
+
+    _fitted_last = "labels_"
+
+    def __init__(
+        self,
+        n_clusters: int = 8,
+        *,
+        window: Window | Duration = None,
+        init: Literal["k-means++"] | Series = "k-means++",
+        n_init: int = 1,
+        max_iter: int = 100,
+        tol: float = 1e-3,
+        measure: str | Measure = "dtw",
+        normalize: Normalize = False,
+        channels_first: bool | None = None,
+        random_state: int | np.random.RandomState | None = None,
+        n_jobs: int | None = -1,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.window = window
+        self.init = init
+        self.n_init = n_init
+        self.max_iter = max_iter
+        self.tol = tol
+        self.measure = measure
+        self.normalize = normalize
+        self.channels_first = channels_first
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def fit(self, X: Series, y: object = None) -> Self:
+        """Cluster the series in X. `y` is ignored."""
+        measure, threads = averaged_measure(self.measure, self.window), as_jobs(self.n_jobs)
+        count, starts = as_count(self.n_clusters, "n_clusters"), as_count(self.n_init, "n_init")
+        rounds, tol = as_count(self.max_iter, "max_iter"), as_tolerance(self.tol)
+        random = check_random_state(self.random_state)
+        cases = normalized_cases(self._read(X, self.channels_first), self.normalize)
+        require_comparable(cases, cases, measure, f"{cases.name}[0]")
+        if count > len(cases):
+            raise OptionError(
+                Option("n_clusters"),
+                f" is {count}, but {cases.name} has only {counted(len(cases), 'case')} (n_samples={len(cases)}). "
+                "Ask for fewer clusters.",
+            )
+        given = self._given_centers(cases, measure)
+        self._begin_fit(cases)
+        scale = safe_scale(cases, *given)
+        averager = Averager(scaled(cases, scale), np.ones(len(cases)), measure, self._fit_window(X), threads)
+        seeds = (scaled(given[0], scale),) if given else (_seed(averager, count, random) for _ in range(starts))
+        best = min((_converge(averager, centers, rounds, tol) for centers in seeds), key=lambda found: found.inertia)
+        self.inertia_, self.n_iter_ = _finite_inertia(best.inertia / scale / scale), best.rounds
+        self._channels_first = bool(self.channels_first)
+        self.cluster_centers_ = as_given(scaled(best.centers, 1 / scale), has_channel_axis(X), self._channels_first)
+        self.labels_ = best.labels
+        return self
+
+    def _given_centers(self, cases: Collection, measure: Measure) -> list[Collection]:
+        """`init`'s series, in a list that is empty for k-means++."""
+        if isinstance(self.init, str):
+            if self.init != "k-means++":
+                raise OptionError(Option("init"), f" must be 'k-means++' or some series, but got {self.init!r}.")
+            return []
+        centers = as_collection(self.init, "init", bool(self.channels_first))
+        if (len(centers), centers.channels) != (self.n_clusters, cases.channels):
+            raise OptionError(
+                Option("init"),
+                f" must hold {self.n_clusters} series of {counted(cases.channels, 'channel')}, but holds "
+                f"{len(centers)} of {centers.channels}.",
+            )
+        require_comparable(centers, cases, measure, "each case")
+        return [centers]
+
+    def predict(self, X: Series) -> Integers:
+        """The nearest centre of each series in X, and the earliest of equals."""
+        cases, index = self._cases_and_centers(X)
+        return index.nearest(cases, 1, self._window(), as_jobs(self.n_jobs), ranked=False).cases[:, 0]
+
+    def transform(self, X: Series) -> Doubles:
+        """The distance from each series in X to each centre, shape (cases, n_clusters)."""
+        cases, index = self._cases_and_centers(X)
+        return pairwise(cases, index.cases, measure=index.measure, window=self._window(), threads=as_jobs(self.n_jobs))
+
+    def score(self, X: Series, y: object = None) -> float:
+        """Minus the sum of the squared distances from the series in X to their nearest centres. `y` is ignored."""
+        cases, index = self._cases_and_centers(X)
+        return -_finite_inertia(_inertia(index.nearest(cases, 1, self._window(), as_jobs(self.n_jobs)).distances[:, 0]))
+
+    def _cases_and_centers(self, X: Series) -> tuple[Collection, NeighborIndex]:
+        cases, measure = (
+            normalized_cases(self._read_new(X), self.normalize),
+            averaged_measure(self.measure, self.window),
+        )
+        centers = as_collection(self.cluster_centers_, "cluster_centers_", self._channels_first)
+        require_comparable(cases, centers, measure, "each centre")
+        return cases, NeighborIndex(centers, measure, False)
+
+
+def _inertia(distances: Doubles) -> float:
+    with np.errstate(over="ignore"):
+        return float((distances**2).sum())
+
+
+def _finite_inertia(inertia: float) -> float:
+    if inertia == math.inf:
+        raise ValueError("The values are so large that their inertia overflows float64. Scale them down first.")
+    return inertia
+
+
+def _seed(averager: Averager, count: int, random: np.random.RandomState) -> Collection:
+    """Greedy k-means++ (Arthur and Vassilvitskii, 2007).
+
+    Each step draws a few cases, with chances in proportion to their costs from the centres so far, and keeps the one
+    that lowers the inertia most.
+    """
+    cases, draws = averager.cases, 2 + int(math.log(count))
+    chosen: list[int] = []
+    costs, drawn = np.full(len(cases), np.inf), random.randint(len(cases), size=1)
+    while True:
+        distances = pairwise(
+            subset(cases, drawn), cases, measure=averager.measure, window=averager.window, threads=averager.threads
+        )
+        trials = np.minimum(distances**2, costs)
+        best = trials.sum(axis=1).argmin()
+        chosen.append(int(drawn[best]))
+        costs = trials[best]
+        if len(chosen) == count or not costs.any():
+            break
+        ends = costs.cumsum()
+        drawn = np.minimum(ends.searchsorted(random.random_sample(draws) * ends[-1], "right"), len(cases) - 1)
+    spare = np.setdiff1d(np.arange(len(cases)), chosen)[: count - len(chosen)]  # If there are too few distinct shapes.
+    return subset(cases, np.concatenate((chosen, spare)))
+
+
+def _converge(averager: Averager, centers: Collection, rounds: int, tol: float) -> _Clustering:
+    """Lloyd's algorithm. What it returns is measured against the centres that it returns."""
+    earlier = _Clustering(math.inf, centers, np.empty(0, np.int64), 0)
+    for done in range(rounds + 1):
+        centers, labels = _assign(averager, centers)
+        distances, moved = averager.round(centers, labels)
+        found = _Clustering(_inertia(distances), centers, labels, done)
+        if found.inertia >= earlier.inertia * (1 - tol) and np.array_equal(labels, earlier.labels):
+            break
+        earlier, centers = found, moved
+    return found
+
+
+def _assign(averager: Averager, centers: Collection) -> tuple[Collection, Integers]:
+    """Each case's nearest centre, once any centre that has no case has moved to the case that is worst served."""
+    cases, window, threads = averager.cases, averager.window, averager.threads
+    while True:
+        index = NeighborIndex(centers, averager.measure, False)
+        labels = index.nearest(cases, 1, window, threads, ranked=False).cases[:, 0]
+        sizes = np.bincount(labels, minlength=len(centers))
+        if sizes.all():
+            return centers, labels
+        distances, series = index.nearest(cases, 1, window, threads).distances[:, 0], list(centers)
+        worst_first = iter(np.argsort(-distances, kind="stable"))
+        for empty in np.flatnonzero(sizes == 0):
+            case = next(case for case in worst_first if sizes[labels[case]] > 1)
+            sizes[labels[case]] -= 1
+            series[empty], labels[case] = cases[case], empty
+        centers = Collection.join(series)
+        # A moved centre may now be nearest to other cases too. But if the cases that moved lay exactly on their
+        # centres, there are fewer shapes than clusters, and assigning again would only empty the same clusters.
+        if not distances[sizes[labels] == 0].any():
+            return centers, labels
