@@ -120,22 +120,27 @@ def test_a_time_of_day_is_not_taken_for_hours_from_the_start(tmp_path):
     assert [record.position(time) for time in ("0.2s", "0:00:00.2", "1:00:00")] == [20, 20, 400]
 
 
-def write_netcdf_3(stored, **attributes):
+def write_netcdf_3(stored, times=None, clock=(), time_last=False, **attributes):
     with scipy.io.netcdf_file("x.nc", "w") as file:
-        file.createDimension("time", None)  # Such variables are interleaved, a sample at a time.
-        file.createDimension("place", 1)
-        file.createVariable("time", "d", ["time"])[:] = np.arange(len(stored))
-        variable = file.createVariable("temp", stored.dtype, ["time", "place", "place"])
-        variable[:] = stored[:, None, None]
-        for name, value in attributes.items():
-            setattr(variable, name, np.array([value]) if isinstance(value, float) else value)
+        file.createDimension("time", len(stored) if time_last else None)  # With None, variables are interleaved.
+        file.createDimension("place", stored[0].size)
+        file.createDimension("level", 1)
+        time = file.createVariable("time", "d", ["time"])
+        time[:] = np.arange(len(stored)) if times is None else times
+        variable = file.createVariable("temp", stored.dtype, [*["time", "place"][:: 1 - 2 * time_last], "level"])
+        variable[:] = (stored.T if time_last else stored.reshape(len(stored), -1))[:, :, None]
+        for owner, named in (time, dict(clock)), (variable, attributes):
+            for name, value in named.items():
+                setattr(owner, name, np.array([value]) if isinstance(value, float) else value)
 
 
-def write_netcdf_4(stored, **attributes):
+def write_netcdf_4(stored, times=None, clock=(), time_last=False, **attributes):
     with h5py.File("x.nc", "w") as file:
         file.attrs["_NCProperties"] = "version=2"
-        file.create_dataset("time", data=np.arange(len(stored))).make_scale("time")
-        file.create_dataset("temp", data=stored[:, None, None], compression="gzip").attrs.update(attributes)
+        file.create_dataset("time", data=np.arange(len(stored)) if times is None else times).attrs.update(clock)
+        stored = stored.T if time_last else stored.reshape(len(stored), -1)
+        file.create_dataset("temp", data=stored[:, :, None], compression="gzip").attrs.update(attributes)
+        file["temp"].dims[int(time_last)].attach_scale(file["time"])
 
 
 @pytest.mark.parametrize("write", [write_netcdf_3, write_netcdf_4])
@@ -150,6 +155,9 @@ def write_netcdf_4(stored, **attributes):
         (np.float32([1, 2, -99.9]), {"missing_value": -99.9}, [1, 2, np.nan]),
         (np.float32([1, 9.96921e36, 3]), {}, [1, np.nan, 3]),
         (np.int8([-2, 3, -1]), {"_Unsigned": "true", "_FillValue": -1}, [254, 3, np.nan]),
+        (np.int8([-2, 3, -1]), {"_Unsigned": "true", "missing_value": 255}, [254, 3, np.nan]),
+        (np.int8([0, -15, 2]), {"missing_value": np.array([-9999, 1e20])}, [0, -15, 2]),  # Neither fits the type.
+        (np.int16([-99, 0, 2]), {"missing_value": "-99", "scale_factor": "none"}, [np.nan, 0, 2]),
     ],
 )
 @pytest.mark.filterwarnings("error")
@@ -157,6 +165,45 @@ def test_netcdf_is_unpacked(write, stored, attributes, expected):
     write(stored, **attributes)
     assert_allclose(values("x.nc"), expected, rtol=1e-15)
     assert_array_equal(values("x.nc", part="time"), [0, 1, 2])
+
+
+@pytest.mark.parametrize("write", [write_netcdf_3, write_netcdf_4])
+@pytest.mark.parametrize(
+    ("clock", "second"),
+    [
+        ({"units": "days since 1900-1-1"}, np.datetime64("2024-01-01T01:00")),
+        (
+            {"units": "Days since 1900-01-01T00:00:0.5Z", "calendar": "gregorian"},
+            np.datetime64("2024-01-01T01:00:00.5"),
+        ),
+        ({"units": "days since 1900-1-1 2:30 -6:00"}, np.datetime64("2024-01-01T09:30")),
+        ({"units": "days since 1900-1-1", "calendar": "360_day"}, np.timedelta64(45_290 * 24 + 1, "h")),
+        ({"units": "days since 1-1-1"}, np.timedelta64(45_290 * 24 + 1, "h")),
+    ],
+)
+def test_a_netcdf_time_coordinate_gives_the_times(write, clock, second):
+    write(COUNTS[:, 0], 45_290 + np.arange(400) / 24, clock)
+    assert_array_equal(ws.read_series("x.nc").times, second + np.arange(-1, 399).astype("m8[h]"))
+    assert ws.read_series("x.nc", time=False).times is None
+
+
+@pytest.mark.parametrize("write", [write_netcdf_3, write_netcdf_4])
+def test_netcdf_times_settle_the_axis_the_order_and_the_pauses(write):
+    clock, hours = {"units": "hours since 2024-01-01"}, np.arange(400.0)
+    write(COUNTS.T, [1.0, 0.0], clock, time_last=True)  # 400 places at two times, newest first.
+    assert_array_equal(values("x.nc"), COUNTS.T[::-1])
+    write(COUNTS, hours + 5000 * (hours >= 300), clock)
+    assert ws.search(COUNTS[290:310], "x.nc").distances[0] > 0
+    assert ws.search(COUNTS[290:310], "x.nc", max_gap=None).distances[0] == 0
+    write(COUNTS, np.where(hours == 7, np.nan, hours), clock)
+    assert refusal("x.nc") == "sample 7 has no valid time. To ignore the times, pass time=False."
+
+
+def test_a_fill_value_does_not_hide_integers_that_would_be_rounded():
+    write_netcdf_4(np.int64([1, 2 - 2**63, 3]))
+    assert_array_equal(values("x.nc"), [1, np.nan, 3])
+    write_netcdf_4(np.int64([2**60 + 1, 2 - 2**63, 3]))
+    assert "would round" in refusal("x.nc")
 
 
 def test_a_cut_netcdf_3_file_is_refused(tmp_path):
@@ -223,6 +270,15 @@ def test_a_long_sequence_is_never_held_whole(save):
     tracemalloc.stop()
     assert (recording.length, last) == (60_000_000, 0)
     assert peak < 40_000_000
+
+
+def test_a_file_that_must_be_held_whole_is_limited_unless_it_is_as_large_on_disk(save, monkeypatch):
+    monkeypatch.setattr("warpseek.sources.opening._MOST_UNPACKED_VALUES", 1000)
+    text = "1\n2\n" * 501
+    for name, content in ("x.fa.gz", ">s\n" + "AC" * 501), ("x.txt.gz", text):
+        with pytest.raises(ValueError, match=f"{name} unpacks to more than 1,000 values"):
+            ws.search(save(gzip.compress(content.encode()), name), np.arange(2000))
+    assert ws.search(save(text, "x.txt"), [1, 2] * 600).distances[0] == 0
 
 
 def test_what_a_small_file_unpacks_to_is_limited(save, tmp_path, monkeypatch):

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from ..inputs.arrays import Doubles, as_series, column_names
 from ..inputs.columns import Columns, as_columns, find_columns, fold, list_channels, names_differ
 from ..inputs.errors import Option, OptionError
+from ..inputs.names import printable
 from ..inputs.sources import Reordered, Source
 from .arrays import ArraySource, is_instance, open_array
 from .cases import split_cases
@@ -21,6 +22,8 @@ from .streams import StreamSource
 from .xarrays import is_xarray, open_xarray
 
 _NAMED = (str, os.PathLike, Source)
+
+_MOST_UNPACKED_VALUES = 1 << 26
 
 
 def open_source(value: Any, name: str, channels_first: bool | None, channel_count: int = 1) -> Source:
@@ -183,10 +186,23 @@ def _mismatch(source: Source, model: Source) -> ValueError:
 
 def load_samples(source: Source) -> NDArray[Any]:
     """All of them, with any gaps, in shape (time, channels)."""
+    stored = sum(path.stat().st_size for path in source.paths if path.is_file())
+
+    def require_room(length: int) -> None:  # A small compressed file could otherwise fill any memory.
+        if stored and length * source.channel_count > max(stored, _MOST_UNPACKED_VALUES):
+            raise ValueError(
+                f"{printable(source.name)} unpacks to more than {_MOST_UNPACKED_VALUES:,} values, which is the limit "
+                "for a query or a series to compare. Cut out a part. In a search, the query comes first."
+            )
+
+    require_room(source.length or 0)
     if source.length is not None and source.seekable:
         return source.read(0, source.length).values
+    parts, length = [], 0
     try:
-        parts = [np.array(chunk.values) for chunk in source.chunks()]
+        for chunk in source.chunks():
+            require_room(length := length + len(chunk.values))
+            parts.append(np.array(chunk.values))
     except Reordered:
         return load_samples(source)
     return np.concatenate(parts) if parts else np.empty(0)

@@ -15,7 +15,7 @@ from ...inputs.stored_arrays import StoredArray
 from ..options import Options
 from ..reader import Fault, Reader
 from ..streams import Stream
-from .packing import Packing
+from .cf_conventions import Packing
 
 _BY_ROWS = Option("channels_first", True)
 _CHECK_RAW = " It is truncated, or ", Option("dtype"), " or ", Option("channel_count"), " is wrong."
@@ -33,7 +33,7 @@ def as_chunk(stored: NDArray[Any], packing: Packing | None = None) -> Chunk:
     values = packing.unpack(stored) if packing else stored
     if fault := describe_rounded_integer(values):
         raise Fault(fault)
-    return Chunk(values)
+    return Chunk(np.where(values.mask, np.nan, values.data) if isinstance(values, np.ma.MaskedArray) else values)
 
 
 def require_real(dtype: np.dtype[Any]) -> None:

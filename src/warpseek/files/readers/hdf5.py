@@ -15,7 +15,7 @@ from ...inputs.sources import Chunk
 from ..options import Options
 from ..reader import Fault, Reader, choose_part
 from .arrays import MOST_LOADED_VALUES, as_chunk, orient, take
-from .packing import Packing
+from .cf_conventions import Packing
 
 if TYPE_CHECKING:
     import h5py
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 _MOST_UNWRITTEN_VALUES = 1 << 32
 
 
-def _h5py() -> ModuleType:
+def import_h5py() -> ModuleType:
     return import_extra("h5py", "hdf5", "Reading HDF5, netCDF 4 or MATLAB 7.3")
 
 
@@ -34,9 +34,8 @@ class Hdf5Reader(Reader):
 
     def __init__(self, path: Path, options: Options, matlab: bool = False) -> None:
         self.paths = (path,)
-        with _h5py().File(path, "r") as file:
-            signals = _find_signals(file, options.part)
-            self.key, self.field = signals[choose_part([*signals], options.part, "variable" if matlab else "dataset")]
+        with import_h5py().File(path, "r") as file:
+            _, self.key, self.field = choose_dataset(file, options.part, "variable" if matlab else "dataset")
             dataset = file[self.key]
             if dataset.is_virtual or dataset.external or dataset.file != file:
                 raise Fault(f"keeps the values of {self.key!r} in other files. Read those.")
@@ -55,7 +54,7 @@ class Hdf5Reader(Reader):
 
     def read(self, start: int, stop: int, channels: Sequence[int]) -> Chunk:
         distinct = sorted(set(channels))
-        with _h5py().File(self.paths[0], "r") as file:
+        with import_h5py().File(self.paths[0], "r") as file:
             dataset = file[self.key]
             index = self._in_stored_order(slice(start, stop), distinct if len(distinct) < self.width else slice(None))
             stored = (dataset.fields(self.field) if self.field else dataset)[index[: dataset.ndim]]
@@ -80,12 +79,12 @@ class Hdf5Reader(Reader):
         return values
 
 
-def _find_signals(file: "h5py.File", wanted: str | None) -> dict[str, tuple[str, str | None]]:
-    """The dataset and the field behind each part's name. A link or a coordinate counts only if it is asked for."""
+def choose_dataset(file: "h5py.File", wanted: str | None, noun: str) -> tuple[str, str, str | None]:
+    """The part to read, with its dataset and its field. A link or a coordinate counts only if it is asked for."""
     signals: dict[str, tuple[str, str | None]] = {}
 
     def visit(name: str, item: "h5py.HLObject") -> None:
-        if not isinstance(item, _h5py().Dataset) or (item.size or 0) < 2 or name.startswith("#"):
+        if not isinstance(item, import_h5py().Dataset) or (item.size or 0) < 2 or name.startswith("#"):
             return
         is_coordinate = item.is_scale and name != (wanted or "").lstrip("/")
         if not is_coordinate and item.attrs.get("MATLAB_class") != b"char" and "MATLAB_empty" not in item.attrs:
@@ -94,11 +93,12 @@ def _find_signals(file: "h5py.File", wanted: str | None) -> dict[str, tuple[str,
                     signals[f"{name}.{field}" if field else name] = name, field
 
     file.visititems(visit)
-    if wanted and isinstance(link := file.get(wanted, getlink=True), _h5py().ExternalLink):
+    if wanted and isinstance(link := file.get(wanted, getlink=True), import_h5py().ExternalLink):
         raise Fault(f"keeps {wanted!r} in another file, {link.filename!r}. Read that.")
     if wanted and wanted.lstrip("/") not in signals:
         visit(wanted.lstrip("/"), file.get(wanted))
-    return signals
+    part = choose_part([*signals], wanted, noun)
+    return part, *signals[part]
 
 
 def _has_holes(dataset: "h5py.Dataset") -> bool:
@@ -108,4 +108,7 @@ def _has_holes(dataset: "h5py.Dataset") -> bool:
     unwritten = (expected - dataset.id.get_num_chunks()) * math.prod(dataset.chunks)
     if unwritten > _MOST_UNWRITTEN_VALUES:
         raise Fault(f"has {unwritten:,} values that were never written, but the limit is {_MOST_UNWRITTEN_VALUES:,}.")
-    return unwritten > 0 and dataset.id.get_create_plist().fill_value_defined() != _h5py().h5d.FILL_VALUE_USER_DEFINED
+    return (
+        unwritten > 0
+        and dataset.id.get_create_plist().fill_value_defined() != import_h5py().h5d.FILL_VALUE_USER_DEFINED
+    )
