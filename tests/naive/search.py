@@ -41,3 +41,11 @@ def greedy(distances, exclusion, k=None, max_distance=np.inf):
             taken.append(start)
             free[max(0, start - exclusion + 1) : start + exclusion] = False
     return taken
+
+
+def amplitudes(query, series):
+    """Each window's deviation as a multiple of the query's, or NaN if it holds a gap."""
+    query, series = measures.columns(query), measures.columns(series)
+    windows = np.array([series[start : start + len(query)] for start in range(len(series) - len(query) + 1)])
+    with np.errstate(invalid="ignore"):
+        return np.sqrt(windows.var(axis=1).sum(axis=1) / query.var(axis=0).sum())

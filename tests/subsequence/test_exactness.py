@@ -10,7 +10,8 @@ from naive import search as naive
 
 import warpseek as ws
 from warpseek.subsequence import filter_choice
-from warpseek.subsequence.selection import Selector, pack_windows
+from warpseek.subsequence.rankings import OwnRanking, pack_windows
+from warpseek.subsequence.selection import Selector
 
 seeds = st.integers(0, 2**32)
 SIGNALS = {
@@ -158,19 +159,19 @@ def test_the_selector_is_greedy_however_it_is_fed(seed, exclusion, k):
     random = np.random.default_rng(seed)
     profile = random.integers(0, 6, 300) + np.arange(300, 0, -1) * random.choice([0, 0.3, 6])
     profile = np.where(random.random(300) < random.choice([0, 0.5, 0.9]), np.inf, profile)
-    selector, first = Selector(exclusion, k), 0
+    selector, first = Selector(OwnRanking(exclusion), k), 0
     for stop in [*np.sort(random.integers(300, size=20)).tolist(), 300]:
         starts = first + np.flatnonzero(profile[first:stop] <= min(selector.threshold, 1e9))
-        selector.feed(pack_windows(starts, profile[starts], None, 0), stop)
-        selector, first = Selector(exclusion, k, selector.windows, selector.settled), stop
+        selector.feed(pack_windows(starts, profile[starts]), stop)
+        selector, first = Selector(OwnRanking(exclusion), k, selector.windows, selector.settled), stop
     assert selector.finish()[:, 0].tolist() == naive.greedy(profile, exclusion, k)
 
 
 @pytest.mark.parametrize("slope", [0, 1], ids=["ties", "an ever-better chain"])
 def test_the_selector_holds_few_windows_for_top_k(slope):
-    selector = Selector(exclusion=8, k=5)
+    selector = Selector(OwnRanking(8), k=5)
     for first in range(0, 100_000, 1000):
         starts = np.arange(first, first + 1000)
-        selector.feed(pack_windows(starts, 1e6 - slope * starts, None, 0), first + 1000)
+        selector.feed(pack_windows(starts, 1e6 - slope * starts), first + 1000)
         assert len(selector.windows) < 150
     assert selector.finish()[:, 0].tolist() == [(99_999 - 8 * rank if slope else 8 * rank) for rank in range(5)]

@@ -11,13 +11,15 @@ import pytest
 
 from warpseek.inputs.options import CENTERED, RAW, STANDARDIZED
 from warpseek.kernels.structs import Allocation
+from warpseek.kernels.window_filter.state import STAGES
 from warpseek.measures import DTW, MDC
 from warpseek.subsequence import filter_choice, filters
 from warpseek.subsequence.cpu_filter import filter as filtering
 from warpseek.subsequence.cpu_filter import prepared_query
 from warpseek.subsequence.cpu_filter.fft import prepare_spectrum
 from warpseek.subsequence.judge import Judge
-from warpseek.subsequence.scanner import STAGES, Plan, Scanner
+from warpseek.subsequence.plan import Plan
+from warpseek.subsequence.scanner import Scanner
 
 pytestmark = pytest.mark.kernels
 
@@ -115,7 +117,7 @@ def scan_in_blocks(plan, series, breaks, limits, block):
     found = [{} for _ in plan.queries]
     for offset in range(0, len(series), block):
         values = series[offset : offset + block + longest - 1]
-        for part in scanner.scan(values, offset=offset, count=block, breaks=breaks - offset, limits=limits):
+        for part in scanner.scan(values, offset=offset, count=block, breaks=breaks - offset, thresholds=limits):
             assert np.all(np.diff([max(found[part.query], default=-1), *part.starts, np.inf]) > 0)
             assert np.all(part.starts < part.stop)
             found[part.query].update(zip(part.starts.tolist(), part.distances.tolist(), strict=True))

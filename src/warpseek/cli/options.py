@@ -61,6 +61,14 @@ def length(text: str) -> int | str:
     raise argparse.ArgumentTypeError(f"expected samples, from 1 up, or a time such as 0.25s or 2h, but got {text!r}")
 
 
+def multiples(text: str) -> tuple[float, float]:
+    with contextlib.suppress(ValueError):
+        low, high = text.split("..")
+        if "..." not in text:
+            return float(low or 0), float(high or "inf")
+    raise argparse.ArgumentTypeError(f"expected LOW..HIGH, such as 0.8..1.25, but got {text!r}")
+
+
 def duration(text: str) -> str:
     if not _is_duration(text):
         raise argparse.ArgumentTypeError(f"expected a time such as 10ms, 1.5s, 30min, 2h or 1d, but got {text!r}")
@@ -124,9 +132,9 @@ def _measure(args: argparse.Namespace) -> Any:
     return getattr(measures, args.measure.upper())(**settings)
 
 
-def add_matching(group: Group, *, limit_required: bool = False) -> None:
+def add_matching(group: Group, *, threshold_required: bool = False) -> None:
     group.add_argument(
-        "--max-distance", type=float, required=limit_required, metavar="D", help="every match within this distance"
+        "--max-distance", type=float, required=threshold_required, metavar="D", help="every match within this distance"
     )
     group.add_argument(
         "--exclusion",
@@ -134,7 +142,17 @@ def add_matching(group: Group, *, limit_required: bool = False) -> None:
         metavar="N",
         help="the fewest samples, or the least time, between two matches' starts (default: half the query)",
     )
+    add_amplitude(group)
     add_max_gap(group)
+
+
+def add_amplitude(group: Group) -> None:
+    group.add_argument(
+        "--amplitude",
+        type=multiples,
+        metavar="LOW..HIGH",
+        help="only windows whose deviation is within these multiples of the query's, such as 0.5..2",
+    )
 
 
 def add_max_gap(group: Group) -> None:

@@ -24,7 +24,7 @@ COLUMN_WIDTH = 12
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("query", metavar="QUERY", help="the file that holds the pattern")
-    add_matching(parser, limit_required=True)
+    add_matching(parser, threshold_required=True)
     add_format(parser)
     add_comparison(parser, searching=True)
     add_reading(parser, query=True)

@@ -1,18 +1,19 @@
-"""Greedy selection under exclusion, in one pass and in constant time for each window.
+"""Greedy selection among one query's windows, in one pass and in constant time for each.
 
-Call a run of windows a chain if each is strictly better than the one before and starts less than `exclusion` after
+Call a sequence of windows a chain if each is strictly better than the one before and starts less than `exclusion` after
 it. A window that comes within `exclusion` of a chain's last link without beating it can never be taken: whichever
 links are taken, one of them is both better and too near. So only the chain is kept. Once `exclusion` starts have
 passed with nothing better, its last link is a match, and so is each link that then keeps its distance, going back.
 """
 
-from typing import Any
-
 from ..inputs.arrays import Integers
 from .jit import kernel
 
-START, DISTANCE, STAMP = range(3)
-"""A table's columns. Distances are held as their bits, which order as they do since none is negative."""
+START, DISTANCE, STAMP, STOP, QUERY, SCORE, AMPLITUDE, SHARED_COLUMNS = range(8)
+"""The columns of a table of windows. One query's table has only the first three, as it needs no others.
+
+STAMP is the start's time. Floats are held as their bits, which order as they do since none is negative.
+"""
 
 
 @kernel(inline=True)
@@ -35,7 +36,7 @@ def _settle(table: Integers, settled: int, held: int, exclusion: int) -> int:
 
 
 @kernel
-def absorb(table: Integers, settled: int, held: int, windows: Integers, stop: int, exclusion: int) -> Any:
+def absorb(table: Integers, settled: int, held: int, windows: Integers, stop: int, exclusion: int) -> tuple[int, int]:
     """Take in the next `windows`, rows in order of start, beyond which no window starts before `stop`.
 
     `table` holds matches in its first `settled` rows, the chain from there to row `held`, and room for every window.

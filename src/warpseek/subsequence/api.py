@@ -22,7 +22,7 @@ from .driver import run_search
 from .ignored import Ignore, count_overlapping
 from .job import prepare_job
 from .matches import Matches, Searched
-from .options import SearchOptions
+from .options import Range, SearchOptions
 
 
 def search(
@@ -35,6 +35,7 @@ def search(
     measure: str | Measure = "dtw",
     normalize: Normalize = True,
     exclusion: int | Duration | None = None,
+    amplitude: Range | None = None,
     ignore: Ignore | None = None,
     max_gap: GivenMaxGap = "auto",
     fill: Fill | None = None,
@@ -64,6 +65,8 @@ def search(
         normalize: True z-normalises each channel of each window, "center" subtracts only its mean, False does neither.
         exclusion: The least gap between two matches' starts, in samples or as a length of time. The default is half
             the query's length, rounded up.
+        amplitude: (low, high). Only windows whose standard deviation is within these multiples of the query's can
+            match. With several channels, it is the root of their summed variances.
         ignore: (start, stop) spans that no match may overlap. For several recordings, a dict of spans by name or
             position.
         max_gap: No match spans a pause in time. "auto" finds the outages; seconds, a timedelta or text such as "90min"
@@ -95,6 +98,7 @@ def search_many(
     measure: str | Measure = "dtw",
     normalize: Normalize = True,
     exclusion: int | Duration | None = None,
+    amplitude: Range | None = None,
     ignore: Ignore | None = None,
     max_gap: GivenMaxGap = "auto",
     fill: Fill | None = None,

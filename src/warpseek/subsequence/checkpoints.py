@@ -56,10 +56,10 @@ class Checkpoint:
         try:
             state.done, state.pauses, state.counts = header["done"], header["pauses"], arrays["counts"].astype(np.int64)
             state.time_types = [name and np.dtype(name) for name in header["time_types"]]
-            for query, settled in enumerate(header["settled"]):
-                windows = arrays[f"windows_{query}"].astype(np.int64)
-                state.selectors[query] = selector = Selector(plan.exclusions[query], plan.k, windows, settled)
-                state.thresholds[query] = min(state.thresholds[query], selector.threshold)
+            for number, (ranking, settled) in enumerate(zip(plan.rankings, header["settled"], strict=True)):
+                windows = arrays[f"windows_{number}"].astype(np.int64)
+                state.selectors[number] = selector = Selector(ranking, plan.k, windows, settled)
+                state.thresholds[number] = min(state.thresholds[number], selector.threshold)
             return header["blocks_read"], header["checksum"]
         except KeyError:
             raise damaged(self._file.path) from None
@@ -97,5 +97,5 @@ class Checkpoint:
             "blocks_read": self._blocks_read,
             "checksum": self._checksum,
         }
-        windows = {f"windows_{query}": selector.windows for query, selector in enumerate(state.selectors)}
+        windows = {f"windows_{number}": selector.windows for number, selector in enumerate(state.selectors)}
         self._file.save(header, {"counts": state.counts, **windows})

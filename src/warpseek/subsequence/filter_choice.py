@@ -8,7 +8,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from ..inputs.arrays import Doubles, Integers
+from ..inputs.arrays import Integers
 from ..inputs.options import STANDARDIZED
 from ..kernels.window_filter.state import STAGES
 from ..measures import DTW
@@ -36,16 +36,17 @@ class FilterChoice:
         self._is_final = not all(plan.measure.dtw_factor(len(query)) for query in plan.queries)  # No bound holds.
         self._cells, self._next_look = 0, PREPARING_CELLS
 
-    def for_block(self, windows: int, thresholds: Doubles) -> Filter:
+    def for_block(self, windows: int, can_discard: bool) -> Filter:
+        """`can_discard` is False where there is no threshold and none to come, as in a profile."""
         if self._is_final:
             return self._filter
         cells = windows * self._cells_a_window
         self._cells += cells
-        if self._cells > PREPARING_CELLS and self._is_worth_having(cells, thresholds):
+        if self._cells > PREPARING_CELLS and self._is_worth_having(cells, can_discard):
             self._filter, self._is_final = CpuFilter(self._plan, self._counts), True
         return self._filter
 
-    def _is_worth_having(self, cells: int, thresholds: Doubles) -> bool:
+    def _is_worth_having(self, cells: int, can_discard: bool) -> bool:
         channels = self._plan.queries[0].shape[1]
         if self._cells >= self._next_look:  # Looking on disk is too slow to do for each of a monitor's chunks.
             self._next_look = 2 * self._cells
@@ -53,7 +54,7 @@ class FilterChoice:
                 self._compiled.add(channels > 1)
         if (channels > 1) in self._compiled:
             return True
-        if self._plan.k is None and thresholds.min() == np.inf:  # A profile, of which nothing can be discarded.
+        if not can_discard:
             return False
         FilterChoice._unfiltered_cells += cells
         return max(self._unfiltered_cells, self._expected_cells) >= COMPILING_CELLS

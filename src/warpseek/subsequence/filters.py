@@ -11,7 +11,10 @@ from ..kernels.window_filter.state import SKIPPED
 from .plan import Plan
 
 Skips = NDArray[np.int64]
-"""Rows of (query, first, stop), in ascending order: the query's starts from `first` up to `stop` are not searched."""
+"""Rows of (query, first, stop), in ascending order: the query's starts from `first` up to `stop` are not searched.
+
+Spans may overlap.
+"""
 
 NO_SKIPS: Skips = np.empty((0, 3), np.int64)
 _WINDOWS_AT_ONCE = 1 << 16
@@ -76,13 +79,22 @@ class NoFilter:
             return Survivors(starts, stop)
         if gaps is not None:
             starts = starts[gaps[starts - first + self._lengths[query]] == gaps[starts - first]]
-        _, firsts, stops = skips[skips[:, 0] == query].T
-        starts = starts[firsts.searchsorted(starts, "right") == stops.searchsorted(starts, "right")]
+        starts = starts[~is_skipped(starts, skips[skips[:, 0] == query])]
         self._counts[query, SKIPPED] += max(0, stop - first) - len(starts)
         return Survivors(starts, stop)
 
     def add_distances(self, query: int, starts: Integers, distances: Doubles) -> float:
         return np.inf
+
+
+def is_skipped(starts: Integers, skips: Skips) -> NDArray[np.bool_]:
+    """`skips` are those of one query."""
+    return skips[:, 1].searchsorted(starts, "right") > np.sort(skips[:, 2]).searchsorted(starts, "right")
+
+
+def sort_skips(*parts: Skips) -> Skips:
+    skips = np.concatenate(parts)
+    return skips[np.lexsort((skips[:, 1], skips[:, 0]))]
 
 
 def expand(firsts: Integers, counts: Integers) -> Integers:

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..inputs.arrays import Doubles
 from ..inputs.durations import is_duration
+from ..inputs.errors import Option, OptionError
 from ..inputs.options import Window, as_normalization
 from ..inputs.pauses import MaxGap, as_max_gap, require_same_unit
 from ..inputs.sources import Source
@@ -19,7 +20,7 @@ from ..sources.rates import require_one_rate, resample_and_fill
 from .ignored import Spans, as_ignored
 from .judge import require_searchable
 from .options import FAR, SearchOptions
-from .scanner import Plan
+from .plan import Plan
 
 
 class Job(NamedTuple):
@@ -98,8 +99,11 @@ def make_plan(queries: Mapping[str, Doubles], options: SearchOptions) -> Plan:
     require_searchable(measure)
     for name, query in queries.items():
         measure.require_length(len(query), name)
+        if options.amplitude is not None and (query == query[0]).all():
+            raise OptionError(Option("amplitude"), f" is in multiples of the deviation of {name}, which is flat.")
     lengths = [len(query) for query in queries.values()]
     radii = tuple(measure.radius(window, length) for length in lengths)
     exclusions = tuple(exclusion or (length + 1) // 2 for length in lengths)
     k = 1 if options.k is None and options.max_distance is None else options.k
-    return Plan(tuple(queries.values()), radii, exclusions, k, measure, as_normalization(options.normalize))
+    normalization = as_normalization(options.normalize)
+    return Plan(tuple(queries.values()), radii, exclusions, k, measure, normalization, options.amplitude)

@@ -14,10 +14,10 @@ from ..inputs.extras import import_extra
 from ..inputs.fingerprints import InputChanged
 from ..inputs.options import CENTERED, STANDARDIZED
 from ..inputs.sources import Chunk, Source
-from ..kernels.selection import STAMP, START
+from ..kernels.selection import DISTANCE, STAMP, START
 from .judge import Judge
-from .scanner import Plan
-from .selection import Windows, distances_of
+from .plan import Plan
+from .rankings import Windows, floats_of
 from .stats import Stats
 
 if TYPE_CHECKING:
@@ -125,7 +125,7 @@ class Matches:
 
     @cached_property
     def distances(self) -> Doubles:
-        return distances_of(self._windows).copy()
+        return floats_of(self._windows, DISTANCE).copy()
 
     @cached_property
     def sources(self) -> NDArray[np.object_] | None:

@@ -22,9 +22,10 @@ from .blocks import Track, make_block
 from .intake import Intake
 from .job import make_plan, resolve_durations
 from .matches import Gone, Matches, Searched
-from .options import SearchOptions
-from .scanner import STAGES, Scanner
-from .selection import END, NO_WINDOWS, Selector, pack_windows
+from .options import Range, SearchOptions
+from .rankings import no_windows
+from .scanners import RankingScanner, make_scanner
+from .selection import Selector
 from .stats import Stats
 from .stream_buffer import StreamBuffer
 
@@ -50,6 +51,7 @@ class Monitor:
         measure: As in `search`.
         normalize: As in `search`.
         exclusion: The least gap between two matches' starts, as in `search`.
+        amplitude: Which multiples of the query's deviation a match may have, as in `search`.
         max_gap: Which pauses no match may span, as in `search`.
         fill: The longest gap to interpolate, as in `search`. A match may then wait for so many samples more.
         channels_first: True if the query and the chunks are laid out (channels, time).
@@ -68,6 +70,7 @@ class Monitor:
         measure: str | Measure = "dtw",
         normalize: Normalize = True,
         exclusion: int | Duration | None = None,
+        amplitude: Range | None = None,
         max_gap: GivenMaxGap = "auto",
         fill: Fill | None = None,
         channels_first: bool | None = None,
@@ -88,10 +91,10 @@ class Monitor:
         self._sample_shape = None if needs_checks else (count,) * (count > 1)
         self._query = Gone("query", count, channels)
         self._rate: float | None = None
-        self._scanner: Scanner | None = None
+        self._scanner: RankingScanner | None = None
         self._thresholds = np.array([options.threshold])
-        self._selector = Selector(self._plan.exclusions[0], None)
-        self._counts, self._pauses = np.zeros(len(STAGES), np.int64), 0
+        self._selector = Selector(self._plan.rankings[0], None)
+        self._counts, self._pauses = self._plan.new_counts()[0], 0
         self._start_stream(0)
 
     def _start_stream(self, position: int) -> None:
@@ -136,7 +139,7 @@ class Monitor:
         """Take a step that changes only copies of the monitor's parts, and put the originals back if it fails."""
         before = vars(self) | {"_scanner": None}  # A scanner that was stopped midway is of no more use.
         try:
-            self._buffer, self._intake = copy(self._buffer), copy(self._intake)
+            self._buffer, self._intake, self._selector = copy(self._buffer), copy(self._intake), self._selector.copy()
             self._filler = self._filler and copy(self._filler)
             return step(*arguments)
         except BaseException:
@@ -168,32 +171,26 @@ class Monitor:
         buffer, start = self._buffer, self._buffer.start
         chunk = buffer.cut()
         if buffer.start > start:
-            self._scanner = scanner = self._scanner or Scanner(self._plan)
-            self._copy_selector()
+            self._scanner = scanner = self._scanner or make_scanner(self._plan)
             if chunk.times is not None:
                 self._finder = copy(self._finder)
             known = self._finder.count if self._finder else 0
             block = make_block(_TRACK, start, buffer.start, chunk, self._finder)
-            for _, starts, distances, stop in scanner.scan(
-                chunk.values, offset=start, count=block.stop - start, breaks=block.breaks(), limits=self._thresholds
+            for _, windows, stop in scanner.candidates(
+                chunk, start, block.stop - start, block.breaks(), self._thresholds
             ):
-                self._selector.feed(pack_windows(starts, distances, chunk.times, start), stop)
+                self._selector.feed(windows, stop)
             self._counts = self._counts + scanner.take_counts()[0]
             self._pauses += self._finder.count - known if self._finder else 0
         # No match can settle any sooner, so samples may gather until then at no cost in delay.
-        self._next_scan = (self._selector.settles_at or buffer.start + self._selector.exclusion) + self._overlap
-
-    def _copy_selector(self) -> None:
-        selector = self._selector
-        self._selector = Selector(selector.exclusion, None, selector.windows, selector.settled)
+        self._next_scan = self._selector.settles_at(buffer.start) + self._overlap
 
     def _take(self) -> Matches:
         buffer, query = self._buffer, self._query
         stream = Gone("stream", query.channel_count, query.channels, self._rate, self._intake.timezone)
         searched = Searched(self._plan, [stream], None, [0], [buffer.time_type], self._pauses)
         if buffer.begun:  # Only now is the type of an empty result's times known.
-            self._no_matches = Matches(NO_WINDOWS, searched, 0, buffer.stop, self._counts)
-        self._copy_selector()
+            self._no_matches = Matches(no_windows(self._selector.ranking), searched, 0, buffer.stop, self._counts)
         return Matches(self._selector.take_settled(), searched, 0, buffer.stop, self._counts)
 
     def flush(self) -> Matches:
@@ -206,8 +203,7 @@ class Monitor:
     def _flush(self) -> Matches:
         self._add(self._filler.flush() if self._filler else None)
         self._scan()
-        self._copy_selector()
-        self._selector.feed(NO_WINDOWS, END)
+        self._selector.end()
         matches = self._take()
         self._start_stream(self._buffer.stop)
         return matches
@@ -260,7 +256,7 @@ class Monitor:
         if state.get("filler"):
             self._filler = Filler.from_state(state["filler"])
         intake.latest, intake.timezone, intake.layout = state["latest"], state["timezone"], state["layout"]
-        self._selector = Selector(self._selector.exclusion, None, state["chain"], state["settled"])
+        self._selector = Selector(self._selector.ranking, None, state["chain"], state["settled"])
         self._rate, self._counts, self._pauses = state["rate"], state["counts"], state["pauses"]
 
 

@@ -10,13 +10,16 @@ import numpy as np
 
 from ..inputs.arrays import Doubles
 from ..inputs.sources import Chunk
+from ..kernels.selection import DISTANCE
 from ..runners.cluster import connect, count_cluster_threads, starmap_on_cluster
 from ..sources.arrays import ArraySource, DaskArray
 from .blocks import Block, UnreadSpan, block_size, least_block
 from .job import Job
 from .on_threads import Candidates, Report, Scanned, read_blocks, scan_block
-from .scanner import Plan, Scanner
-from .selection import NO_WINDOWS, Windows, distances_of, keep_best, windows_needed
+from .plan import Plan
+from .rankings import Windows, floats_of, no_windows
+from .scanners import make_scanner
+from .selection import keep_best
 
 _TASK_SECONDS = 0.5  # Long enough to hide the scheduler's cost, and short enough to spread thresholds and losses.
 _TASK_VALUES = 1 << 25  # Mapped pages count towards a worker's memory limit.
@@ -92,7 +95,7 @@ def _run_task(plan: Plan, thresholds: Doubles, sealed: _Sealed, samples: Any = N
         blocks = [part._replace(chunk=ArraySource(samples, part.track.name, False).read(0, len(samples)))]
     else:
         blocks = [part]
-    scanner = Scanner(plan)
+    scanner = make_scanner(plan)
     reports = _condense(
         plan, thresholds, (report for block in blocks for report in scan_block(scanner, block, thresholds))
     )
@@ -102,18 +105,19 @@ def _run_task(plan: Plan, thresholds: Doubles, sealed: _Sealed, samples: Any = N
 
 
 def _condense(plan: Plan, thresholds: Doubles, reports: Iterable[Report]) -> list[Report]:
-    """One report for each query and one for the task, without the windows that cannot be among the best k."""
-    held: list[list[Windows]] = [[NO_WINDOWS] for _ in plan.queries]
+    """One report for each ranking and one for the task, without the windows that cannot be among the best k."""
+    rankings = plan.rankings
+    held: list[list[Windows]] = [[no_windows(ranking)] for ranking in rankings]
     counts, stops, ends = [0] * len(held), [0] * len(held), []
     for report in reports:
         if isinstance(report, Scanned):
             ends.append(report)
             continue
-        query, stops[report.query] = report.query, report.stop
-        held[query].append(report.windows)
-        counts[query] += len(report.windows)
-        if plan.k is not None and counts[query] > 2 * (needed := windows_needed(plan.k, plan.exclusions[query])):
-            held[query], counts[query] = [keep_best(np.concatenate(held[query]), needed)], needed
-            thresholds[query] = min(thresholds[query], distances_of(held[query][0]).max())
+        number, stops[report.ranking] = report.ranking, report.stop
+        held[number].append(report.windows)
+        counts[number] += len(report.windows)
+        if plan.k is not None and counts[number] > 2 * (needed := rankings[number].windows_needed(plan.k)):
+            held[number], counts[number] = [keep_best(rankings[number], np.concatenate(held[number]), needed)], needed
+            thresholds[number] = min(thresholds[number], floats_of(held[number][0], DISTANCE).max())
     end = ends[-1]._replace(counts=np.sum([end.counts for end in ends], axis=0), pauses=sum(end.pauses for end in ends))
     return [*(Candidates(end.recording, i, np.concatenate(held[i]), stops[i]) for i in range(len(held))), end]

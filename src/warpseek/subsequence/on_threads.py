@@ -12,21 +12,21 @@ from ..inputs.times import widen_times
 from ..runners.threads import chain_in_order
 from .blocks import Block, UnreadSpan, block_size, least_block
 from .job import Job
-from .scanner import Scanner
-from .selection import Windows, pack_windows
+from .rankings import Windows
+from .scanners import RankingScanner, make_scanner
 
 
 class Candidates(NamedTuple):
-    """A query's next windows within its threshold. With earlier ones, they account for all that start before `stop`."""
+    """A ranking's next windows within its threshold. With earlier ones, they are all that start before `stop`."""
 
     recording: int
-    query: int
+    ranking: int
     windows: Windows
     stop: int
 
 
 class Scanned(NamedTuple):
-    """Every query is done with a recording's windows that start before its sample `stop`."""
+    """Every ranking is done with a recording's windows that start before its sample `stop`."""
 
     recording: int
     stop: int
@@ -38,13 +38,11 @@ class Scanned(NamedTuple):
 Report = Candidates | Scanned
 
 
-def scan_block(scanner: Scanner, block: Block, thresholds: Doubles) -> Iterator[Report]:
-    (values, times), track = block.chunk, block.track
+def scan_block(scanner: RankingScanner, block: Block, thresholds: Doubles) -> Iterator[Report]:
+    times, track = block.chunk.times, block.track
     offset = track.origin + block.start
-    for query, starts, distances, stop in scanner.scan(
-        values, offset=offset, count=block.stop - block.start, breaks=block.breaks(), limits=thresholds
-    ):
-        yield Candidates(track.number, query, pack_windows(starts, distances, times, offset), stop)
+    for ranked in scanner.candidates(block.chunk, offset, block.stop - block.start, block.breaks(), thresholds):
+        yield Candidates(track.number, *ranked)
     time_type = None if times is None else widen_times(times[:0]).dtype
     yield Scanned(track.number, block.stop, scanner.take_counts(), block.count_pauses(), time_type)
 
@@ -62,11 +60,11 @@ def read_blocks(
 def scan_on_threads(
     job: Job, blocks: Iterable[Block], thresholds: Doubles, threads: int
 ) -> Generator[Report, None, None]:
-    scanners: dict[int, Scanner] = {}
+    scanners: dict[int, RankingScanner] = {}
 
     def scan(block: Block) -> Iterator[Report]:
         if (thread := threading.get_ident()) not in scanners:
-            scanners[thread] = Scanner(job.plan)
+            scanners[thread] = make_scanner(job.plan)
         return scan_block(scanners[thread], block, thresholds)
 
     if len(job.sources) > 1 and sum(source.length or math.inf for source in job.sources) <= least_block(job):

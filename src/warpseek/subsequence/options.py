@@ -11,6 +11,8 @@ from dataclasses import dataclass, field, fields
 from numbers import Real
 from typing import Any, Self
 
+import numpy as np
+
 from ..inputs.columns import Columns, as_columns
 from ..inputs.durations import Duration, is_duration
 from ..inputs.errors import Option, OptionError
@@ -22,6 +24,8 @@ from ..sources.rates import Resample
 from .ignored import Ignore
 
 FAR = 1 << 44  # Further than any recording is long, yet many times over it fits in an int64.
+
+Range = tuple[float, float]
 
 _SAME_RESULTS = {"affects_results": False}
 
@@ -36,6 +40,7 @@ class SearchOptions:
     measure: Measure = field(default=DTW())
     normalize: Normalize = True
     exclusion: int | Duration | None = None
+    amplitude: Range | None = None
     ignore: Ignore | None = None
     max_gap: GivenMaxGap = "auto"
     fill: Fill | None = None
@@ -75,17 +80,28 @@ class SearchOptions:
         }
 
 
-def _as_max_distance(max_distance: float) -> float:
-    if isinstance(max_distance, bool) or not isinstance(max_distance, Real):
-        raise TypeError(f"max_distance must be a number, but got {max_distance!r}.")
-    if not max_distance >= 0:
-        raise OptionError(Option("max_distance"), f" must be at least 0, but got {max_distance}.")
-    return float(max_distance)
+def as_number(value: float, name: str) -> float:
+    """A number from 0 up."""
+    if isinstance(value, bool) or not isinstance(value, Real):
+        raise TypeError(f"{name} must be a number, but got {value!r}.")
+    if not value >= 0:
+        raise OptionError(Option(name), f" must be at least 0, but got {value}.")
+    return float(value)
+
+
+def as_range(value: Range, name: str) -> Range:
+    if np.ndim(value) != 1 or len(value) != 2:
+        raise TypeError(f"{name} must be a pair of multiples, such as (0.8, 1.25), but got {value!r}.")
+    low, high = (as_number(end, name) for end in value)
+    if low > high or low == math.inf or high == 0:
+        raise OptionError(Option(name), f" must run from a lower multiple to a higher, but got {low:g} to {high:g}.")
+    return low, high
 
 
 _CHECKS: dict[str, Any] = {
     "k": lambda k: min(as_count(k, "k"), FAR),
-    "max_distance": _as_max_distance,
+    "max_distance": lambda distance: as_number(distance, "max_distance"),
+    "amplitude": lambda amplitude: as_range(amplitude, "amplitude"),
     "measure": as_measure,
     "exclusion": lambda gap: gap if is_duration(gap) else min(as_count(gap, "exclusion"), FAR),
     "fill": as_fill,

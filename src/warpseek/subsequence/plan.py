@@ -2,8 +2,12 @@
 
 from dataclasses import dataclass
 
-from ..inputs.arrays import Doubles
+import numpy as np
+
+from ..inputs.arrays import Doubles, Integers
+from ..kernels.window_filter.state import STAGES
 from ..measures import Measure
+from .rankings import OwnRanking, Ranking, SharedRanking
 
 
 @dataclass(frozen=True)
@@ -16,6 +20,23 @@ class Plan:
     k: int | None
     measure: Measure
     normalization: int
+    amplitude: tuple[float, float] | None = None
+    overlap: float | None = None
+    """If given, the queries share one ranking with this overlap, in place of one each with their `exclusions`."""
+    counter_examples: int = 0
+    """How many queries, the last ones, compete in a shared ranking without being reported."""
+
+    @property
+    def rankings(self) -> list[Ranking]:
+        if self.overlap is None:
+            return [OwnRanking(exclusion) for exclusion in self.exclusions]
+        lengths = tuple(map(len, self.queries))
+        return [SharedRanking(lengths, self.overlap, len(lengths) - self.counter_examples)]
+
+    def new_counts(self) -> Integers:
+        """Zeros for each ranking and each of STAGES. With `amplitude`, a last column has the windows that it skips."""
+        rankings = len(self.queries) if self.overlap is None else 1
+        return np.zeros((rankings, len(STAGES) + (self.amplitude is not None)), np.int64)
 
     @property
     def cells(self) -> list[int]:

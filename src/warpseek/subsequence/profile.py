@@ -11,7 +11,7 @@ from ..inputs.filling import Fill
 from ..inputs.memory import require_memory
 from ..inputs.options import Normalize, Window, as_threads
 from ..inputs.pauses import GivenMaxGap
-from ..kernels.selection import START
+from ..kernels.selection import DISTANCE, START
 from ..measures import Measure
 from ..sources.rates import Resample
 from .blocks import divide
@@ -19,8 +19,8 @@ from .driver import first_samples, following, in_time_order
 from .ignored import Ignore
 from .job import Job, prepare_job
 from .on_threads import Candidates, read_blocks, scan_on_threads
-from .options import SearchOptions
-from .selection import distances_of
+from .options import Range, SearchOptions
+from .rankings import floats_of
 
 _WINDOWS_IN_FLIGHT = 1 << 19  # Every window is reported, and threads that get far ahead have to wait.
 
@@ -32,6 +32,7 @@ def distance_profile(
     window: Window | Duration = 0.05,
     measure: str | Measure = "dtw",
     normalize: Normalize = True,
+    amplitude: Range | None = None,
     ignore: Ignore | None = None,
     max_gap: GivenMaxGap = "auto",
     fill: Fill | None = None,
@@ -75,7 +76,7 @@ def _fill_profile(job: Job, threads: int, progress: bool) -> Doubles:
             elif len(report.windows):
                 if (last := int(report.windows[-1, START])) >= len(profile):
                     profile = _lengthen(profile, last + last // 4 + 1)
-                profile[report.windows[:, START]] = distances_of(report.windows)
+                profile[report.windows[:, START]] = floats_of(report.windows, DISTANCE)
     job.require_room([samples])
     return _lengthen(profile, samples - job.overlap)[: samples - job.overlap]
 

@@ -8,21 +8,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..inputs.arrays import Doubles, Integers
+from ..inputs.sources import Chunk
 from ..kernels.window_filter.state import DTW, JUDGED, STAGES
+from .amplitudes import Amplitudes
 from .filter_choice import FilterChoice
-from .filters import NO_SKIPS, Filter, Skips, Survivors, expand
+from .filters import NO_SKIPS, Filter, Skips, Survivors, expand, is_skipped, sort_skips
 from .judge import Judge
 from .judging_order import SMALLEST_BATCH, in_order, local_bests_first, lowest_bounds_first
 from .plan import Plan
-
-__all__ = ["STAGES", "Found", "Plan", "Scanner"]
+from .rankings import END, Windows, add_times, pack_windows
 
 _NOTHING = np.empty(0, np.int64), np.empty(0)
 _CELLS_A_BATCH = 1 << 28  # Some tens of milliseconds of judging, after which the caller may stop.
 _ORDERING_CELLS = 1 << 20  # What it costs to judge survivors out of order: so much once,
 _ORDERING_CELLS_A_WINDOW = 1000  # and so much for each.
 _SECONDS_A_YIELD = 0.02
-_FAR = 1 << 62
+_NO_ROWS = pack_windows(*_NOTHING)
 
 
 class Found(NamedTuple):
@@ -31,6 +32,14 @@ class Found(NamedTuple):
     query: int
     starts: Integers
     distances: Doubles
+    stop: int
+
+
+class Ranked(NamedTuple):
+    """The same as rows, for the selector of one of the plan's rankings."""
+
+    ranking: int
+    windows: Windows
     stop: int
 
 
@@ -56,15 +65,25 @@ class Scanner:
         ]
         self._counts = np.zeros((len(plan.queries), len(STAGES)), np.int64)
         self._choice = FilterChoice(plan, self._counts, expected_windows)
+        self._amplitudes = [Amplitudes(query) for query in plan.queries] if plan.amplitude else []
+        self._inadmissible = np.zeros(len(plan.queries), np.int64)
 
     def take_counts(self) -> Integers:
-        """How many windows of each query each of STAGES has dealt with since the last call."""
-        counts = self._counts.copy()
+        """What became of each query's windows since the last call, in the layout of `Plan.new_counts`."""
+        counts = np.column_stack([self._counts, self._inadmissible]) if self._amplitudes else self._counts.copy()
         self._counts.fill(0)
+        self._inadmissible.fill(0)
         return counts
 
+    def candidates(
+        self, chunk: Chunk, offset: int, count: int, breaks: Integers | None, thresholds: Doubles
+    ) -> Iterator[Ranked]:
+        for found in self.scan(chunk.values, offset=offset, count=count, breaks=breaks, thresholds=thresholds):
+            rows = pack_windows(found.starts, found.distances) if len(found.starts) else _NO_ROWS
+            yield Ranked(found.query, add_times(rows, chunk.times, offset), found.stop)
+
     def scan(
-        self, values: NDArray[Any], *, offset: int, count: int, breaks: Integers | None, limits: Doubles
+        self, values: NDArray[Any], *, offset: int, count: int, breaks: Integers | None, thresholds: Doubles
     ) -> Iterator[Found]:
         """Scan the windows of a (time, channels) block that start before `count` and overlap no break.
 
@@ -76,12 +95,22 @@ class Scanner:
             offset: The position of its first sample in the search, which is added to starts.
             count: How many starts belong to it.
             breaks: Ascending (start, stop) spans of its samples. A pause before sample i is (i, i).
-            limits: Each query's inclusive threshold. Threads may share the array: it is read again as the scan goes,
-                and lowered where that is proved safe for the plan's k.
+            thresholds: Each query's, inclusive. Threads may share the array: it is read again as the scan goes, and
+                lowered where that is proved safe for the plan's k.
         """
-        block = _Block(values, offset, count, limits, self._choice.for_block(count, limits))
-        reached, due = [0] * len(limits), time.monotonic() + _SECONDS_A_YIELD
-        for batch in block.filter.scan(values, offset, count, self._skips(breaks), limits):
+        chosen = self.choose_filter(count, self._plan.k is not None or min(thresholds) < np.inf)
+        return self.scan_with(chosen, values, offset, count, self.find_skips(values, count, breaks), thresholds)
+
+    def choose_filter(self, count: int, can_discard: bool) -> Filter:
+        return self._choice.for_block(count, can_discard)
+
+    def scan_with(
+        self, chosen: Filter, values: NDArray[Any], offset: int, count: int, skips: Skips, thresholds: Doubles
+    ) -> Iterator[Found]:
+        """`scan`, once its filter is chosen and its skipped starts are found."""
+        block = _Block(values, offset, count, thresholds, chosen)
+        reached, due = [0] * len(thresholds), time.monotonic() + _SECONDS_A_YIELD
+        for batch in chosen.scan(values, offset, count, skips, thresholds):
             for query, survivors in enumerate(batch):
                 found = _NOTHING
                 if len(survivors.starts):
@@ -92,13 +121,22 @@ class Scanner:
                 yield Found(0, *_NOTHING, offset + reached[0])
                 due = time.monotonic() + _SECONDS_A_YIELD
 
-    def _skips(self, breaks: Integers | None) -> Skips:
-        if breaks is None or not len(breaks):
+    def find_skips(self, values: NDArray[Any], count: int, breaks: Integers | None) -> Skips:
+        """The starts whose windows overlap a break, or have an amplitude that the plan does not admit."""
+        if (breaks is None or not len(breaks)) and self._plan.amplitude is None:
             return NO_SKIPS
-        skips = np.empty((len(self._plan.queries), len(breaks), 3), np.int64)
-        for query, values in enumerate(self._plan.queries):
-            skips[query, :, 0], skips[query, :, 1:] = query, breaks - np.array([len(values) - 1, 0])
-        return skips.reshape(-1, 3)
+        parts = []
+        for query, length in enumerate(map(len, self._plan.queries)):
+            broken = NO_SKIPS if breaks is None else np.insert(breaks - np.array([length - 1, 0]), 0, query, axis=1)
+            parts.append(broken)
+            if self._plan.amplitude is not None:
+                outside = self._amplitudes[query].inadmissible(values, count, *self._plan.amplitude)
+                if len(broken):  # Those are skipped for the break, and must not be counted twice.
+                    outside &= ~is_skipped(np.arange(len(outside)), broken)
+                self._inadmissible[query] += np.count_nonzero(outside)
+                edges = np.flatnonzero(np.diff(outside, prepend=False, append=False))
+                parts.append(np.insert(edges.reshape(-1, 2), 0, query, axis=1))
+        return sort_skips(*parts)
 
     def _judge(
         self, block: _Block, query: int, survivors: Survivors, first: int
@@ -143,5 +181,5 @@ class Scanner:
             return in_order(len(starts), most)
         # No window lies before the search's first or after a recording's last, so there nothing unseen can be better.
         is_last = len(block.values) - len(self._plan.queries[query]) + 1 == stop < block.windows
-        seen = first if block.offset + first else -_FAR, _FAR if is_last else stop
+        seen = first if block.offset + first else -END, END if is_last else stop
         return local_bests_first(starts, bounds, distances, exclusion, seen, most)

@@ -7,7 +7,6 @@ import numpy as np
 from ..inputs.arrays import Doubles
 from .job import Job
 from .on_threads import Candidates, Report
-from .scanner import STAGES
 from .selection import Selector
 
 
@@ -16,10 +15,10 @@ class SearchState:
 
     def __init__(self, job: Job) -> None:
         plan = job.plan
-        self.selectors = [Selector(exclusion, plan.k) for exclusion in plan.exclusions]
-        self.thresholds: Doubles = np.full(len(plan.queries), job.options.threshold)
+        self.selectors = [Selector(ranking, plan.k) for ranking in plan.rankings]
+        self.thresholds: Doubles = np.full(len(self.selectors), job.options.threshold)
         """Shared with the scanners, which read and lower them as they go."""
-        self.counts = np.zeros((len(plan.queries), len(STAGES)), np.int64)
+        self.counts = plan.new_counts()
         self.pauses = 0
         self.done = [0] * len(job.sources)
         """For each recording, the first start that is not yet searched."""
@@ -27,11 +26,11 @@ class SearchState:
 
     def add(self, report: Report) -> None:
         if isinstance(report, Candidates):
-            selector = self.selectors[report.query]
+            selector = self.selectors[report.ranking]
             selector.feed(report.windows, report.stop)
             # There is no lock, so a scanner may write a looser threshold over this one. That is slower but as safe.
-            if selector.threshold < self.thresholds[report.query]:
-                self.thresholds[report.query] = selector.threshold
+            if selector.threshold < self.thresholds[report.ranking]:
+                self.thresholds[report.ranking] = selector.threshold
         else:
             self.counts += report.counts
             self.pauses += report.pauses

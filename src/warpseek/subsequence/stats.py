@@ -7,7 +7,7 @@ from typing import Self
 from ..inputs.arrays import Integers
 from ..inputs.errors import Option
 from ..inputs.names import counted
-from .scanner import STAGES
+from ..kernels.window_filter.state import STAGES
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Stats:
     samples: int
     windows: int
     skipped: int
-    """Those that hold a gap, overlap an ignored span or span a pause."""
+    """Those that hold a gap, overlap an ignored span, span a pause or have an amplitude out of range."""
     pruned: dict[str, int]
     """By stage, cheapest first."""
     judged: int
@@ -29,16 +29,20 @@ class Stats:
     """The pauses in time that were found."""
     ignored: int = 0
     """Those of the skipped windows that overlap an ignored span."""
+    out_of_amplitude: int = 0
+    """Those of the skipped windows that only `amplitude` ruled out."""
 
     @classmethod
     def of(cls, samples: int, counts: Integers, pauses: int = 0, ignored: int = 0) -> Self:
-        skipped, *pruned, judged = counts.tolist()
+        """`counts` is a row of `Plan.new_counts`."""
+        skipped, *pruned, judged = counts[: len(STAGES)].tolist()
+        windows, out_of_amplitude = skipped + sum(pruned) + judged, int(counts[len(STAGES) :].sum())
         by_stage = dict(zip(STAGES[1:], pruned, strict=False))
-        return cls(samples, skipped + sum(pruned) + judged, skipped, by_stage, judged, pauses, ignored)
+        return cls(samples, windows, skipped, by_stage, judged, pauses, ignored, out_of_amplitude)
 
     def remark(self, spell: Callable[[Option], str] = str) -> str:
         """What to tell the user if gaps and pauses cost over a tenth of the windows, and otherwise nothing."""
-        lost, wanted = self.skipped - self.ignored, self.windows - self.ignored
+        lost, wanted = self.skipped - self.ignored - self.out_of_amplitude, self.windows - self.ignored
         if 10 * lost <= wanted:
             return ""
         said = f"{lost / wanted:.0%} of the windows were skipped for gaps"

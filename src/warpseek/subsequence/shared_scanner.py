@@ -1,0 +1,141 @@
+"""Scanning for queries that share one ranking.
+
+Most windows within the threshold lie beside a better one, of their own query or another, and will be excluded. So each
+part of a block is scanned several times, under a threshold that rises to the real one. A low threshold is cheap, since
+the filter discards nearly everything, and greedy selection takes the best windows first whatever comes later. So the
+events that one pass proves are final, and the next pass skips every start that they exclude.
+"""
+
+import math
+from collections.abc import Generator, Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..inputs.arrays import Doubles, Integers
+from ..inputs.options import STANDARDIZED
+from ..inputs.sources import Chunk
+from ..kernels.overlaps import EXCLUDED, TAKEN
+from ..kernels.selection import AMPLITUDE, QUERY, SCORE, SHARED_COLUMNS, START, STOP
+from ..kernels.window_filter.state import DTW, JUDGED, SKIPPED
+from .amplitudes import Amplitudes
+from .filters import Filter, NoFilter, Skips, sort_skips
+from .plan import Plan
+from .rankings import SharedRanking, Windows, add_times, floats_of, pack_windows
+from .scanner import Ranked, Scanner
+
+_PASS_SCORES = 0.1 * 1.5 ** np.arange(7)  # For z-normalised windows, whose scores reach 2 at most.
+_LEAST_RISE = 1.2  # A pass just under the real threshold would only do its work twice.
+_CANDIDATES_A_PART = 1 << 21  # At worst, every one is held at once.
+_MOST_WINDOWS_A_PART = 1 << 17
+_NO_ROWS: Windows = np.empty((0, SHARED_COLUMNS), np.int64)
+
+
+class SharedScanner:
+    """A `RankingScanner` for a plan with a `SharedRanking`, whose one threshold is a score."""
+
+    def __init__(self, plan: Plan, ranking: SharedRanking, expected_windows: int) -> None:
+        self._ranking, self._k = ranking, plan.k
+        # A query's own best window may lose to another query's, so by itself it excludes nothing and bounds nothing.
+        apart = replace(plan, exclusions=(1,) * len(plan.queries), k=None, overlap=None)
+        self._scanner, self._counts = Scanner(apart, expected_windows), plan.new_counts()
+        self._divisors = np.sqrt([query.size for query in plan.queries])
+        self._amplitudes = [Amplitudes(query) for query in plan.queries]
+        self._best_scores = np.empty(0)
+        self._pass_scores = _PASS_SCORES
+        if plan.normalization != STANDARDIZED:
+            with np.errstate(over="ignore", invalid="ignore"):
+                self._pass_scores = _PASS_SCORES * min(math.sqrt(query.var(axis=0).mean()) for query in plan.queries)
+
+    def take_counts(self) -> Integers:
+        counts = self._counts.copy()
+        self._counts.fill(0)
+        return counts
+
+    def candidates(
+        self, chunk: Chunk, offset: int, count: int, breaks: Integers | None, thresholds: Doubles
+    ) -> Iterator[Ranked]:
+        longest = max(self._ranking.lengths)
+        step = max(min(_CANDIDATES_A_PART // len(self._divisors), _MOST_WINDOWS_A_PART), 8 * longest)
+        for first in range(0, count, step):
+            size = min(step, count - first)
+            values = chunk.values[first : first + size + longest - 1]
+            near = None
+            if breaks is not None:
+                near = breaks[(breaks[:, 1] > first) & (breaks[:, 0] < first + len(values))] - first
+            rows = yield from self._scan_part(values, offset + first, size, near, thresholds)
+            self._add_amplitudes(rows, values)
+            rows[:, [START, STOP]] += offset + first
+            yield Ranked(0, add_times(rows, chunk.times, offset), offset + first + size)
+
+    def _scan_part(
+        self, values: NDArray[Any], offset: int, count: int, breaks: Integers | None, thresholds: Doubles
+    ) -> Generator[Ranked, None, Windows]:
+        """Return the windows that are not sure to be excluded, with starts that count from the part's first."""
+        skips = self._scanner.find_skips(values, count, breaks)
+        chosen = self._scanner.choose_filter(count, can_discard=self._k is not None or thresholds[0] < np.inf)
+        # Without a filter each pass costs as much as the last, and near a part's ends nothing can be proved.
+        has_passes = not isinstance(chosen, NoFilter) and 0 < 8 * self._ranking.reach < count
+        events, counts = [], []
+        for pass_score in [*self._pass_scores[: None if has_passes else 0], np.inf]:
+            threshold = float(thresholds[0])  # Another thread may lower it.
+            is_last = not pass_score * _LEAST_RISE < threshold
+            rows = yield from self._find(chosen, values, offset, count, skips, threshold if is_last else pass_score)
+            counts.append(self._scanner.take_counts().sum(axis=0))
+            states, _ = self._ranking.decide(rows, (0, count))
+            taken = rows[states == TAKEN]
+            thresholds[0] = min(thresholds[0], self._kth_score(taken))
+            events.append(rows[states != EXCLUDED] if is_last else taken)
+            if is_last:
+                break
+            skips = sort_skips(skips, self._ranking.excluded_starts(taken))
+        self._count_passes(counts)
+        return _in_order(events)
+
+    def _find(
+        self, chosen: Filter, values: NDArray[Any], offset: int, count: int, skips: Skips, score: float
+    ) -> Generator[Ranked, None, Windows]:
+        """Return every window that is not skipped and is within this score."""
+        parts = [_NO_ROWS]
+        distances = score * self._divisors * (1 + 2.0**-50)  # Dividing may round a slightly greater one to `score`.
+        for found in self._scanner.scan_with(chosen, values, 0, count, skips, distances):
+            if len(found.starts):
+                rows, scores = pack_windows(found.starts, found.distances, SHARED_COLUMNS), found.distances
+                scores = scores / self._divisors[found.query]
+                rows[:, STOP] = found.starts + self._ranking.lengths[found.query]
+                rows[:, QUERY], rows[:, SCORE] = found.query, scores.view(np.int64)
+                parts.append(rows[scores <= score])
+            if found.query == 0:  # Nothing is settled, but the caller may want to stop.
+                yield Ranked(0, _NO_ROWS, offset)
+        return _in_order(parts)
+
+    def _kth_score(self, taken: Windows) -> float:
+        """Note more events, and return the score of the k-th best so far, or infinity."""
+        if self._k is None:
+            return np.inf
+        scores = np.r_[self._best_scores, floats_of(taken, SCORE)[taken[:, QUERY] < self._ranking.reported]]
+        self._best_scores = np.sort(scores)[: self._k]
+        return self._best_scores[-1] if len(scores) >= self._k else np.inf
+
+    def _count_passes(self, passes: list[Integers]) -> None:
+        """Count each window once: as the last pass left it, or if that skipped it, as an earlier pass did."""
+        counts, earlier = passes[-1].copy(), sum(each[JUDGED] for each in passes[:-1])
+        excluded = counts[SKIPPED] - passes[0][SKIPPED]
+        counts[SKIPPED] -= excluded
+        counts[JUDGED] += min(excluded, earlier)
+        counts[DTW] += max(excluded - earlier, 0)
+        counts[JUDGED + 1 :] = passes[0][JUDGED + 1 :]
+        self._counts += counts
+
+    def _add_amplitudes(self, rows: Windows, values: NDArray[Any]) -> None:
+        values = np.require(values, np.float64, ["C", "A", "W"]) if len(rows) else values
+        for query in np.unique(rows[:, QUERY]).tolist():
+            is_own = rows[:, QUERY] == query
+            floats_of(rows, AMPLITUDE)[is_own] = self._amplitudes[query].of(values, rows[is_own, START])
+
+
+def _in_order(parts: list[Windows]) -> Windows:
+    rows = np.concatenate(parts)
+    return rows[rows[:, START].argsort(kind="stable")]
