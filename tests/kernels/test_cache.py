@@ -43,7 +43,7 @@ IMPORT = "from warpseek.kernels.whole import *\n"
 def package(tmp_path):
     """The cache's own modules, and a few kernels that compile at once."""
     (tmp_path / "warpseek/kernels").mkdir(parents=True)
-    for name in ("__init__.py", "cache.py", "jit.py"):
+    for name in ("__init__.py", "cache.py", "compiler.py", "jit.py"):
         shutil.copy(PACKAGE / "kernels" / name, tmp_path / "warpseek/kernels")
     for name, source in {"__init__.py": "", **MODULES}.items():
         (tmp_path / "warpseek" / name).write_text(source)

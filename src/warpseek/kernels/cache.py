@@ -39,8 +39,8 @@ class KernelCache(NullCache):
     Raises OSError or RuntimeError if no folder is writable, or if the kernel's sources are missing or have changed.
     """
 
-    def __init__(self, function: Callable[..., Any], on_miss: Callable[[], None]) -> None:
-        self._function, self._module, self._on_miss = function, function.__module__.partition(".")[2], on_miss
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function, self._module = function, function.__module__.partition(".")[2]
         self._folder, self._prefix = _locate_folder(), _prefix_of(self._module)
         _require_sources_as_imported(self._module)
 
@@ -60,6 +60,16 @@ class KernelCache(NullCache):
         """Whether there is an entry, which may yet prove to be damaged."""
         return self._entry(signature, context.codegen()).is_file()
 
+    def add_demand(self, signature: Sequence[Type], context: CPUContext, count: int) -> int:
+        """Add to a count that all processes keep for a missing entry, and return it, or 0 if it cannot be kept."""
+        try:
+            self._folder.mkdir(parents=True, exist_ok=True)
+            with self._entry(signature, context.codegen()).with_suffix(".demand").open("ab") as file:
+                file.write(bytes(count))  # The count is the file's size, since appending needs no lock.
+                return file.tell()
+        except OSError:
+            return 0
+
     def load_overload(self, signature: Sequence[Type], context: CPUContext) -> CompileResult | None:
         context.refresh()
         entry = self._entry(signature, context.codegen())
@@ -70,7 +80,6 @@ class KernelCache(NullCache):
                 compiled_for, code = pickle.loads(body)
                 if compiled_for == signature:  # Two types may print alike.
                     return CompileResult._rebuild(context, *code)
-        self._on_miss()
         return None
 
     def save_overload(self, signature: Sequence[Type], compiled: CompileResult) -> None:
@@ -149,7 +158,7 @@ def _remove_stale_entries() -> None:
     folder = _locate_folder()
     folder.mkdir(parents=True, exist_ok=True)
     stale = [*_PACKAGE.rglob("*.nb[ci]"), *folder.glob("*.nb[ci]")]  # Numba's own cache, which 0.2.0 used.
-    for entry in folder.glob("*-*-*.kernel"):
+    for entry in [*folder.glob("*-*-*.kernel"), *folder.glob("*-*-*.demand")]:
         try:
             if not entry.name.startswith(_prefix_of(entry.name.partition("-")[0])):
                 stale.append(entry)

@@ -5,8 +5,6 @@ fork. Kernels release the GIL and run on Python threads instead.
 """
 
 import contextlib
-import functools
-import sys
 from collections.abc import Callable
 from typing import Any, TypeVar, overload
 
@@ -14,16 +12,11 @@ from numba import njit
 from numba.extending import register_jitable
 
 from .cache import KernelCache
+from .compiler import EntryCompiler, PartCompiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-
-
-@functools.cache
-def _announce_compiling() -> None:
-    if sys.stderr is not None and sys.stderr.isatty():
-        print("warpseek: compiling for this CPU. This takes some seconds, and is kept for later runs.", file=sys.stderr)
 
 
 @overload
@@ -37,10 +30,10 @@ def kernel(function: Any = None, *, inline: bool = False) -> Any:
     `@kernel(inline=False)` are parts that only other kernels call, which spares compiling a Python wrapper.
     """
     if function is None:
-        return register_jitable(forceinline=inline, **OPTIONS)
-    dispatcher = njit(forceinline=False, **OPTIONS)(function)
+        return register_jitable(forceinline=inline, pipeline_class=PartCompiler, **OPTIONS)
+    dispatcher = njit(forceinline=False, pipeline_class=EntryCompiler, **OPTIONS)(function)
     with contextlib.suppress(OSError, RuntimeError):  # Without a cache, each process compiles for itself.
-        dispatcher._cache = KernelCache(function, _announce_compiling)
+        dispatcher._cache = KernelCache(function)
     return dispatcher
 
 
@@ -50,3 +43,9 @@ def is_ready(entry_point: Any, *arguments: object) -> bool:
     cache = entry_point._cache
     is_stored = isinstance(cache, KernelCache) and cache.holds(signature, entry_point.targetctx)
     return is_stored or signature in entry_point.overloads
+
+
+def add_demand(entry_point: Any, count: int, *arguments: object) -> int:
+    """Count work that was done the slow way for want of this kernel. Returns all processes' total, if it is known."""
+    signature, cache = tuple(map(entry_point.typeof_pyval, arguments)), entry_point._cache
+    return cache.add_demand(signature, entry_point.targetctx, count) if isinstance(cache, KernelCache) else 0
