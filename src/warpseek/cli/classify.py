@@ -11,7 +11,7 @@ from ..inputs.names import counted
 from .messages import note
 from .options import add_comparison, add_progress, add_threads, comparison, count
 from .output import table_lines, write_rows
-from .reading import FLAGS, given_options
+from .reading import FLAGS, add_fill, given_options
 
 EXAMPLES = """\
 warpseek classify GunPoint_TRAIN.tsv GunPoint_TEST.tsv --window auto
@@ -37,7 +37,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_progress(parser)
     add_comparison(parser, learning=True)
     group = parser.add_argument_group("how files are read")
-    group.add_argument("--fill", choices=("linear",), help="fill in missing values inside a series")
+    add_fill(group)
     for flag in ("header", "no-header", "decimal", "encoding"):
         group.add_argument(f"--{flag}", **FLAGS[flag])
 

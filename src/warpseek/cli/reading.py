@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from .options import count
+from .options import Group, count, duration, fill
 
 if TYPE_CHECKING:
     from ..sources.recording import Recording
@@ -31,7 +31,7 @@ FLAGS: dict[str, dict[str, Any]] = {
     "part": {"metavar": "NAME", "help": "the Excel sheet, HDF5 dataset, MATLAB variable or FASTA record"},
     "input-format": {
         "metavar": "NAME",
-        "help": "text, numbers, parquet, excel, npy, raw, audio, wfdb, edf, hdf5, matlab or fasta",
+        "help": "text, numbers, parquet, excel, npy, raw, audio, wfdb, edf, hdf5, netcdf, matlab or fasta",
     },
     "delimiter": {"metavar": "C", "help": "what separates a table's cells: a character, tab or space"},
     "decimal": {"metavar": "C", "help": "the decimal mark: . or ,"},
@@ -62,18 +62,45 @@ def add_reading(parser: argparse.ArgumentParser, *, query: bool = False) -> None
         if query:
             twin: dict[str, Any] = {**settings, "dest": f"query_{_DESTS[flag]}", "help": argparse.SUPPRESS}
             group.add_argument(f"--query-{flag}", **twin)
+    add_fill(group)
+    about = "put the samples on an even grid with this step, such as 30min"
+    group.add_argument(
+        "--resample",
+        type=(lambda text: text if text == "query" else duration(text)) if query else duration,
+        metavar="STEP",
+        help=about + "; query brings the query to the recording's rate" * query,
+    )
+
+
+def add_fill(group: Group) -> None:
+    about = "interpolate gaps of up to so many samples (3) or so long (2h); linear fills any"
+    group.add_argument("--fill", type=fill, metavar="LIMIT", help=about)
 
 
 def open_series(path: str, args: argparse.Namespace) -> "Recording":
     """All of a file's channels: the library applies --columns, since it depends on both sides of a comparison."""
-    return _open(path, given_options(args) | {"columns": None})
+    return prepare(_open(path, given_options(args) | {"columns": None}), args)
 
 
 def open_query(path: str, args: argparse.Namespace, *, beside: str) -> "Recording":
     options = given_options(args) | {"columns": None}
     if Path(path).suffix.lower() != Path(beside).suffix.lower():
         options = {keyword: value for keyword, value in options.items() if keyword not in _PARTICULAR}
-    return _open(path, options | given_options(args, "query_"))
+    return prepare(_open(path, options | given_options(args, "query_")), args, is_query=True)
+
+
+def prepare(recording: "Recording", args: argparse.Namespace, *, is_query: bool = False) -> "Recording":
+    """The recording resampled and filled, as far as the flags ask, and counting its gaps for the summary."""
+    from ..inputs.pauses import as_max_gap
+
+    max_gap = getattr(args, "max_gap", "auto")
+    is_on_grid = is_query and not (recording.rate or recording.has_times)  # As the library takes such a query to be.
+    if args.resample not in (None, "query") and not is_on_grid:
+        recording, max_gap = recording.resample(args.resample, max_gap=max_gap), None
+    if args.fill is not None:
+        recording = recording.fill(args.fill, max_gap=max_gap)
+    recording.count_gaps(as_max_gap(max_gap))
+    return recording
 
 
 def require_one_stream(paths: list[str]) -> None:
@@ -88,6 +115,4 @@ def given_options(args: argparse.Namespace, prefix: str = "") -> dict[str, Any]:
 def _open(path: str, options: dict[str, Any]) -> "Recording":
     from ..sources.recording import read_series
 
-    recording = read_series(path, format=options.pop("input_format", None), **options)
-    recording.count_gaps()
-    return recording
+    return read_series(path, format=options.pop("input_format", None), **options)

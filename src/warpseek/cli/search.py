@@ -144,7 +144,9 @@ def search_options(args: argparse.Namespace) -> dict[str, Any]:
     # Files are transposed, filled and resampled as they are opened, and spans are located first.
     names = {field.name for field in fields(SearchOptions)} - {"channels_first", "fill", "resample", "ignore"}
     options = {name: value for name, value in vars(args).items() if name in names}
-    return options | ({"resample": "query"} if getattr(args, "resample", None) == "query" else {})
+    if args.resample == "query":
+        return options | {"resample": "query"}
+    return options | ({"max_gap": None} if args.resample else {})  # On a grid, each pause has become a gap.
 
 
 def _remark(names: list[str], results: list["Matches"], seconds: float | None) -> None:

@@ -11,6 +11,7 @@ from ..inputs.arrays import Doubles, as_series
 from ..inputs.options import RAW, Window, as_radius
 from ..kernels import bounds
 from ..measures import DTW
+from ..sources.collections import as_arrays
 from .pair import are_plain, checked_pair, have_clear_layout
 from .pair_solver import pairs_of
 
@@ -58,6 +59,7 @@ def _bound(
         found = bound(x, y, radius) if x.ndim == 2 else bound(x[:, None], y[:, None], radius)
         if found < math.inf and (found > _ORDINARY or abs(x.item(0)) > _ORDINARY):  # A gap gives NaN.
             return found
+    x, y, window = as_arrays(x, y, window, channels_first)
     x, y, radius = checked_pair(x, y, _DTW, window, channels_first)
     (pair,) = pairs_of(x, y, _DTW, radius, RAW)
     found = bound(x, y, radius)

@@ -25,6 +25,14 @@ class DerivedSource(Source):
         self.seekable, self.repeatable, self.sequential = inner.seekable, inner.repeatable, inner.sequential
         self._is_read_through = False
 
+    @property
+    def remarks(self) -> list[str]:
+        """What was done to the samples, in order, for a recording's summary."""
+        return [*getattr(self.inner, "remarks", ()), self._remark()]
+
+    @abstractmethod
+    def _remark(self) -> str: ...
+
     @abstractmethod
     def marked_chunks(self) -> Iterator[Marked]:
         """Every sample in order, from one pass over `inner`."""

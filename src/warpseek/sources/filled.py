@@ -7,7 +7,8 @@ import numpy as np
 
 from ..inputs.arrays import Integers
 from ..inputs.durations import Duration
-from ..inputs.filling import NO_PAUSES, Anchors, Filler, interpolate
+from ..inputs.filling import NO_LIMIT, NO_PAUSES, Anchors, Filler, interpolate
+from ..inputs.names import counted
 from ..inputs.pauses import MaxGap
 from ..inputs.sources import CHUNK_VALUES, Chunk, Source
 from .derived import DerivedSource, Marked, mark_pauses
@@ -27,6 +28,9 @@ class FilledSource(DerivedSource):
     def __init__(self, inner: Source, limit: int | Duration, max_gap: MaxGap = "auto") -> None:
         super().__init__(inner, in_samples(limit, "fill", [inner]), max_gap)
         self.length = inner.length
+
+    def _remark(self) -> str:
+        return "filled" if self.setting == NO_LIMIT else f"gaps of up to {counted(self.setting, 'sample')} filled"
 
     def marked_chunks(self) -> Iterator[Marked]:
         filler, pauses, position = Filler(self.setting, self.channel_count), NO_PAUSES, 0

@@ -15,8 +15,10 @@ from ..files.formats import FORMATS, identify, locate
 from ..files.options import Options, checked
 from ..files.reader import Fault, blame
 from ..inputs.columns import Columns, is_index_name, is_time_name
+from ..inputs.durations import Duration
 from ..inputs.errors import Option
-from ..inputs.pauses import MaxGap
+from ..inputs.filling import Fill, as_fill
+from ..inputs.pauses import GivenMaxGap, MaxGap, as_max_gap, require_same_unit
 from ..inputs.sources import Chunk, Reordered, Source
 from .file import FileSource
 from .summary import Summary
@@ -146,6 +148,33 @@ class Recording(Source):
         narrowed._summary = self._summary
         return narrowed
 
+    def fill(self, limit: Fill = "linear", *, max_gap: GivenMaxGap = "auto") -> "Recording":
+        """A lazy recording in which each channel's short gaps are interpolated. Positions stay as they are.
+
+        Args:
+            limit: The longest gap to fill, in samples or as a duration, or "linear" for no limit.
+            max_gap: What counts as a pause, as in `search`. A gap at a pause or at either end stays a gap.
+        """
+        from .filled import FilledSource
+
+        return Recording(FilledSource(self.source, as_fill(limit), self._as_max_gap(max_gap)), self.origin)
+
+    def resample(self, step: Duration, *, max_gap: GivenMaxGap = "auto") -> "Recording":
+        """A lazy recording on an even grid, in which positions then count.
+
+        Args:
+            step: The grid's step, such as "30min". Denser samples are averaged, and sparser ones interpolated.
+            max_gap: What counts as a pause, as in `search`. Pauses become gaps.
+        """
+        from .rates import as_step
+        from .resampled import ResampledSource
+
+        return Recording(ResampledSource(self.source, as_step(step), self._as_max_gap(max_gap)), self.origin)
+
+    def _as_max_gap(self, max_gap: GivenMaxGap) -> MaxGap:
+        require_same_unit(max_gap, self.has_other_units, self.name)
+        return as_max_gap(max_gap)
+
     def chunks(self) -> Iterator[Chunk]:
         start = 0
         try:
@@ -240,6 +269,7 @@ class Recording(Source):
             name for name, role in aside.items() if not (role == "text" or is_time_name(name) or is_index_name(name))
         ]
         remarks = [f"{repr(name) if self.channels else name} taken as {aside[name]}" for name in judged[:3]]
+        remarks += getattr(self.source, "remarks", ())
         if self.origin.findings.in_order is False:
             remarks.append("sorted by time (positions count in that order)")
         return self._summary.line(remarks)

@@ -145,6 +145,9 @@ class ResampledSource(DerivedSource):
             assert last is not None
             self.length = self._require_samples(math.floor(self._grid.places(last)[0]) + 1)
 
+    def _remark(self) -> str:
+        return f"resampled every {spell_seconds(self.setting)} (positions count on that grid)"
+
     def _refusal(self, *cause: str | Option) -> OptionError:
         return OptionError(Option("resample", spell_seconds(self.setting)), f" cannot be done: {self.name} ", *cause)
 
