@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from faults.interrupts import interrupted
 
 from warpseek.files import output
 from warpseek.inputs.errors import Option
@@ -74,26 +75,8 @@ def test_a_full_disk_is_named_and_leaves_the_old_file():
 
 
 def test_an_interrupt_at_any_line_leaves_the_old_file_or_the_new():
-    def interrupt_at(stop):
-        lines = iter(range(10**6))
-
-        def trace(frame, event, _):
-            if event == "line" and next(lines) == stop:
-                raise KeyboardInterrupt
-            return trace if frame.f_code.co_filename in (output.__file__, __file__) else None
-
-        before = sys.gettrace()
-        sys.settrace(trace)
-        try:
-            write_new()
-        except KeyboardInterrupt:
-            return True
-        finally:
-            sys.settrace(before)
-        return False
-
     seen, stop = set(), 0
-    while Path("out").write_bytes(b"old") and interrupt_at(stop):
+    while Path("out").write_bytes(b"old") and interrupted(lambda: [write_new()], stop) is None:
         seen.add(Path("out").read_bytes())
         assert len(list(Path().iterdir())) <= 2
         stop += 1

@@ -1,32 +1,10 @@
-import itertools
 import pickle
-import sys
 
 import numpy as np
 import pytest
+from faults.interrupts import interrupted
 
 import warpseek as ws
-
-
-def interrupted(call, line):
-    """Make a call with a Ctrl-C before that line of ours. Returns its result, or None if the Ctrl-C came."""
-    lines = itertools.count()
-
-    def trace(frame, event, argument):
-        if "warpseek" not in frame.f_globals.get("__name__", ""):
-            return None
-        if event == "line" and next(lines) == line:
-            raise KeyboardInterrupt
-        return trace
-
-    before = sys.gettrace()
-    sys.settrace(trace)
-    try:
-        return call()
-    except KeyboardInterrupt:
-        return None
-    finally:
-        sys.settrace(before)
 
 
 @pytest.mark.parametrize(("size", "timed"), [(3, False), (150, False), (150, True), (20_000, True)])

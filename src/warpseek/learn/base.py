@@ -42,6 +42,7 @@ class SeriesEstimator(BaseEstimator):
 
     def _begin_fit(self, cases: Collection) -> None:
         """Forget any earlier fit, and note the channels that later cases must have."""
+        vars(self).pop(self._fitted_last, None)
         for name in [name for name in vars(self) if name.endswith("_") and not name.startswith("_")]:
             delattr(self, name)  # If this fit fails or is interrupted, no mix of two models may remain.
         self.n_channels_, self._channel_names = cases.channels, cases.labels
