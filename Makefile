@@ -7,7 +7,7 @@ BIN := $(VENV)/bin
 # Each "name>=version" that pyproject.toml declares below [project], as "name==version".
 LOWEST = $(shell sed -n '/^\[project\]/,$$p' pyproject.toml | grep -oE '"[a-z][^"]*>=[0-9.]+"' | sed 's/>=/==/')
 
-.PHONY: demo test test-newest test-lowest test-once lint bench report
+.PHONY: demo test test-newest test-lowest test-once lint docs bench report
 
 demo: $(VENV)/product
 	$(BIN)/warpseek demo
@@ -32,6 +32,10 @@ lint: $(VENV)/dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+docs: $(VENV)/docs
+	$(BIN)/sphinx-build --quiet --fail-on-warning --keep-going --conf-dir docs --doctree-dir build/doctrees . build/site
+	cp build/site/README.html build/site/index.html
+
 # For example: make bench ARGS="search --quick"
 bench: $(VENV)/dev
 	$(BIN)/python -m bench $(ARGS)
@@ -44,6 +48,10 @@ $(BIN)/pip:
 
 $(VENV)/product: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+$(VENV)/docs: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable ".[docs]"
 	touch $@
 
 $(VENV)/dev: pyproject.toml | $(BIN)/pip
