@@ -32,8 +32,8 @@ def write_table_with_a_late_row(monkeypatch):
     Path("x.csv").write_text("time,x\n" + "".join(rows))
 
 
-def lines_of(call):
-    return random.Random(0).choices(range(count_lines(call)), k=TRIES)
+def lines_of(call, within="warpseek"):
+    return random.Random(0).choices(range(count_lines(call, within)), k=TRIES)
 
 
 @pytest.mark.parametrize("series", [lambda: SERIES, lambda: iter(np.split(SERIES, 6)), lambda: "x.csv"])
@@ -55,10 +55,11 @@ def test_a_search_resumes_from_wherever_it_was_stopped(series, monkeypatch):
         return search()
 
     expected = afresh()
-    for line in lines_of(afresh):
-        interrupted(afresh, line)
+    within = "warpseek.subsequence", "warpseek.files.output"  # Most other lines only parse the table.
+    for line in lines_of(afresh, within):
+        interrupted(afresh, line, within)
         saved.add(path.exists() and path.read_bytes())
-        interrupted(search, line // 2)
+        interrupted(search, line // 2, within)
         assert search() == expected
     assert len(saved) > 3
     assert sorted(map(str, Path().iterdir())) == ["progress", "x.csv"]
