@@ -11,7 +11,13 @@ GENERATED_POINTS = 2_000_000
 QUICK_POINTS = 200_000
 CHUNK = 1 << 20
 ECG_RECORDS = (100, 106, 119, 200, 233)
-FILES = {"EEG": "long/eeg/S001R03.edf", "speech": "long/speech/digits.wav", "DNA": "long/dna/ecoli.fna.gz"}
+FILES = {
+    "EEG": "long/eeg/S001R03.edf",
+    "speech": "long/speech/digits.wav",
+    "DNA": "long/dna/ecoli.fna.gz",
+    "ECG at 90 Hz": "long/mitdb90/210.hea",
+    "power demand": "long/sensors/PJME_hourly.csv.gz",
+}
 
 
 def power(count):
@@ -41,6 +47,10 @@ def _one_channel(bench, name):
     if name in ("random walk", "noise"):
         steps = bench.rng(name).normal(size=GENERATED_POINTS * 10 // 9)
         return steps if name == "noise" else steps.cumsum()
+    if name in ("steps", "spikes"):  # Faint noise, with a large change about once in 200 samples.
+        noise, sizes = bench.rng(name).normal(size=(2, GENERATED_POINTS // 2))
+        changes = sizes * (bench.rng(name, "places").random(len(sizes)) < 0.005)
+        return 0.02 * noise + (changes.cumsum() if name == "steps" else changes)
     values = read(bench, ecg_file(bench), [0]) if name == "ECG" else read(bench, FILES[name])
     return None if values is None else values.T.ravel()  # The EEG's channels go end to end.
 

@@ -39,7 +39,9 @@ def planted_walk(query, seed, points, costs):
 
 def scan(query, seed, points):
     import warpseek as ws
+    from warpseek.subsequence.filter_choice import compile_filter
 
+    compile_filter()
     ws.search(query, planted_walk(query, seed, 100_000, []), threads=1)
     costs, start = [], time.perf_counter()
     matches = ws.search(query, planted_walk(query, seed, points, costs), threads=1)

@@ -15,7 +15,7 @@ SIGNALS = ("random walk", "ECG", "EEG", "speech", "DNA", "noise")
 LENGTHS = (16, 64, 128, 512, 1024, 4096)
 PERCENTS = (1, 5, 10, 20)
 PEER_LIMIT_SECONDS = 20
-SHORTENED_SECONDS = {True: 15, False: 3}  # In the core grid and outside it, where there are five times as many.
+SHORTENED_SECONDS = {True: 5, False: 1}  # In the core grid and outside it, where there are five times as many.
 
 DTW = Target("DTW against `ucrdtw`, full grid", at_least=40)
 DTW_WORST = Target("DTW against `ucrdtw`, worst case of the full grid", at_least=10, summary="worst")
@@ -23,10 +23,11 @@ DTW_CORE = Target("DTW against `ucrdtw`, core grid", at_least=20)
 DTW_WHOLE = Target("DTW against `ucrdtw`, the cases of the full grid that were not shortened")
 EUCLIDEAN = Target("Euclidean against `ucrdtw` at radius 0, full grid", at_least=45)
 EUCLIDEAN_CORE = Target("Euclidean against `ucrdtw` at radius 0, core grid", at_least=25)
-GENERIC = Target("DTW against `ucrdtw`, compiled for a generic CPU", at_least=5)
+GENERIC = Target("DTW against `ucrdtw`, 5% windows, compiled for a generic CPU", at_least=5)
 TOP_TEN = Target("Time of `k=10` over `k=1`", at_most=2)
 TOP_HUNDRED = Target("`k=100` against `ucrdtw` finding one match", at_least=5)
 THOUSAND = Target("`max_distance` giving 1,000 matches against `ucrdtw` finding one", at_least=5)
+THOUSAND_WORST = Target("The worst of those cases of 1,000 matches", at_least=3, summary="worst")
 DTYPES = {dtype: Target(f"Time of {dtype} input over float64", at_most=1) for dtype in ("float32", "int16")}
 NORMALIZE = {
     "center": Target('Time of `normalize="center"` over the default', at_most=1),
@@ -93,7 +94,7 @@ def best_match(bench, job, signal, in_core):
     timings = {cpu: time_checked(bench, job, cpu) for cpu in bench.cpus}
     for ours in timings.values():
         bench.ratio(targets, job.name, job.peer, ours, signal=signal, length=len(job.query), whole=job.is_whole)
-    if bench.generic and job.percent:
+    if bench.generic and job.percent == 5:
         bench.ratio(GENERIC, job.name, job.peer, time_checked(bench, job, "generic"))
     return timings
 
@@ -115,12 +116,14 @@ def many_matches(bench, job):
         for cpu in bench.cpus:
             ours = time_checked(bench, job, cpu, max_distance=limit)
             bench.check(len(ours.answer) >= 1000, f"{job.name}: max_distance found fewer matches than k")
-            bench.ratio(THOUSAND, f"{job.name}, {len(ours.answer):,} matches", job.peer, ours)
+            bench.ratio([THOUSAND, THOUSAND_WORST], f"{job.name}, {len(ours.answer):,} matches", job.peer, ours)
 
 
 def other_inputs(bench, job, cpu, default):
     for setting, target in NORMALIZE.items():
         bench.ratio(target, f"{job.name}, normalize={setting}", time_ours(bench, job, cpu, normalize=setting), default)
+    if len(job.query) != 128:  # The dtype matters only to reading the samples, which is the same for any query.
+        return
     # Whole numbers that every dtype holds exactly, so that each does the same search.
     whole = job._replace(series=np.round(job.series * (32767 / np.abs(job.series).max())))
     jobs = (whole._replace(series=whole.series.astype(dtype)) for dtype in ("float64", *DTYPES))

@@ -1,5 +1,7 @@
 """Tiny and long series, and two threads."""
 
+import time
+
 import numpy as np
 
 from bench.environments import CORES
@@ -8,8 +10,11 @@ from bench.sides import check_against_ucr, our_profile, our_search, our_walk_sea
 from bench.signals import cut_query, power, recordings, walk, walk_query, walk_seed
 
 TINY = Target("A search of 1,000 points, checks included, against `ucrdtw`", at_least=1)
-SUM = Target("Time of searching a long random walk over that of `numpy.sum`", at_most=7)
+SUM = Target("Time of searching a long random walk over that of `numpy.sum`", at_most=3)
 THREADS = Target("Two threads against one", at_least=1.7)
+SERIAL = Target(
+    "Share of an easy search's time outside the kernels, which one thread at a time can run", at_most=1, unit="%"
+)
 LINEAR = Target("Time for ten times the points", at_most=12, summary="worst")
 
 
@@ -63,6 +68,36 @@ def threads(bench):
         bench.ratio(THREADS, name, one, two)
 
 
+def serial_share(query, seed, points, threads):
+    """All the CPU time that is not spent in the filter's kernels is taken to hold the GIL."""
+    from warpseek.subsequence.cpu_filter import filter as cpu_filter
+    from warpseek.subsequence.filter_choice import compile_filter
+
+    def timed(kernel):
+        def call(*arguments):
+            began = time.thread_time()
+            answer = kernel(*arguments)
+            in_kernels.append(time.thread_time() - began)
+            return answer
+
+        return call
+
+    compile_filter()
+    search, shares = our_walk_search(query, seed, points, threads=threads), []
+    search()
+    cpu_filter.scan_tiles, cpu_filter.refine = timed(cpu_filter.scan_tiles), timed(cpu_filter.refine)
+    for _ in range(5):
+        in_kernels, began = [], time.process_time()
+        search()
+        shares.append(1 - sum(in_kernels) / (time.process_time() - began))
+    return 100 * np.median(shares)
+
+
+def serial(bench, points):
+    share = bench.call(serial_share, walk_query(bench), walk_seed(bench), points, 2, cores=2, fresh=True)
+    bench.record(SERIAL, f"random walk of {power(points)} points, query of 128, two threads", share)
+
+
 def linear(bench, points):
     """Both sizes are beyond the caches, which would otherwise be what is measured."""
     query, seed = walk_query(bench), walk_seed(bench)
@@ -85,4 +120,5 @@ def run(bench):
     tiny(bench)
     long_walk(bench, 10**7 if bench.quick else 10**8)
     threads(bench)
+    serial(bench, 10**7 if bench.quick else 10**8)
     linear(bench, 10**6 if bench.quick else 10**8)

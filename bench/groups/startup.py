@@ -16,7 +16,6 @@ from bench.signals import scratch_folder, walk_query
 
 SMALL = Target("Time of a small `warpseek search` over a script that calls one cached Numba function", at_most=1.3)
 HELP = Target("Time of `warpseek --help` over that script", at_most=0.5)
-COMPILING = Target("Compiling, in the first search after installing", at_most=15, unit="s")
 INTERRUPT = Target("From Ctrl-C to the command's exit", at_most=0.5, summary="worst", unit="s")
 
 WARPSEEK = [sys.executable, "-m", "warpseek"]
@@ -67,9 +66,6 @@ def starting(bench, folder):
     searches = [[*WARPSEEK, "search", folder / f"query.{kind}", folder / f"series.{kind}"] for kind in ("npy", "csv")]
     commands = [[sys.executable, folder / "script.py"], [*WARPSEEK, "--help"], *searches]
     script, usage, binary, text = bench.call(warm_timings, commands, 3 if bench.quick else 9)
-    cold = bench.call(process_seconds, searches[0], NUMBA_CACHE_DIR=str(folder / "empty"))
-    kernels = len(list((folder / "empty").rglob("*.nbc")))
-    bench.record(COMPILING, "a DTW search of a `.npy` file", cold - binary.seconds, note=f"{kernels} kernels")
     bench.ratio(SMALL, "10,000 points in a `.npy` file", binary, script)
     bench.ratio(SMALL, "10,000 points in a CSV file", text, script)
     bench.ratio(HELP, "`warpseek --help`", usage, script)
@@ -95,6 +91,7 @@ def stopping(bench, folder):
 
 
 def run(bench):
+    bench.call(process_seconds, [*WARPSEEK, "compile", "search"])
     with scratch_folder() as folder:
         starting(bench, Path(folder))
         stopping(bench, Path(folder))

@@ -23,6 +23,8 @@ def new_process(monkeypatch):
 @pytest.fixture
 def empty_cache(monkeypatch, new_process):
     monkeypatch.setattr(CpuFilter, "is_compiled", lambda channels: False)
+    demands = []
+    monkeypatch.setattr(CpuFilter, "add_demand", lambda channels, count: demands.append(count) or sum(demands))
 
 
 def is_filtered(series=SERIES):
@@ -38,6 +40,20 @@ def test_a_compiled_filter_is_used_at_once(new_process):
 
 def test_it_is_compiled_once_the_process_has_judged_enough(empty_cache):
     assert [is_filtered() for _ in range(4)] == [False, False, True, True]
+
+
+def test_earlier_processes_count_too(empty_cache, monkeypatch):
+    monkeypatch.setattr(filter_choice, "DEMAND_CELLS", CELLS // 10)
+    outcomes = []
+    for _ in range(4):
+        monkeypatch.setattr(FilterChoice, "_unfiltered_cells", 0)
+        outcomes.append(is_filtered())
+    assert outcomes == [False, False, True, True]
+
+
+def test_a_long_search_has_it_from_its_first_block(empty_cache):
+    stats = ws.search(QUERY, dict.fromkeys("abc", SERIES), threads=1).stats
+    assert stats.judged < len(SERIES) // 2
 
 
 def test_a_profile_never_compiles_it(empty_cache, monkeypatch):

@@ -26,6 +26,7 @@ def run(args: argparse.Namespace) -> None:
     from .. import search
     from ..inputs.options import as_count, as_threads
     from ..inputs.planted import plant_patterns
+    from ..subsequence.filter_choice import compile_filter
 
     if args.plot:
         check_figure(args.plot)
@@ -33,7 +34,8 @@ def run(args: argparse.Namespace) -> None:
     print(f"A random walk of {LENGTH:,} samples hides {COPIES} copies of a pattern of {len(query)} samples.")
     print("Each is warped in time, rescaled and noisy.\n", flush=True)
 
-    search(query, series[: 100 * len(query)], k=COPIES)  # Loading or compiling the kernels is not part of searching.
+    compile_filter()  # Loading or compiling the kernels is not part of searching.
+    search(query, series[: 100 * len(query)], k=COPIES)
     began = time.perf_counter()
     matches = search(query, series, k=COPIES, threads=args.threads)
     seconds = time.perf_counter() - began

@@ -21,6 +21,7 @@ COMMANDS = {
     "distance": "measure how far apart two series are",
     "align": "show how one series warps onto another",
     "classify": "classify labelled series by their nearest neighbours",
+    "compile": "compile for this CPU now, so that no later run has to wait",
     "ucr-dtw": "stand in for the UCR Suite's UCR_DTW program",
     "ucr-ed": "stand in for the UCR Suite's UCR_ED program",
     "reproduce": "run the experiments of the two papers behind warpseek",

@@ -93,6 +93,14 @@ class KernelCache(NullCache):
             entry.write_bytes(_checksum(entry, body) + body)
 
 
+def require_folder() -> Path:
+    """The folder that holds the entries, for a caller whose whole purpose is to fill it."""
+    try:
+        return _locate_folder()
+    except RuntimeError:
+        raise OSError("No folder for compiled code is writable. Set NUMBA_CACHE_DIR to one that is.") from None
+
+
 def _checksum(entry: Path, body: bytes) -> bytes:
     return hashlib.sha256(entry.name.encode() + body).digest()
 

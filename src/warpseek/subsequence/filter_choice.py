@@ -1,7 +1,8 @@
 """Choosing a scanner's filter.
 
 The CPU filter makes a search tens of times faster, but takes some seconds to compile, in which the judge alone can get
-through millions of windows. So it is used whenever it is already compiled, and compiled only once that will pay.
+through millions of windows. So it is used whenever it is already compiled. It is compiled for a search that would
+take longer without it, or once smaller searches, in this process or earlier ones, have together taken that long.
 """
 
 from typing import ClassVar
@@ -18,8 +19,10 @@ from .plan import Plan
 
 PREPARING_CELLS = 1 << 20
 """The judge fills about so many cells of DTW in the time that it takes to prepare the CPU filter for a search."""
-COMPILING_CELLS = 10**11
+COMPILING_CELLS = 6 * 10**10
 """And so many in the time that it takes to compile it."""
+DEMAND_CELLS = 10**9
+"""The unit in which processes tell later ones how much they judged for want of the filter."""
 
 
 class FilterChoice:
@@ -56,8 +59,12 @@ class FilterChoice:
             return True
         if not can_discard:
             return False
-        FilterChoice._unfiltered_cells += cells
-        return max(self._unfiltered_cells, self._expected_cells) >= COMPILING_CELLS
+        before = self._unfiltered_cells
+        FilterChoice._unfiltered_cells = after = before + cells
+        if max(after, self._expected_cells) >= COMPILING_CELLS:
+            return True
+        units = after // DEMAND_CELLS - before // DEMAND_CELLS
+        return units > 0 and CpuFilter.add_demand(channels, units) * DEMAND_CELLS >= COMPILING_CELLS
 
 
 def compile_filter(channels: int = 1) -> None:

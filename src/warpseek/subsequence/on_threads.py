@@ -61,10 +61,11 @@ def scan_on_threads(
     job: Job, blocks: Iterable[Block], thresholds: Doubles, threads: int
 ) -> Generator[Report, None, None]:
     scanners: dict[int, RankingScanner] = {}
+    known_windows = sum(source.length or 0 for source in job.sources)
 
     def scan(block: Block) -> Iterator[Report]:
         if (thread := threading.get_ident()) not in scanners:
-            scanners[thread] = make_scanner(job.plan)
+            scanners[thread] = make_scanner(job.plan, known_windows // threads)
         return scan_block(scanners[thread], block, thresholds)
 
     if len(job.sources) > 1 and sum(source.length or math.inf for source in job.sources) <= least_block(job):

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ...compare.tables import normalized
 from ...inputs.arrays import Doubles, Integers
 from ...inputs.memory import require_memory
-from ...kernels.jit import is_ready
+from ...kernels.jit import add_demand, is_ready
 from ...kernels.strips import STRIP
 from ...kernels.structs import Allocation
 from ...kernels.window_filter import state
@@ -69,6 +69,11 @@ class CpuFilter:
         return is_ready(refine, 0, thresholds, channels if channels > 1 else None) and is_ready(
             scan_tiles, 0, 0, 0, 0, 0, NO_SKIPS, thresholds, 0
         )
+
+    @staticmethod
+    def add_demand(channels: int, count: int) -> int:
+        """Add to the count, kept on disk, of work that was done without the filter, and return that count."""
+        return add_demand(refine, count, 0, np.empty(0), channels if channels > 1 else None)
 
     def _allocate(self, channels: int, radius: int, tile_windows: int, setting: Setting, is_dtw: bool) -> Allocation:
         tile, count, longest = setting.tile_size, len(self._queries), self._longest
