@@ -15,18 +15,25 @@ _HOMES = {
     "DDTW": "measures",
     "DTW": "measures",
     "Described": "measures",
+    "ERP": "measures",
+    "Itakura": "measures",
     "KMeans": "learn.kmeans",
     "KNeighborsClassifier": "learn.knn_classifier",
     "KNeighborsRegressor": "learn.knn_regressor",
+    "LCSS": "measures",
     "LDML": "learn.ldml",
     "LMNN": "learn.lmnn",
     "MDC": "measures",
+    "MSM": "measures",
     "Match": "subsequence.matches",
     "Matches": "subsequence.matches",
     "Monitor": "subsequence.monitor",
     "NearestNeighbors": "learn.nearest_neighbors",
     "Recording": "sources.recording",
+    "TWE": "measures",
+    "WDTW": "measures",
     "align": "compare.alignment",
+    "align_costs": "compare.costs",
     "average": "learn.averaging",
     "distance": "compare.pair",
     "distance_profile": "subsequence.profile",
@@ -47,6 +54,7 @@ if TYPE_CHECKING:
     from .compare.bounds import envelope as envelope
     from .compare.bounds import lb_keogh as lb_keogh
     from .compare.bounds import lb_kim as lb_kim
+    from .compare.costs import align_costs as align_costs
     from .compare.pair import distance as distance
     from .compare.pairwise import pairwise as pairwise
     from .files.datasets import read_dataset as read_dataset
@@ -59,8 +67,14 @@ if TYPE_CHECKING:
     from .learn.nearest_neighbors import NearestNeighbors as NearestNeighbors
     from .measures import DDTW as DDTW
     from .measures import DTW as DTW
+    from .measures import ERP as ERP
+    from .measures import LCSS as LCSS
     from .measures import MDC as MDC
+    from .measures import MSM as MSM
+    from .measures import TWE as TWE
+    from .measures import WDTW as WDTW
     from .measures import Described as Described
+    from .measures import Itakura as Itakura
     from .sources.recording import Recording as Recording
     from .sources.recording import read_series as read_series
     from .subsequence.api import search as search

@@ -36,6 +36,7 @@ MOVED: dict[str, str | None] = {
     "inputs.streams": "sources.joined",
     "learn.classifier": "learn.knn_classifier",
     "learn.classifier._Memory": None,
+    "measures.family": "measures",
     "subsequence.searching": "subsequence.api",
 }
 

@@ -35,7 +35,7 @@ def test_help_names_the_librarys_measures_and_formats(run):
     from warpseek.files.formats import FORMATS
     from warpseek.measures import NAMES
 
-    assert set(options.PAIR_MEASURES) == set(NAMES)
+    assert set(options.MEASURES) == set(NAMES)
     assert all(name in reading.FLAGS["input-format"]["help"] for name in FORMATS)
 
 

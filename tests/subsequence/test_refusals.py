@@ -45,8 +45,6 @@ Q, T = [1, 3, 2, 5], np.arange(20.0) % 7
         ({"exclusion": 0}, ValueError, "exclusion must be at least 1"),
         ({"threads": 0}, ValueError, "threads must be at least 1"),
         ({"normalize": "z"}, ValueError, "normalize must be"),
-        ({"measure": "ddtw"}, ValueError, "in a search"),
-        ({"measure": ws.MDC(score="descriptors")}, ValueError, "scored on values"),
         ({"measure": "mdc", "query": [1, 2]}, ValueError, "query is too short"),
         ({"ignore": (5, 2)}, ValueError, r"start < stop, but holds \(5, 2\)"),
         ({"ignore": [(1.5, 3)]}, TypeError, "pairs of sample positions"),

@@ -2,6 +2,7 @@
 is paired with which of B, counting from 0."""
 
 import argparse
+import dataclasses
 
 from .options import add_format, add_plot, comparison
 from .output import check_figure, save_figure, write_rows
@@ -9,19 +10,23 @@ from .pairs import add_pair, load_pair, open_pair
 
 EXAMPLES = """\
 warpseek align monday.csv tuesday.csv --plot warp.png
-warpseek align a.csv b.csv --measure mdc --format csv > path.csv"""
+warpseek align a.csv b.csv --measure mdc --format csv > path.csv
+warpseek align phrase.csv song.csv --relax y --plot warp.png --plot-costs"""
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("output")
     add_format(group)
     add_plot(group)
+    group.add_argument("--plot-costs", action="store_true", help="draw the accumulated costs behind the path")
     add_pair(parser)
 
 
 def run(args: argparse.Namespace) -> None:
     options, pair = comparison(args), open_pair(args)
     inputs = [path for recording in pair for path in recording.paths]
+    if args.plot_costs and not args.plot:
+        raise ValueError("--plot-costs needs --plot, to name the figure's file.")
     if args.plot:
         check_figure(args.plot, inputs)
     a, b, channels = load_pair(pair, args, options)
@@ -29,7 +34,10 @@ def run(args: argparse.Namespace) -> None:
 
     alignment = align(a, b, channels_first=False, **options)
     if args.plot:
-        figure = alignment.plot(names=(pair[0].name, pair[1].name), channels=channels)
+        from ..compare.times import times_of
+
+        timed = dataclasses.replace(alignment, _times=(times_of(pair[0], "A", False), times_of(pair[1], "B", False)))
+        figure = timed.plot(names=(pair[0].name, pair[1].name), channels=channels, costs=args.plot_costs)
         save_figure(figure, args.plot, inputs)
     path = dict(zip("ab", alignment.path.T.tolist(), strict=True))
     if args.format == "table":

@@ -1,5 +1,5 @@
-"""Print the distance between two series: the root of the summed squared
-differences, after warping one onto the other."""
+"""Print the distance between two series: by default, the root of the summed
+squared differences, after warping one onto the other."""
 
 import argparse
 
@@ -8,7 +8,8 @@ from .pairs import add_pair, load_pair, open_pair
 
 EXAMPLES = """\
 warpseek distance monday.csv tuesday.csv
-warpseek distance a.csv b.csv --measure mdc --context 10 --window 10% --normalize z"""
+warpseek distance a.csv b.csv --measure mdc --context 10 --window 10% --normalize z
+warpseek distance a.csv b.csv --cost cosine --diagonal 2 --window itakura"""
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -5,10 +5,9 @@ import contextlib
 import sys
 from typing import Any
 
+from .measures import MEASURES, add_settings, chosen_measure
 from .output import FORMATS
 
-PAIR_MEASURES = ("dtw", "euclidean", "dtw_independent", "ddtw", "mdc")
-SEARCH_MEASURES = ("dtw", "euclidean", "mdc")
 _NORMALIZE = {"z": True, "center": "center", "none": False, "true": True, "false": False}
 
 Group = argparse._ActionsContainer
@@ -36,8 +35,29 @@ def window(text: str) -> int | float | str | None:
     raise argparse.ArgumentTypeError(f"expected {expected}, but got {text!r}")
 
 
-def _learned_window(text: str) -> int | float | str | None:
-    return "auto" if text.lower() == "auto" else window(text)
+def _any_window(text: str) -> Any:
+    name, _, slope = text.lower().partition(":")
+    if name != "itakura":
+        return window(text)
+    from ..measures import Itakura
+
+    try:
+        return Itakura(float(slope or 2))
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"expected a slope from 1 up, as in itakura:1.5, but got {text!r}") from None
+
+
+def _learned_window(text: str) -> Any:
+    return "auto" if text.lower() == "auto" else _any_window(text)
+
+
+def _relax(text: str) -> int | tuple[int, ...] | str:
+    counts = [part.strip() for part in text.split(",")]
+    if len(counts) in (1, 4) and all(map(str.isdecimal, counts)):
+        return tuple(map(int, counts)) if len(counts) == 4 else int(counts[0])
+    if text.lower() == "y":
+        return "y"
+    raise argparse.ArgumentTypeError(f"expected samples (5), four numbers of them (0,0,5,5) or y, but got {text!r}")
 
 
 def _normalize(text: str) -> Any:
@@ -84,19 +104,19 @@ def fill(text: str) -> int | str:
 
 
 def add_comparison(parser: argparse.ArgumentParser, *, searching: bool = False, learning: bool = False) -> None:
-    """How two series are compared. Search has its own defaults, and only the measures that its bounds hold for."""
+    """How two series are compared. Search has its own defaults."""
     group = parser.add_argument_group("how series are compared")
-    measures = SEARCH_MEASURES if searching else PAIR_MEASURES
     group.add_argument(
-        "--measure", choices=measures, default="dtw", metavar="NAME", help=f"{', '.join(measures)} (default: dtw)"
+        "--measure", choices=MEASURES, default="dtw", metavar="NAME", help=f"{', '.join(MEASURES)} (default: dtw)"
     )
     group.add_argument(
         "--window",
-        type=_learned_window if learning else window,
+        type=_learned_window if learning else _any_window,
         default="5%" if searching else "none",
         metavar="W",
         help="how far time may warp: samples (6), a share of the length (5%%)"
-        + (" or none" if learning else ", a time (2h) or none")
+        + ("" if learning else ", a time (2h)")
+        + ", itakura[:SLOPE] or none"
         + ("; auto learns it" if learning else "")
         + " (default: %(default)s)",
     )
@@ -107,29 +127,20 @@ def add_comparison(parser: argparse.ArgumentParser, *, searching: bool = False, 
         metavar="HOW",
         help="z removes level and amplitude, center only level, none neither (default: %(default)s)",
     )
-    group.add_argument("--context", type=count, metavar="L", help="the samples that mdc looks at together (default: 5)")
     if not searching:
-        group.add_argument("--score", choices=("values", "descriptors"), help="what ddtw or mdc sums along its path")
-        group.add_argument("--guide", type=int, metavar="N", help="the one channel, from 0, that finds dtw's path")
+        group.add_argument(
+            "--relax",
+            type=_relax,
+            metavar="N",
+            help="samples that may go unmatched at each end (5), or at the start and end of the first series and of "
+            "the second (0,0,5,5); y matches the first to any stretch of the second",
+        )
+    add_settings(parser)
 
 
 def comparison(args: argparse.Namespace) -> dict[str, Any]:
-    return {"measure": _measure(args), "window": args.window, "normalize": args.normalize}
-
-
-def _measure(args: argparse.Namespace) -> Any:
-    takers = {"context": ("mdc",), "score": ("ddtw", "mdc"), "guide": ("dtw",)}
-    settings = {name: value for name in takers if (value := getattr(args, name, None)) is not None}
-    for name in settings:
-        if args.measure not in takers[name]:
-            raise ValueError(
-                f"--{name} needs --measure {' or '.join(takers[name])}, but the measure is {args.measure}."
-            )
-    if not settings:
-        return args.measure
-    from .. import measures
-
-    return getattr(measures, args.measure.upper())(**settings)
+    options = {"measure": chosen_measure(args), "window": args.window, "normalize": args.normalize}
+    return options if getattr(args, "relax", None) is None else options | {"relax": args.relax}
 
 
 def add_matching(group: Group, *, threshold_required: bool = False) -> None:

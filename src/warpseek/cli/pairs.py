@@ -30,6 +30,7 @@ def load_pair(
 
     A window in `options` that is a duration is replaced by its number of samples.
     """
+    from ..compare.pair import require_path
     from ..inputs.arrays import as_series
     from ..measures import as_measure
     from ..sources.durations import in_samples
@@ -43,10 +44,11 @@ def load_pair(
     options["window"] = in_samples(options["window"], "window", [a, b], least=0)
     x, y = (as_series(load_samples(side), side.name, False, padded=True) for side in (a, b))
     # The library checks these too, but knows the series only as x and y.
-    measure = as_measure(options["measure"])
+    measure = as_measure(options["measure"], options["window"], options.get("relax"))
     measure.require_length(len(x), a.name)
     measure.require_length(len(y), b.name)
     measure.require_comparable(len(x), a.name, len(y), b.name)
+    require_path(measure, len(x), a.name, len(y), b.name)
     for recording in pair:
         note(recording.summary())
     return x, y, a.channels or b.channels

@@ -12,7 +12,7 @@ from ..kernels.exact.listed import fill_listed
 from ..kernels.exact.matrices import Cases
 from ..kernels.exact.primitives import PAIRS
 from ..measures import Measure
-from .pair_solver import Pair, doubtful, within_range
+from .pair_solver import Pair, add_distances, doubtful
 from .tables import CALL_EFFORT, effort, new_workspace, normalized, tabulate
 
 Result = TypeVar("Result")
@@ -68,9 +68,7 @@ def listed_distances(
             pair = Pair(case_of(x, first), case_of(y, second), xs.form, int(min(x.radii[first], y.radii[second])))
             for found[place] in pair.progress():
                 yield
-        with np.errstate(over="ignore"):
-            total += found
-    within_range(total.max())
+        add_distances(total, found)
     return total
 
 

@@ -7,14 +7,17 @@ from typing import Any
 import numpy as np
 from numba import typeof
 
-from ..inputs.arrays import Doubles, as_series
+from ..inputs.arrays import Doubles, as_samples, as_series
 from ..inputs.durations import Duration
-from ..inputs.options import Normalize, Window, as_normalization
+from ..inputs.errors import Option, OptionError
+from ..inputs.options import RAW, Normalize, Window, as_normalization
 from ..kernels.exact.band import first_top
 from ..kernels.exact.pairs import straight_pair, sweep_pair
 from ..kernels.exact.primitives import CELLS
 from ..kernels.exact.workspace import workspace_size
-from ..measures import Measure, as_measure
+from ..measures import Measure, Relax, as_measure
+from ..measures.limits import has_path
+from ..measures.names import needs_search
 from ..sources.collections import as_arrays
 from .pair_solver import LEAST_DISTANCE, NO_MOVES, UNBROKEN_CELLS, pairs_of, total_distance
 from .tables import form_of, is_straight
@@ -29,33 +32,45 @@ def distance(
     *,
     measure: str | Measure = "dtw",
     window: Window | Duration = None,
+    relax: Relax = None,
     normalize: Normalize = False,
     channels_first: bool | None = None,
 ) -> float:
-    """The distance between two series: the root of the squared differences summed along the measure's path.
+    """The distance between two series: by default, the root of the squared differences summed along DTW's path.
 
     Args:
         x, y: Shape (time,) or (time, channels), of any lengths, without gaps: arrays, data frames or recordings.
             Trailing samples that are NaN in every channel are padding.
-        measure: "dtw", "euclidean", "dtw_independent", "ddtw", "mdc", or an object such as `MDC(context=9)`.
+        measure: "dtw", "euclidean", "dtw_independent", "ddtw", "mdc", "wdtw", "msm", "twe", "erp", "lcss", or an
+            object such as `DTW(cost="cosine")` or `MDC(context=9)`.
         window: The band's radius: an int in samples, a float as a share of the shorter length, a duration such as
-            "2h" for series with times or a rate, or None for no limit.
+            "2h" for series with times or a rate, or None for no limit. `Itakura()` is a parallelogram instead.
+        relax: How many samples may go unmatched at each end: (x_start, x_end, y_start, y_end), or one int for all
+            four. "y" matches x to any stretch of y.
         normalize: True to z-normalise each channel of each series, "center" to subtract only its mean.
         channels_first: True for series of shape (channels, time).
 
     >>> ws.distance([0, 1, 2], [0, 0, 1, 5])
     3.0
     """
-    is_usual = normalize is False and channels_first is None and type(measure) is str
+    is_usual = normalize is False and channels_first is None and relax is None and type(measure) is str
     if is_usual and isinstance(window, _PLAIN_WINDOWS) and are_plain(x, y):
         sweep = _shortcut(x.shape, y.shape, measure, window)
         found: float = sweep(x, y) if sweep else math.nan
         if LEAST_DISTANCE <= found < math.inf:  # A gap fails this too, and the long way reports it.
             return found
-    measure = as_measure(measure)
+    measure, normalization = checked_options(measure, window, relax, normalize)
     x, y, window = as_arrays(x, y, window, channels_first)
     x, y, radius = checked_pair(x, y, measure, window, channels_first)
-    return total_distance(pairs_of(x, y, measure, radius, as_normalization(normalize)))
+    return total_distance(pairs_of(x, y, measure, radius, normalization))
+
+
+def checked_options(measure: str | Measure, window: object, relax: Relax, normalize: Normalize) -> tuple[Measure, int]:
+    """The measure with its paths' limits, and the normalisation."""
+    measure, normalization = as_measure(measure, window, relax), as_normalization(normalize)
+    if measure.relax == "y" and normalization != RAW:
+        raise needs_search(Option("normalize"))
+    return measure, normalization
 
 
 def are_plain(x: Any, y: Any) -> bool:
@@ -88,18 +103,21 @@ def _shortcut(x_shape: tuple[int, ...], y_shape: tuple[int, ...], name: str, win
     size, start, zeros = workspace_size(form, rows, columns, 1), first_top(rows, CELLS), np.zeros
     # The compiled code takes its arguments' types on trust. Numba's look at them would cost a quarter of a short call.
     table = zeros((1, 1))
-    signature = tuple(map(typeof, (table, table, radius, form, zeros(1), start, rows, columns, NO_MOVES)))
+    signature = tuple(map(typeof, (table, table, radius, form, zeros(1), start, rows, columns, NO_MOVES, None)))
     sweep = sweep_pair.compile(signature)  # type: ignore[attr-defined]
     if len(x_shape) == 1:
-        return lambda x, y: sweep(x[_COLUMN], y[_COLUMN], radius, form, zeros(size), start, rows, columns, NO_MOVES)
-    return lambda x, y: sweep(x, y, radius, form, zeros(size), start, rows, columns, NO_MOVES)
+        return lambda x, y: sweep(
+            x[_COLUMN], y[_COLUMN], radius, form, zeros(size), start, rows, columns, NO_MOVES, None
+        )
+    return lambda x, y: sweep(x, y, radius, form, zeros(size), start, rows, columns, NO_MOVES, None)
 
 
 def checked_pair(
     x: Any, y: Any, measure: Measure, window: Window, channels_first: bool | None
 ) -> tuple[Doubles, Doubles, int]:
-    """Clean copies of two series that the measure can compare, and their radius."""
-    x, y = as_series(x, "x", channels_first, padded=True), as_series(y, "y", channels_first, padded=True)
+    """Two clean series that the measure can compare, and their radius."""
+    x = as_series(x, "x", channels_first, padded=True)
+    y = _borrowed(y, channels_first) if measure.relax == "y" else as_series(y, "y", channels_first, padded=True)
     if x.shape[1] != y.shape[1]:
         raise ValueError(
             f"x and y must have the same channels, but as (time, channels) x has shape {x.shape} and y has shape "
@@ -109,4 +127,23 @@ def checked_pair(
     shorter = min(rows, columns)
     measure.require_length(shorter, "x" if rows == shorter else "y")
     measure.require_comparable(rows, "x", columns, "y")
+    require_path(measure, rows, "x", columns, "y")
     return x, y, measure.radius(window, shorter)
+
+
+def _borrowed(y: Any, channels_first: bool | None) -> Doubles:
+    """`as_series`, but with no copy or mask of a long y that the kernels can read where it lies."""
+    samples = as_samples(y, "y", channels_first)
+    if samples.dtype == _DOUBLE and samples.flags.c_contiguous and np.isfinite([samples.min(), samples.max()]).all():
+        return samples
+    return as_series(samples, "y", False, padded=True)
+
+
+def require_path(measure: Measure, length: int, name: str, other_length: int, other_name: str) -> None:
+    if measure.itakura is not None and not has_path(measure.region, length, other_length):
+        raise OptionError(
+            f"{name} has {length} samples and {other_name} has {other_length}, which leaves no path in Itakura's "
+            f"parallelogram of slope {measure.itakura.slope:g}. Raise the slope, or pass a band as ",
+            Option("window"),
+            ".",
+        )

@@ -10,14 +10,16 @@ from ..inputs.arrays import Doubles, Integers, require_same_order
 from ..inputs.collections import Collection
 from ..inputs.durations import Duration
 from ..inputs.memory import require_memory
-from ..inputs.options import Normalize, Window, as_normalization, as_threads
+from ..inputs.options import Normalize, Window, as_threads
 from ..kernels.exact.matrices import Cases
 from ..kernels.exact.primitives import PAIRS
-from ..measures import Measure, as_measure
+from ..measures import Measure, Relax
 from ..runners.cluster import count_cluster_threads, map_on_cluster
 from ..runners.progress import Progress
 from ..runners.threads import chain_in_order
 from ..sources.collections import as_collection, window_for
+from .pair import checked_options
+from .pair_solver import transposed
 from .tables import tabulate_cases
 from .tiles import Block, Tile, compute, compute_stepwise, split
 
@@ -28,6 +30,7 @@ def pairwise(
     *,
     measure: str | Measure = "dtw",
     window: Window | Duration = None,
+    relax: Relax = None,
     normalize: Normalize = False,
     channels_first: bool | None = None,
     threads: int | None = None,
@@ -40,7 +43,8 @@ def pairwise(
         X, Y: Arrays of shape (cases, time) or (cases, time, channels), lists or dicts of series of any lengths,
             groupbys, or frames with a (case, time) index. Trailing samples that are NaN in every channel are padding.
             Without Y, each pair within X is computed once.
-        measure, window, normalize, channels_first: As for `distance`.
+        measure, window, relax, normalize, channels_first: As for `distance`. A pair that `Itakura` leaves no path is
+            infinite.
         threads: How many cores to use; by default, all that this process may.
         client: A `dask.distributed.Client`, to run on its workers instead.
         progress: Whether to show a bar on standard error.
@@ -50,7 +54,8 @@ def pairwise(
            [0., 0., 3.],
            [3., 3., 0.]])
     """
-    measure, normalization, threads = as_measure(measure), as_normalization(normalize), as_threads(threads)
+    measure, normalization = checked_options(measure, window, relax, normalize)
+    threads = as_threads(threads)
     workers = threads if client is None else count_cluster_threads(client)
     first = as_collection(X, "X", channels_first)
     second = first if Y is None else as_collection(Y, "Y", channels_first)
@@ -67,14 +72,16 @@ def pairwise(
         measure.require_same_features(other_form.guides or 1, form.guides or 1, "The descriptor of Y")
         column_order, ys = _by_length(ys)
     matrix = target = np.zeros((rows, columns))
+    is_symmetric = Y is None and form.region == transposed(form).region
     if -rows % PAIRS * columns < -columns % PAIRS * rows:  # The side that leaves fewer lanes idle goes in them.
         xs, ys, row_order, column_order, target = ys, xs, column_order, row_order, matrix.T
+        form = transposed(form)
 
-    whole = Tile(form, xs, ys, 0, 0, triangular=Y is None)
-    total = rows * (rows - 1) // 2 if Y is None else rows * columns
+    whole = Tile(form, xs, ys, 0, 0, triangular=is_symmetric)
+    total = rows * (rows - 1) // 2 if is_symmetric else rows * columns
     with Progress(progress, total=total, unit="pairs") as bar, closing(_run(whole, workers, client)) as blocks:
         for block in filter(None, blocks):
-            _place(block, target, row_order, column_order, mirrored=Y is None)
+            _place(block, target, row_order, column_order, mirrored=is_symmetric)
             bar.advance(block.pairs)
     return matrix
 

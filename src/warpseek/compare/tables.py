@@ -17,6 +17,8 @@ from ..measures import Measure
 CALL_EFFORT = 10_000_000 * CELLS
 """The most `effort` for one kernel call: some hundredths of a second, so that Ctrl-C is answered."""
 
+_MOST_UNGROUPED, _GROUP = 64, 32
+
 
 def normalized(values: Doubles, offsets: Integers, normalization: int) -> Doubles:
     """Series that lie end to end, as in a `Collection`, each normalised by itself. RAW returns `values` itself."""
@@ -31,12 +33,17 @@ def tabulate(values: Doubles, offsets: Integers, measure: Measure, normalization
     """The form and the tables of series that lie end to end. The measure's distance is the sum over the tables."""
     values = normalized(values, offsets, normalization)
     if measure.independent:
-        return form_of(1, 1, 0), [channel.reshape(-1, 1).copy() for channel in values.T]
+        return Form(None, region=measure.region), [channel.reshape(-1, 1).copy() for channel in values.T]
     guides = measure.describe(values, offsets)
-    if measure.scores_values:
-        table = np.ascontiguousarray(np.concatenate((guides, values), axis=1))
-        return form_of(guides.shape[1], measure.context, values.shape[1]), [table]
-    return form_of(guides.shape[1], measure.context, 0), [np.ascontiguousarray(guides)]
+    with np.errstate(over="ignore"):  # A move whose cost overflows is one that no path of finite cost takes.
+        others = [values] if measure.scores_values else measure.derive(values, offsets)
+    table = np.ascontiguousarray(np.column_stack((guides, *others)) if others else guides)
+    features, extra = guides.shape[1], table.shape[1] - guides.shape[1]
+    form = form_of(features, measure.context, extra * measure.scores_values)
+    recurrence, region = measure.recurrence(features), measure.region
+    if recurrence is not None:
+        form = form._replace(recurrence=recurrence, derived=extra or None)
+    return form if region is None else form._replace(region=region), [table]
 
 
 def tabulate_series(series: Doubles, measure: Measure, normalization: int) -> tuple[Form, list[Doubles]]:
@@ -58,19 +65,20 @@ def tabulate_cases(cases: Collection, measure: Measure, window: Window, normaliz
 def form_of(guides: int, context: int, scored: int) -> Form:
     """Only plain DTW has a kernel of its own for one channel: elsewhere it gains too little to be worth compiling."""
     if context == 1 and not scored:
-        return Form(guides if guides > 1 else None, None, None)
+        return Form(guides if guides > 1 else None, group=_GROUP if guides > _MOST_UNGROUPED else None)
     return Form(guides, context if context > 1 else None, scored or None)
 
 
 def is_straight(form: Form, radius: int, *lengths: int) -> bool:
     """Whether series of these lengths have a band of one diagonal, and the guides' own cost on it is the score."""
-    return radius == 0 and min(lengths) == max(lengths) and form.context is None and form.scored is None
+    is_plain = form.context is None and form.scored is None and form.recurrence is None and form.region is None
+    return radius == 0 and min(lengths) == max(lengths) and is_plain
 
 
 def effort(form: Form, rows: int, columns: int, radius: int) -> int:
     """Roughly the arithmetic that one pair takes, in squared differences."""
     span = min(columns, 2 * radius + abs(rows - columns) + 1) + 8
-    return rows * span * (1 + (form.guides or 1) + (form.context or 0) + 2 * (form.scored or 0))
+    return rows * span * (1 + (form.guides or 1) + (form.context or 0) + 2 * (form.scored or 0) + (form.derived or 0))
 
 
 def new_workspace(form: Form, rows: int, columns: int, pairs: int) -> Doubles:

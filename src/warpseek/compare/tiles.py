@@ -4,12 +4,14 @@ from collections.abc import Generator, Iterator
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..inputs.arrays import Doubles
 from ..kernels.exact.matrices import Cases, fill_block
 from ..kernels.exact.primitives import PAIRS
 from ..kernels.exact.workspace import Form
-from .pair_solver import Pair, doubtful, within_range
+from ..measures.limits import has_path
+from .pair_solver import Pair, add_distances, doubtful
 from .tables import CALL_EFFORT, effort, is_straight, new_workspace
 
 _LEAST_SHARED_EFFORT = CALL_EFFORT // 40  # Less is done before another thread could start on it.
@@ -105,11 +107,14 @@ def compute_stepwise(tile: Tile) -> Iterator[Block | None]:
     """None at each pause in long work, where it can be cancelled, and then the result."""
     total = np.zeros(tile.shape)
     for xs, ys in zip(tile.xs, tile.ys, strict=True):
-        distances = yield from _distances(tile, xs, ys)
-        with np.errstate(over="ignore"):
-            total += distances
-    within_range(total.max())
+        add_distances(total, (yield from _distances(tile, xs, ys)))
     yield Block(tile.row, tile.column, total, tile.pairs)
+
+
+def _have_paths(form: Form, xs: Cases, ys: Cases) -> NDArray[np.bool_]:
+    (heights, rows), (widths, columns) = (np.unique(np.diff(each.offsets), return_inverse=True) for each in (xs, ys))
+    by_lengths = [[has_path(form.region, height, width) for width in widths.tolist()] for height in heights.tolist()]
+    return np.array(by_lengths)[np.ix_(rows, columns)]
 
 
 def _distances(tile: Tile, xs: Cases, ys: Cases) -> Generator[None, None, Doubles]:
@@ -121,6 +126,8 @@ def _distances(tile: Tile, xs: Cases, ys: Cases) -> Generator[None, None, Double
         straight = is_straight(form, int(xs.radii[0]), *x_lengths, *y_lengths)
         fill_block(xs, ys, form, straight, lead, new_workspace(form, x_lengths[1], y_lengths[1], PAIRS), out)
         left = doubtful(out, xs.table, ys.table)
+        if form.region is not None and left.any():
+            left &= _have_paths(form, xs, ys)
     for row, column in np.argwhere(left).tolist() if left.any() else ():
         if row < column + lead:
             x, y = (

@@ -10,7 +10,7 @@ compiles, on the *types* of the arguments, and they answer with a signature and 
 
 import operator
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from llvmlite import ir
 from numba import config, types
@@ -46,6 +46,12 @@ class Lanes(types.Type):
     def __init__(self, dtype: types.Type, count: int) -> None:
         self.dtype, self.count = dtype, count
         super().__init__(f"Lanes({dtype}, {count})")
+
+    if TYPE_CHECKING:  # The operators that `_define` gives to lanes in kernels.
+
+        def __add__(self, other: "Lanes | float") -> "Lanes": ...
+
+        __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __truediv__ = __rtruediv__ = __add__
 
 
 @register_model(Lanes)

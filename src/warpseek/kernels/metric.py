@@ -71,7 +71,16 @@ def find_scatter(aligner: Aligner, first: int, second: int, transposed: Doubles,
     aligner.memory.fill(0.0)
     start = first_top(rows, CELLS)
     distance = sweep_pair(
-        aligner.x[:rows], aligner.y[:columns], radius, aligner.form, aligner.memory, start, rows, columns, aligner.moves
+        aligner.x[:rows],
+        aligner.y[:columns],
+        radius,
+        aligner.form,
+        aligner.memory,
+        start,
+        rows,
+        columns,
+        aligner.moves,
+        None,
     )
     path[-1, 0], path[-1, 1] = rows - 1, columns - 1
     low, high = pair_edges(rows, columns, radius)

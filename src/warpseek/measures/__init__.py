@@ -1,6 +1,29 @@
-"""What each measure is: its descriptor, its score, and which bounds hold for it."""
+"""What each measure is: its descriptor, its moves, its score, and which bounds hold for it."""
 
+from ..inputs.options import Itakura
 from .base import Measure, Score
-from .family import DDTW, DTW, MDC, NAMES, Described, Euclidean, IndependentDTW, as_measure
+from .descriptors import DDTW, MDC, Described, Euclidean, IndependentDTW
+from .edits import ERP, LCSS, MSM, TWE
+from .limits import Relax
+from .names import NAMES, as_measure
+from .warping import DTW, WDTW
 
-__all__ = ["DDTW", "DTW", "MDC", "NAMES", "Described", "Euclidean", "IndependentDTW", "Measure", "Score", "as_measure"]
+__all__ = [
+    "DDTW",
+    "DTW",
+    "ERP",
+    "LCSS",
+    "MDC",
+    "MSM",
+    "NAMES",
+    "TWE",
+    "WDTW",
+    "Described",
+    "Euclidean",
+    "IndependentDTW",
+    "Itakura",
+    "Measure",
+    "Relax",
+    "Score",
+    "as_measure",
+]

@@ -1,16 +1,29 @@
 """What the kernels, search and the classifier ask of any measure."""
 
+from dataclasses import dataclass, field
 from typing import ClassVar, Literal
 
 import numpy as np
 
 from ..inputs.arrays import Doubles, Integers
-from ..inputs.options import Window, as_radius
+from ..inputs.errors import Option, OptionError
+from ..inputs.options import Itakura, Window, as_radius
+from ..kernels.exact.moves import Recurrence
+from ..kernels.exact.region import Region
+from .limits import Ends, region_of
 
 Score = Literal["descriptors", "values"]
 
 
-class Measure:
+@dataclass(frozen=True, eq=False, repr=False)
+class _Limits:
+    """The options of a call that limit a measure's paths. `as_measure` sets them on a copy of the measure."""
+
+    itakura: Itakura | None = field(default=None, init=False, repr=False)
+    relax: Ends | None = field(default=None, init=False, repr=False)
+
+
+class Measure(_Limits):
     """Describe each point, find the cheapest path between the descriptors, and score that path.
 
     Search and the estimators skip work only on what a measure declares, through `is_dtw`, `is_dtw_of_descriptors`,
@@ -26,6 +39,27 @@ class Measure:
     """False if the radius is 0 whatever the window, and lengths must be equal."""
     independent: ClassVar[bool] = False
     """Whether each channel has a path of its own, and the channels' distances are summed."""
+    can_relax: ClassVar[bool] = True
+    """Whether the ends of its path may be freed."""
+
+    def _set(self, **values: object) -> None:
+        """Measures are frozen, but for the checked form of their own arguments."""
+        vars(self).update(values)
+
+    @property
+    def region(self) -> Region | None:
+        return region_of(self.itakura, self.relax)
+
+    @property
+    def has_root(self) -> bool:
+        """Whether the distance is the root of a sum of squared costs."""
+        recurrence = self.recurrence(1)
+        return recurrence is None or hasattr(recurrence, "has_root")
+
+    @property
+    def describes_by_values(self) -> bool:
+        """Whether `describe` returns the values as they are."""
+        return False
 
     @property
     def scores_values(self) -> bool:
@@ -54,17 +88,26 @@ class Measure:
         """Whether a wider band never raises the distance."""
         return False
 
-    @property
-    def minimizes(self) -> bool:
-        return self.is_dtw_of_descriptors
-
     def describe(self, values: Doubles, offsets: Integers) -> Doubles:
         """One row of features for each sample of series that lie end to end, as in a `Collection`."""
         return values
 
+    def derive(self, values: Doubles, offsets: Integers) -> list[Doubles]:
+        """The further columns that `recurrence` reads. They scale in proportion to the values."""
+        return []
+
+    def recurrence(self, features: int) -> Recurrence | None:
+        """What the moves cost, given how many columns `describe` returns. None is plain DTW."""
+        return None
+
     def radius(self, window: Window, length: int) -> int:
         """The band's radius in samples, where `length` is that of the shorter series."""
-        radius = as_radius(window, length)
+        if not isinstance(window, Itakura):
+            radius = as_radius(window, length)
+        elif self.warps and window != self.itakura:  # A band in its place would give a wrong distance.
+            raise OptionError(Option("window"), " must be a band here, and not Itakura's parallelogram.")
+        else:
+            radius = window.radius(length)
         return radius if self.warps else 0
 
     def radii(self, window: Window, lengths: Integers) -> Integers:
@@ -76,16 +119,20 @@ class Measure:
 
     def require_length(self, length: int, name: str) -> None:
         if length < self.least_length:
-            raise ValueError(
+            raise OptionError(
                 f"{name} is too short for {type(self).__name__}, whose slopes need at least {self.least_length} "
-                f"samples: it has {length}. Use measure='dtw' for series so short."
+                f"samples: it has {length}. Use ",
+                Option("measure", "dtw"),
+                " for series so short.",
             )
 
     def require_comparable(self, length: int, name: str, other_length: int, other_name: str) -> None:
         if not self.warps and length != other_length:
-            raise ValueError(
+            raise OptionError(
                 f"The Euclidean distance needs equal lengths, but {name} has {length} samples and {other_name} has "
-                f"{other_length}. Use measure='dtw', or resample them to one length."
+                f"{other_length}. Use ",
+                Option("measure", "dtw"),
+                ", or resample them to one length.",
             )
 
     def require_same_features(self, count: int, expected: int, name: str) -> None:

@@ -18,7 +18,6 @@ from ..sources.joined import JoinedSource
 from ..sources.opening import load_query, match_channels, open_recordings, open_source
 from ..sources.rates import require_one_rate, resample_and_fill
 from .ignored import Spans, as_ignored
-from .judge import require_searchable
 from .options import FAR, SearchOptions
 from .plan import Plan
 
@@ -95,8 +94,7 @@ def resolve_durations(options: SearchOptions, sources: Sequence[Source]) -> Sear
 def make_plan(queries: Mapping[str, Doubles], options: SearchOptions) -> Plan:
     """`options` have their durations resolved."""
     window, exclusion = cast(Window, options.window), cast(int | None, options.exclusion)
-    measure = as_measure(options.measure)
-    require_searchable(measure)
+    measure = as_measure(options.measure, window)
     for name, query in queries.items():
         measure.require_length(len(query), name)
         if options.amplitude is not None and (query == query[0]).all():

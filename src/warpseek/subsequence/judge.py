@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..compare.pair_solver import doubtful, pairs_of, total_distance
+from ..compare.pair_solver import Overflow, doubtful, pairs_of, total_distance
 from ..compare.tables import CALL_EFFORT, effort, is_straight, new_workspace, tabulate, tabulate_series
 from ..inputs.arrays import Doubles, Integers
 from ..inputs.options import STANDARDIZED
@@ -20,14 +20,6 @@ _MOST_SAMPLES = 1 << 18  # Converted to float64 at a time.
 _MOST_COPIED = 1 << 15  # The copies of so many samples, and their descriptors, stay in the cache.
 _NARROW, _WIDE = (0,) * PAIRS, (0,) * CELLS  # A tuple's length is part of its type, and sets the kernel's lanes.
 _LEAST_WIDE_RUN = 8 * CELLS
-
-
-def require_searchable(measure: Measure) -> None:
-    if not (measure.is_dtw or (isinstance(measure, MDC) and measure.scores_values)):
-        raise ValueError(
-            f"measure must be 'dtw', 'euclidean', 'mdc' or an MDC scored on values in a search, but got {measure}. "
-            "To compare windows by another measure, use pairwise."
-        )
 
 
 class Judge:
@@ -43,7 +35,9 @@ class Judge:
         window_effort = len(self._tables) * effort(self._form, len(query), len(query), self._radius)
         self._batch = PAIRS * (CALL_EFFORT // (PAIRS * window_effort))
         # For these, the kernels normalise and describe the windows where they lie in the series.
-        self._in_place = measure.is_dtw or (isinstance(measure, MDC) and measure.scores_values)
+        self._in_place = (measure.describes_by_values and self._form.derived is None) or (
+            isinstance(measure, MDC) and measure.scores_values
+        )
         self._memory = np.empty(0)
 
     def distances(self, values: NDArray[Any], starts: Integers) -> Doubles:
@@ -124,7 +118,7 @@ class Judge:
         pairs = pairs_of(self._query, window, self._measure, self._radius, self._normalization)
         try:
             return total_distance(pairs)
-        except ValueError:  # An error would end a search only if no bound happened to discard the window first.
+        except Overflow:  # An error would end a search only if no bound happened to discard the window first.
             return math.nan
 
 

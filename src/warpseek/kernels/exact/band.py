@@ -1,15 +1,19 @@
-"""The Sakoe-Chiba band of each lane, and the steps that a strip takes through it."""
+"""The Sakoe-Chiba band of each lane, and the steps that a strip takes through it.
 
-from typing import Any, NamedTuple
+Lanes may have different bands. A sweep covers them all, and keeps each lane's paths inside its own by adding a *fence*
+to the local costs: 0 inside the band and infinity outside. Steps that are inside every band skip the fence.
+"""
 
-import numpy as np
+from typing import NamedTuple
 
 from ..jit import kernel
-from ..lanes import highest, load, lowest, maximum, minimum, select, splat, store
-from .primitives import clip, count_of, height_of, part_numbers, skew_of, tiled
+from ..lanes import Lanes, highest, load, lowest, maximum, minimum, select
+from ..structs import Pointer
+from .primitives import CELLS, clip, count_of, height_of, part_numbers, skew_of
 from .workspace import Workspace
 
-_FAR = 2**40
+FAR = 2**40
+"""Further than any series is long."""
 
 
 class Band(NamedTuple):
@@ -40,51 +44,52 @@ def pair_edges(rows: int, columns: int, radius: int) -> tuple[int, int]:
 
 
 @kernel(inline=True)
-def _edges(rows: int, lengths: Any, radii: Any) -> tuple[Any, Any]:
+def lane_edges(rows: int, lengths: Lanes, radii: Lanes) -> tuple[Lanes, Lanes]:
     """`pair_edges` for each lane."""
     return minimum(lengths - rows, 0.0) - radii, maximum(lengths - rows, 0.0) + radii
 
 
 @kernel(inline=True)
-def band_of(rows: int, lengths: Any, radii: Any) -> Band:
-    lows, highs = _edges(rows, lengths, radii)
-    # An edge that reaches the matrix's corner needs no fence.
-    open_low = highest(select(lows > 1 - rows, lows, -_FAR))
-    open_high = lowest(select(highs < lengths - 1.0, highs, _FAR))
+def band_of(rows: int, lengths: Lanes, radii: Lanes) -> Band:
+    lows, highs = lane_edges(rows, lengths, radii)
+    # An edge that reaches the matrix's corner cuts nothing off, and needs no fence.
+    open_low = highest(select(lows > 1 - rows, lows, -FAR))
+    open_high = lowest(select(highs < lengths - 1.0, highs, FAR))
     return Band(rows, int(highest(lengths)), int(lowest(lows)), int(highest(highs)), int(open_low), int(open_high))
 
 
 @kernel(inline=True)
-def open_band(work: Workspace, band: Band, lengths: Any, radii: Any) -> None:
-    """Fence each lane's band, and clear the last row."""
-    lows, highs = _edges(band.rows, lengths, radii)
-    pairs, blocked = count_of(lengths), splat(np.inf, tiled(lengths))
-    height, skew = height_of(lengths), skew_of(lengths)
-    # A skewed step's parts lie on every other diagonal, so the fence then keeps even and odd ones apart.
-    for block in range(2 * ((band.high - band.low) // (2 * height) + 3)):
-        parity, place = block & skew, (block >> skew) * height
-        diagonals = (part_numbers(lengths) + place) * (1 + skew) + (band.low - 2 * height + parity)
-        inside = (diagonals >= tiled(lows)) & (diagonals <= tiled(highs))
-        store(work.fence, parity * work.fence_pitch + place * pairs, select(inside, 0.0, blocked))
-    for block in range(-1, band.columns // height + 1):
-        store(work.costs, block * height * pairs, blocked)
-    store(work.costs, band.columns * pairs, blocked)
+def diagonal_blocks(band: Band, part: Lanes) -> int:
+    """How many blocks, each of a step's size, hold a number for every diagonal that the sweep touches."""
+    return 2 * ((band.high - band.low) // (2 * height_of(part)) + 3)
 
 
 @kernel(inline=True)
-def fence_at(work: Workspace, band: Band, diagonal: int, part: Any) -> Any:
-    """The fence for a step whose bottom cell is on this diagonal."""
+def diagonal_block(work: Workspace, band: Band, block: int, part: Lanes) -> tuple[int, Lanes]:
+    """Where one of those blocks is kept, and the diagonal of each of its lanes.
+
+    A lone pair's step has cells on every other diagonal, so it keeps the even and the odd ones apart.
+    """
+    height, skew = height_of(part), skew_of(part)
+    parity, place = block & skew, (block >> skew) * height
+    diagonals = (part_numbers(part) + place) * (1 + skew) + (band.low - 2 * height + parity)
+    return parity * work.fence_pitch + place * count_of(part), diagonals
+
+
+@kernel(inline=True)
+def on_diagonals(numbers: Pointer, work: Workspace, band: Band, diagonal: int, part: Lanes) -> Lanes:
+    """The entries of `work.fence` or `work.diagonals` for a step whose bottom cell is on this diagonal."""
     place, skew = diagonal - band.low + 2 * height_of(part), skew_of(part)
-    return load(work.fence, (place & skew) * work.fence_pitch + (place >> skew) * count_of(part), tiled(part))
+    return load(numbers, (place & skew) * work.fence_pitch + (place >> skew) * count_of(part), CELLS)
 
 
 @kernel(inline=True)
 def strip_steps(top: int, height: int, skew: int, low: int, high: int, columns: int) -> tuple[int, int]:
     """A strip's steps: from its top row's entering the band until its bottom row has left it."""
-    return clip(top + low, 0, _FAR) + skew * (clip(-top, 0, _FAR) - (height - 1)), clip(top + height + high, 0, columns)
+    return clip(top + low, 0, FAR) + skew * (clip(-top, 0, FAR) - (height - 1)), clip(top + height + high, 0, columns)
 
 
 @kernel(inline=True)
 def strip_span(height: int, low: int, high: int, columns: int) -> int:
-    """The most steps that any strip of a lone pair takes."""
+    """The most steps that any strip takes."""
     return (high - low + height if high - low + height < columns else columns) + height - 1

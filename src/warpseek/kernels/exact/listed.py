@@ -1,11 +1,11 @@
 """Exact distances of listed pairs."""
 
-from typing import Any
-
+from ...inputs.arrays import Doubles, Integers
 from ..jit import kernel
-from ..lanes import lane, splat, square_root, with_lane
+from ..lanes import lane, minimum, splat, with_lane
 from ..structs import advance
 from .matrices import Cases
+from .moves import distances_of
 from .primitives import PAIRS
 from .recurrence import lane_costs
 from .workspace import Form, carve, load_lane
@@ -13,11 +13,19 @@ from .workspace import Form, carve, load_lane
 
 @kernel
 def fill_listed(
-    xs: Cases, ys: Cases, form: Form, pairs: Any, limits: Any, longest: tuple[int, int], memory: Any, out: Any
+    xs: Cases,
+    ys: Cases,
+    form: Form,
+    pairs: Integers,
+    limits: Doubles,
+    longest: tuple[int, int],
+    memory: Doubles,
+    out: Doubles,
 ) -> None:
     """Set `out[p]` to the distance of `xs[pairs[p, 0]]` and `ys[pairs[p, 1]]`, or to a bound above its limit.
 
-    `limits` are squared. Consecutive pairs with the same first case share a register.
+    `limits` are squared. Consecutive pairs with the same first case share a register. `longest` has the greatest
+    length among xs and among ys.
     """
     zero, width = splat(0.0, PAIRS), xs.table.shape[1]
     work = carve(memory, form, longest[0], longest[1], zero)
@@ -34,7 +42,8 @@ def fill_listed(
             radii = with_lane(radii, number, min(ys.radii[case], xs.radii[query]))
             load_lane(work, form, number, advance(ys.table, ys.offsets[case] * width), length)
         x, length = advance(xs.table, xs.offsets[query] * width), xs.offsets[query + 1] - xs.offsets[query]
-        distances = square_root(lane_costs(x, length, work, form, lengths, radii, zero + limits[first]))
+        costs = lane_costs(x, length, work, form, lengths, radii, zero + limits[first])
+        distances = distances_of(form.recurrence, costs, minimum(lengths, length))
         for number in range(count):
             out[first + number] = lane(distances, number)
         first += count

@@ -1,10 +1,12 @@
 """Many pairs: each series of one table against a register of series from another."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+from ...inputs.arrays import Doubles, Integers
 from ..jit import kernel
-from ..lanes import lane, minimum, splat, square_root, with_lane
+from ..lanes import lane, minimum, splat, with_lane
 from ..structs import advance
+from .moves import distances_of
 from .primitives import PAIRS, clip, given
 from .recurrence import lane_costs, straight_costs
 from .workspace import Form, carve, load_lane
@@ -13,18 +15,18 @@ from .workspace import Form, carve, load_lane
 class Cases(NamedTuple):
     """The tables of several series, end to end."""
 
-    table: Any
-    offsets: Any
+    table: Doubles
+    offsets: Integers
     """Case i is `table[offsets[i]:offsets[i + 1]]`."""
-    radii: Any
+    radii: Integers
     """The radius that each case's length gives. A pair takes the lesser of its two."""
 
 
 @kernel
-def fill_block(xs: Cases, ys: Cases, form: Form, straight: bool, lead: int, memory: Any, out: Any) -> None:
+def fill_block(xs: Cases, ys: Cases, form: Form, straight: bool, lead: int, memory: Doubles, out: Doubles) -> None:
     """Set `out[i, j]` to the distance of xs[i] and ys[j] wherever i < j + lead. Both are sorted by length.
 
-    `straight` says that each band is one diagonal, and that the guides' own cost on it is the score.
+    `straight` says that the distance is plain Euclidean: each band is one diagonal, and the guides' cost is the score.
     """
     zero, width = splat(0.0, PAIRS), xs.table.shape[1]
     rows, columns = out.shape
@@ -45,6 +47,6 @@ def fill_block(xs: Cases, ys: Cases, form: Form, straight: bool, lead: int, memo
                 costs = straight_costs(x, length, given(form.guides, 1), work.planes, steps, None, zero)
             else:
                 costs = lane_costs(x, length, work, form, lengths, minimum(radii, xs.radii[row]), None)
-            distances = square_root(costs)
+            distances = distances_of(form.recurrence, costs, minimum(lengths, length))
             for number in range(clip(row + 1 - lead - first, 0, count), count):
                 out[row, first + number] = lane(distances, number)

@@ -1,29 +1,30 @@
 """Normalising one channel of a series or window in each lane."""
 
-from typing import Any
-
 import numpy as np
 
+from ...inputs.arrays import Doubles, Integers
 from ...inputs.options import RAW, STANDARDIZED
 from ..jit import kernel
-from ..lanes import absolute, bits, load, select, splat, square_root, store
-from ..structs import advance
+from ..lanes import Lanes, absolute, bits, load, select, splat, square_root, store
+from ..structs import Pointer, advance
 from .primitives import count_of
 
 # A sum of squares outside this range may have lost digits. Powers of two bring it back, and round nothing.
-_LEAST_SQUARES, _MOST_SQUARES = 1e-240, 1e280
-_SHRINK, _ENLARGE = 2.0**-600, 2.0**600
+LEAST_SQUARES, MOST_SQUARES = 1e-240, 1e280
+SHRINK, ENLARGE = 2.0**-600, 2.0**600
 _FAINT = 1e-50  # Values above this that differ at all have squares in range.
 
 
 @kernel(inline=True)
-def scale_into(out: Any, out_step: int, source: Any, step: int, length: int, factor: Any) -> None:
+def scale_into(out: Pointer, out_step: int, source: Pointer, step: int, length: int, factor: Lanes) -> None:
     for sample in range(length):
         store(out, sample * out_step, load(source, sample * step, factor) * factor)
 
 
 @kernel(inline=False)
-def center_into(out: Any, out_step: int, source: Any, step: int, length: int, normalization: int, zero: Any) -> Any:
+def center_into(
+    out: Pointer, out_step: int, source: Pointer, step: int, length: int, normalization: int, zero: Lanes
+) -> Lanes:
     """Write the centred samples to `out`, and return the factor that completes their normalisation.
 
     `out` must not overlap `source`. Subtracting the first sample first keeps an offset from costing digits, and makes
@@ -47,10 +48,10 @@ def center_into(out: Any, out_step: int, source: Any, step: int, length: int, no
             squares += centred * centred
         if normalization == STANDARDIZED:
             factor = select(squares > 0.0, 1.0 / square_root(squares / length), 0.0)
-            faint = (squares < _LEAST_SQUARES) & (absolute(first) < _FAINT)
-            scale = select(squares <= _MOST_SQUARES, select(faint, _ENLARGE, zero + 1.0), _SHRINK)
+            faint = (squares < LEAST_SQUARES) & (absolute(first) < _FAINT)
+            scale = select(squares <= MOST_SQUARES, select(faint, ENLARGE, zero + 1.0), SHRINK)
         else:  # Only the sum can have overflowed. The factor undoes the shrinking that cures it.
-            factor, scale = 1.0 / scale, select(absolute(mean) < np.inf, zero + 1.0, _SHRINK)
+            factor, scale = 1.0 / scale, select(absolute(mean) < np.inf, zero + 1.0, SHRINK)
         if rescaled or bits(scale == 1.0) == (1 << count_of(zero)) - 1:
             return factor
         scale_into(out, out_step, source, step, length, scale)
@@ -58,7 +59,7 @@ def center_into(out: Any, out_step: int, source: Any, step: int, length: int, no
 
 
 @kernel
-def normalize_cases(values: Any, offsets: Any, normalization: int, out: Any) -> None:
+def normalize_cases(values: Doubles, offsets: Integers, normalization: int, out: Doubles) -> None:
     """Normalise each channel of series that lie end to end in a (samples, channels) array."""
     channels = values.shape[1]
     for case in range(len(offsets) - 1):

@@ -1,18 +1,22 @@
 """The derivative estimate of DDTW and MDC."""
 
-from typing import Any
+from typing import TypeVar
 
+from ...inputs.arrays import Doubles, Integers
 from ..jit import kernel
+from ..lanes import Lanes
+
+Value = TypeVar("Value", Lanes, float)
 
 
 @kernel(inline=True)
-def slope(before: Any, here: Any, after: Any) -> Any:
+def slope(before: Value, here: Value, after: Value) -> Value:
     """Keogh and Pazzani's estimate. Numbers and lanes both come through here, and so round alike."""
     return ((here - before) + (after - before) * 0.5) * 0.5
 
 
 @kernel
-def fill_slopes(values: Any, offsets: Any, out: Any) -> None:
+def fill_slopes(values: Doubles, offsets: Integers, out: Doubles) -> None:
     """Each channel's slopes, for series of three samples or more that lie end to end. An end takes its neighbour's."""
     for case in range(len(offsets) - 1):
         first, stop = offsets[case], offsets[case + 1]

@@ -1,36 +1,37 @@
-"""The one recurrence, s(i, j) = d(i, j) + min(s(i−1, j−1), s(i−1, j), s(i, j−1)), for one step of a strip of rows.
+"""One step of a strip: the recurrence on as many cells as four registers hold.
 
-A step holds four registers of cells, in *parts*: part p is the cell in row `bottom − p`, with a lane for each series
-that is compared with x.
+Those cells are in *parts*. Part p is the cell in row `bottom − p`, with a lane for each series that is compared with x.
 
     column   t      t  t+1 t+2 t+3
     top      3      .   .   .   3      With a register of series, a strip has four rows and a step is a column.
-             2      .   .   2          With a lone one, it has as many rows as four registers have lanes, and its
-             1      .   1              steps are skewed along anti-diagonals, whose cells are independent.
+             2      .   .   2          With a lone pair, it has as many rows as four registers have lanes, and its
+             1      .   1              steps are *skewed* along anti-diagonals, whose cells are independent.
     bottom   0      0
+
+Where every move into a cell costs the same, s(i, j) = d(i, j) + min(s(i−1, j−1), s(i−1, j), s(i, j−1)): `next_step`.
+Where moves cost differently, each is added before the minimum is taken: `next_step_by_moves`.
 """
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
-from numba.extending import overload
 
-from ..jit import OPTIONS, kernel
-from ..lanes import bits, lesser_cost, minimum, select, splat
-from .primitives import joined, part_numbers, part_of, slide, tiled
+from ..jit import kernel
+from ..lanes import Lanes, lesser_cost, minimum, select, splat
+from .primitives import CELLS, Result, by_types, joined, part_numbers, part_of, slide
 
-Cells = tuple[Any, Any]
-"""Lanes of costs, and of the scores beside them."""
+Cells = tuple[Lanes, Lanes]
+"""Accumulated costs, and the sums of the scored columns along the same paths. Unused scores are compiled away."""
 State = tuple[Cells, Cells]
-"""The last step's cells, and the cells above them that it does not hold itself."""
+"""The last step's cells, and the cells just above them: all of those if skewed, and otherwise the top one."""
 
 
 @kernel(inline=True)
-def _enter(diagonal: Cells, early: Cells, late: Cells, local: Cells, scored: Any) -> tuple[Cells, Any, Any]:
-    """The cells that three ways lead into, and where the first and the last way are among the best.
+def enter(diagonal: Cells, early: Cells, late: Cells, local: Cells, scored: int | None) -> tuple[Cells, Lanes, Lanes]:
+    """The cells that three neighbours lead into, and masks of where `diagonal` and `late` are among the best ways in.
 
-    `late` is the way that is known last. Among ways of equal cost, the least score wins.
+    `late` is whichever of the other two is computed last, and so enters the minimum last. Among ways of equal cost,
+    the least score wins.
     """
     best = minimum(lesser_cost(diagonal[0], early[0]), late[0])
     by_diagonal, by_late = diagonal[0] == best, late[0] == best
@@ -42,8 +43,8 @@ def _enter(diagonal: Cells, early: Cells, late: Cells, local: Cells, scored: Any
 
 
 @kernel(inline=True)
-def _split(cells: Cells, part: Any) -> tuple[Cells, Cells, Cells, Cells]:
-    """From the top down."""
+def _split(cells: Cells, part: Lanes) -> tuple[Cells, Cells, Cells, Cells]:
+    """The four parts of a column, from the top down."""
     costs, scores = cells
     return (
         (part_of(costs, 3, part), part_of(scores, 3, part)),
@@ -55,61 +56,82 @@ def _split(cells: Cells, part: Any) -> tuple[Cells, Cells, Cells, Cells]:
 
 def _before_column(corner: Cells, top: int, bottom: int) -> State:
     part = corner[0]
-    left = select(part_numbers(part) == bottom + 1, 0.0, splat(np.inf, tiled(part)))
+    left = select(part_numbers(part) == bottom + 1, 0.0, splat(np.inf, CELLS))
     return (left, left), (splat(0.0, part), splat(0.0, part)) if top == 0 else corner
 
 
+def _above_column(edge: Cells, state: State) -> Cells:
+    return slide(state[0][0], state[1][0]), slide(state[0][1], state[1][1])
+
+
 @kernel(inline=True)
-def _below(diagonal: Cells, above: Cells, left: Cells, local: Cells, guides: Any, scored: Any) -> Cells:
-    # Only the quickest steps are bound by the wait along a row, rather than by that down the column.
+def _below(diagonal: Cells, above: Cells, left: Cells, local: Cells, guides: int | None, scored: int | None) -> Cells:
+    # Take the slowest input last: the left cell for one channel, whose steps are short, and otherwise the cell above.
     if guides is None:
-        return _enter(diagonal, above, left, local, scored)[0]
-    return _enter(diagonal, left, above, local, scored)[0]
+        return enter(diagonal, above, left, local, scored)[0]
+    return enter(diagonal, left, above, local, scored)[0]
 
 
-def _next_column(above: Cells, state: State, local: Cells, guides: Any, scored: Any) -> tuple[State, int, int]:
-    # Each row waits for the one above, and the CPU overlaps that wait with the next columns.
-    left, here = _split(state[0], above[0]), _split(local, above[0])
-    a = _below(state[1], above, left[0], here[0], guides, scored)
-    b = _below(left[0], a, left[1], here[1], guides, scored)
-    c = _below(left[1], b, left[2], here[2], guides, scored)
-    d = _below(left[2], c, left[3], here[3], guides, scored)
-    cells = joined(joined(d[0], c[0]), joined(b[0], a[0])), joined(joined(d[1], c[1]), joined(b[1], a[1]))
-    diagonal = slide(state[0][0], state[1][0]), slide(state[0][1], state[1][1])
-    moved = slide(cells[0], above[0]), slide(cells[1], above[1])
-    _, by_diagonal, by_above = _enter(diagonal, state[0], moved, local, scored)
-    return (cells, above), bits(by_diagonal), bits(by_above)
+def _next_column(
+    above: Cells, diagonal: Cells, left: Cells, local: Cells, guides: int | None, scored: int | None
+) -> State:
+    # Each row waits for the one above, and the CPU fills that wait with the next columns.
+    corners, lefts, here = _split(diagonal, above[0]), _split(left, above[0]), _split(local, above[0])
+    a = _below(corners[0], above, lefts[0], here[0], guides, scored)
+    b = _below(corners[1], a, lefts[1], here[1], guides, scored)
+    c = _below(corners[2], b, lefts[2], here[2], guides, scored)
+    d = _below(corners[3], c, lefts[3], here[3], guides, scored)
+    return (joined(joined(d[0], c[0]), joined(b[0], a[0])), joined(joined(d[1], c[1]), joined(b[1], a[1]))), above
+
+
+def _next_column_by_moves(above: Cells, left: Lanes, entered: Lanes, beside: Lanes, cost: Lanes) -> State:
+    top = above[0]
+    a = minimum(part_of(entered, 3, top), minimum(part_of(beside, 3, top), top) + part_of(cost, 3, top))
+    b = minimum(part_of(entered, 2, top), minimum(part_of(beside, 2, top), a) + part_of(cost, 2, top))
+    c = minimum(part_of(entered, 1, top), minimum(part_of(beside, 1, top), b) + part_of(cost, 1, top))
+    d = minimum(part_of(entered, 0, top), minimum(part_of(beside, 0, top), c) + part_of(cost, 0, top))
+    cells = joined(joined(d, c), joined(b, a))
+    return (cells, cells), above
 
 
 def _before_anti_diagonal(corner: Cells, top: int, bottom: int) -> State:
-    blocked = splat(np.inf, tiled(corner[0]))
+    blocked = splat(np.inf, CELLS)
     origin = select(part_numbers(corner[0]) == bottom, 0.0, blocked)
     return (blocked, blocked), (origin, origin) if top <= 0 else (slide(blocked, corner[0]), slide(blocked, corner[1]))
 
 
-def _next_anti_diagonal(above: Cells, state: State, local: Cells, guides: Any, scored: Any) -> tuple[State, int, int]:
-    left, diagonal = state
+def _above_anti_diagonal(edge: Cells, state: State) -> Cells:
+    return state[1]
+
+
+def _next_anti_diagonal(
+    above: Cells, diagonal: Cells, left: Cells, local: Cells, guides: int | None, scored: int | None
+) -> State:
     moved = slide(left[0], above[0]), slide(left[1], above[1])
-    cells, by_diagonal, by_above = _enter(diagonal, left, moved, local, scored)
-    return (cells, moved), bits(by_diagonal), bits(by_above)
+    return enter(diagonal, left, moved, local, scored)[0], moved
 
 
-def _by_skew(straight: Callable[..., Any], skewed: Callable[..., Any]) -> Callable[..., Any]:
-    """A kernel that compiles as `skewed` where its first argument's cells have a single lane."""
+def _next_anti_diagonal_by_moves(above: Cells, left: Lanes, entered: Lanes, beside: Lanes, cost: Lanes) -> State:
+    moved = slide(left, above[0])
+    cells = minimum(entered, minimum(beside, moved) + cost)
+    return (cells, cells), (moved, moved)
 
-    def either(*args: Any) -> Any:
-        raise TypeError("Only kernels can call this.")
 
-    choose = overload(either, jit_options={**OPTIONS, "forceinline": True}, strict=False)
-    choose(lambda cells, *rest: skewed if cells[0].count == 1 else straight)
-    return either
+def _by_skew(straight: Callable[..., Result], skewed: Callable[..., Result]) -> Callable[..., Result]:
+    """A kernel that compiles as `skewed` where its first argument, a cell of the row above, has a single lane."""
+    return by_types(lambda cells, *rest: skewed if cells[0].count == 1 else straight)
 
 
 first_state = _by_skew(_before_column, _before_anti_diagonal)
 """The state before a strip's first step, given the cell above and to the left of its top cell.
 
-Paths begin at no cost in the cell above and to the left of the matrix."""
+A strip that holds row 0 gets a cost of 0 in cell (−1, −1), from which paths begin."""
+cells_above = _by_skew(_above_column, _above_anti_diagonal)
+"""The cells just above a state's own, which are also the next step's diagonal neighbours."""
 next_step = _by_skew(_next_column, _next_anti_diagonal)
-"""The next state, given the cell above the step's top cell.
+"""The next state, given the cell above the step's top cell and the step's diagonal and left neighbours."""
+next_step_by_moves = _by_skew(_next_column_by_moves, _next_anti_diagonal_by_moves)
+"""The next state, whose cells are min(entered, min(beside, the cell above) + cost). `left` is the last step's cells.
 
-It comes with two masks: the cells best entered diagonally, and those best entered from above."""
+`entered` is the cheapest of the ways in that already include their move's cost. `beside` is `left` if a move from the
+left costs what one from above does, which saves an addition, and otherwise infinity."""

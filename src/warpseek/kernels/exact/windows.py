@@ -3,11 +3,11 @@
 `samples` is a C-ordered (channels, time) array, and `starts` ascends strictly.
 """
 
-from typing import Any
-
+from ...inputs.arrays import Doubles, Integers
 from ..jit import kernel
-from ..lanes import lane, load, splat, square_root, store
-from ..structs import advance
+from ..lanes import Lanes, lane, load, splat, square_root, store
+from ..structs import Pointer, advance
+from .moves import distances_of
 from .normalization import center_into, scale_into
 from .primitives import PAIRS, clip, count_of, given, lanes_for, misalignment
 from .recurrence import lane_costs, straight_costs
@@ -16,7 +16,9 @@ from .workspace import Form, carve
 
 
 @kernel(inline=True)
-def _locate(channel: Any, starts: Any, count: int, length: int, spare: Any, zero: Any) -> tuple[Any, int]:
+def _locate(
+    channel: Pointer, starts: Pointer, count: int, length: int, spare: Pointer, zero: Lanes
+) -> tuple[Pointer, int]:
     """Where the next windows' first samples lie side by side, and the step to their next ones.
 
     Consecutive windows lie so already. Others are gathered into `spare`, with the last repeated to fill the lanes.
@@ -32,9 +34,8 @@ def _locate(channel: Any, starts: Any, count: int, length: int, spare: Any, zero
 
 
 @kernel(inline=True)
-def _report(out: Any, count: int, costs: Any) -> None:
-    distances = square_root(costs)
-    if count >= count_of(costs):
+def _report(out: Pointer, count: int, distances: Lanes) -> None:
+    if count >= count_of(distances):
         store(out, 0, distances)
     else:
         for number in range(count):
@@ -42,7 +43,7 @@ def _report(out: Any, count: int, costs: Any) -> None:
 
 
 @kernel(inline=True)
-def _describe(slopes: Any, values: Any, stride: int, length: int, context: int, zero: Any) -> None:
+def _describe(slopes: Pointer, values: Pointer, stride: int, length: int, context: int, zero: Lanes) -> None:
     """The plane that `load_lane` would make of these values' slopes."""
     for place in range(length + context - 1):
         at = clip(place - ((context - 1) >> 1), 1, length - 2) * stride
@@ -52,9 +53,19 @@ def _describe(slopes: Any, values: Any, stride: int, length: int, context: int, 
 
 @kernel
 def judge_warped(
-    samples: Any, starts: Any, query: Any, radius: int, normalization: int, form: Form, memory: Any, out: Any
+    samples: Doubles,
+    starts: Integers,
+    query: Doubles,
+    radius: int,
+    normalization: int,
+    form: Form,
+    memory: Doubles,
+    out: Doubles,
 ) -> None:
-    """DTW on the values or, if the form scores columns, on their slopes. `query` is the query's table."""
+    """The distances of windows whose guides are their values or, if the form scores columns, their slopes.
+
+    `query` is the query's table.
+    """
     zero, length, channels = splat(0.0, PAIRS), len(query), given(form.guides, 1)
     work = carve(memory, form, length, length, zero)
     for first in range(0, len(starts), PAIRS):
@@ -69,7 +80,7 @@ def judge_warped(
                 slopes = advance(work.planes, channel * work.pitch)
                 _describe(slopes, values, work.stride, length, given(form.context, 1), zero)
         costs = lane_costs(advance(query, 0), length, work, form, zero + length, zero + radius, None)
-        _report(advance(out, first), count, costs)
+        _report(advance(out, first), count, distances_of(form.recurrence, costs, zero + length))
 
 
 def straight_size(length: int, channels: int, lanes: int) -> int:
@@ -79,7 +90,14 @@ def straight_size(length: int, channels: int, lanes: int) -> int:
 
 @kernel
 def judge_straight(
-    samples: Any, starts: Any, query: Any, normalization: int, form: Form, lanes: Any, memory: Any, out: Any
+    samples: Doubles,
+    starts: Integers,
+    query: Doubles,
+    normalization: int,
+    form: Form,
+    lanes: tuple[int, ...],
+    memory: Doubles,
+    out: Doubles,
 ) -> None:
     """The Euclidean distance, for as many windows at a time as the tuple `lanes` has items."""
     zero, length, channels = lanes_for(lanes), len(query), given(form.guides, 1)
@@ -95,8 +113,5 @@ def judge_straight(
             source, step = _locate(series, advance(starts, first), count, length, spare, zero)
             factor = center_into(advance(planes, channel * pitch), width, source, step, length, normalization, zero)
             store(factors, channel * width, factor)
-        _report(
-            advance(out, first),
-            count,
-            straight_costs(advance(query, 0), length, channels, planes, (pitch, width), factors, zero),
-        )
+        costs = straight_costs(advance(query, 0), length, channels, planes, (pitch, width), factors, zero)
+        _report(advance(out, first), count, square_root(costs))

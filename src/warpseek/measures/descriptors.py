@@ -1,4 +1,4 @@
-"""The measures, and their names."""
+"""The measures whose path is that of plain DTW on some descriptor."""
 
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
@@ -8,14 +8,15 @@ from typing import Any, ClassVar, get_args
 import numpy as np
 
 from ..inputs.arrays import Doubles, Integers, as_numbers, require_finite
+from ..inputs.errors import Option, OptionError
 from ..inputs.options import as_count
 from ..kernels.exact.slopes import fill_slopes
 from .base import Measure, Score
 
 
-def _require_score(score: Any) -> None:
+def _require_score(score: object) -> None:
     if not isinstance(score, str) or score not in get_args(Score):
-        raise ValueError(f"score must be 'descriptors' or 'values', but got {score!r}.")
+        raise OptionError(Option("score"), f" must be 'descriptors' or 'values', but got {score!r}.")
 
 
 class _PlainPath(Measure):
@@ -23,11 +24,11 @@ class _PlainPath(Measure):
 
     @property
     def is_dtw_of_descriptors(self) -> bool:
-        return not self.scores_values
+        return not self.scores_values and self.itakura is None and self.relax is None
 
     def dtw_factor(self, length: int) -> float:
         # DTW takes the path on which the values cost least, so their cost on any other path is no lower.
-        return float(self.is_dtw or self.scores_values)
+        return float((self.is_dtw or self.scores_values) and self.relax is None)
 
     @property
     def falls_with_radius(self) -> bool:
@@ -40,42 +41,11 @@ class Euclidean(_PlainPath):
     """The values of all channels with no warping, for series of equal length. Its name is "euclidean"."""
 
     warps: ClassVar[bool] = False
+    describes_by_values = True
 
     @property
     def is_dtw(self) -> bool:
         return True
-
-
-@dataclass(frozen=True, repr=False)
-class DTW(_PlainPath):
-    """Dynamic time warping, with one path for all channels. `DTW()` is named "dtw".
-
-    With `guide`, that channel alone finds the path, and all channels are scored along it.
-
-    >>> ws.distance([[0, 0], [1, 0], [1, 2]], [[0, 0], [0, 0], [1, 2]], measure=ws.DTW(guide=0))
-    2.0
-    """
-
-    guide: int | None = None
-
-    def __post_init__(self) -> None:
-        if self.guide is not None:
-            object.__setattr__(self, "guide", as_count(self.guide, "guide", least=0))
-            object.__setattr__(self, "score", "values")
-
-    def __repr__(self) -> str:
-        return "DTW()" if self.guide is None else f"DTW(guide={self.guide})"
-
-    @property
-    def is_dtw(self) -> bool:
-        return self.guide is None
-
-    def describe(self, values: Doubles, offsets: Integers) -> Doubles:
-        if self.guide is None:
-            return values
-        if self.guide >= values.shape[1]:
-            raise ValueError(f"guide must be a channel from 0 to {values.shape[1] - 1}, but got {self.guide}.")
-        return values[:, [self.guide]]
 
 
 @dataclass(frozen=True)
@@ -125,7 +95,7 @@ class MDC(_Sloped):
     score: Score = "values"
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "context", as_count(self.context, "context"))
+        self._set(context=as_count(self.context, "context"))
         _require_score(self.score)
 
 
@@ -160,23 +130,3 @@ class Described(_PlainPath):
             require_finite(described[-1], name)
             self.require_same_features(described[-1].shape[1], described[0].shape[1], name)
         return np.concatenate(described)
-
-
-NAMES: dict[str, Measure] = {
-    "euclidean": Euclidean(),
-    "dtw": DTW(),
-    "dtw_independent": IndependentDTW(),
-    "ddtw": DDTW(),
-    "mdc": MDC(),
-}
-
-
-def as_measure(measure: str | Measure, window: object = None, relax: None = None) -> Measure:
-    if isinstance(measure, Measure):
-        return measure
-    if isinstance(measure, str) and measure.lower() in NAMES:
-        return NAMES[measure.lower()]
-    raise (ValueError if isinstance(measure, str) else TypeError)(
-        f"measure must be one of {', '.join(map(repr, NAMES))}, or an object such as MDC(context=5) or "
-        f"Described(function), but got {measure!r}."
-    )
