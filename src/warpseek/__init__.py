@@ -15,6 +15,7 @@ _HOMES = {
     "DDTW": "measures",
     "DTW": "measures",
     "Described": "measures",
+    "Discords": "selfjoin.results",
     "ERP": "measures",
     "Itakura": "measures",
     "KMeans": "learn.kmeans",
@@ -27,19 +28,25 @@ _HOMES = {
     "MSM": "measures",
     "Match": "subsequence.matches",
     "Matches": "subsequence.matches",
+    "MatrixProfile": "selfjoin.results",
     "Monitor": "subsequence.monitor",
+    "Motifs": "selfjoin.results",
     "NearestNeighbors": "learn.nearest_neighbors",
     "Recording": "sources.recording",
     "TWE": "measures",
     "WDTW": "measures",
+    "WindowPair": "selfjoin.results",
     "align": "compare.alignment",
     "align_costs": "compare.costs",
     "average": "learn.averaging",
+    "discords": "selfjoin.api",
     "distance": "compare.pair",
     "distance_profile": "subsequence.profile",
     "envelope": "compare.bounds",
     "lb_keogh": "compare.bounds",
     "lb_kim": "compare.bounds",
+    "matrix_profile": "selfjoin.api",
+    "motifs": "selfjoin.api",
     "pairwise": "compare.pairwise",
     "read_dataset": "files.datasets",
     "read_series": "sources.recording",
@@ -75,6 +82,13 @@ if TYPE_CHECKING:
     from .measures import WDTW as WDTW
     from .measures import Described as Described
     from .measures import Itakura as Itakura
+    from .selfjoin.api import discords as discords
+    from .selfjoin.api import matrix_profile as matrix_profile
+    from .selfjoin.api import motifs as motifs
+    from .selfjoin.results import Discords as Discords
+    from .selfjoin.results import MatrixProfile as MatrixProfile
+    from .selfjoin.results import Motifs as Motifs
+    from .selfjoin.results import WindowPair as WindowPair
     from .sources.recording import Recording as Recording
     from .sources.recording import read_series as read_series
     from .subsequence.api import search as search

@@ -18,6 +18,8 @@ COMMANDS = {
     "demo": "plant patterns in a generated recording, and find them",
     "search": "find where a pattern occurs in long recordings",
     "watch": "report matches in a live stream as they happen",
+    "motifs": "find what repeats in a recording, with no example",
+    "discords": "find what is unusual in a recording",
     "distance": "measure how far apart two series are",
     "align": "show how one series warps onto another",
     "classify": "classify labelled series by their nearest neighbours",

@@ -44,7 +44,7 @@ def plot_matches(
     for row, origin in enumerate(shown):
         axes, source, ranks = figure.add_subplot(rows[row, :]), sources[origin], np.flatnonzero(origins == origin)
         if source.repeatable:
-            _draw_recording(axes, source, channels, starts[ranks], len(query), ranks)
+            draw_recording(axes, source, channels, starts[ranks], len(query), ranks)
         else:
             _draw_stream(axes, starts[ranks], distances[ranks], ranks)
         count = f"{len(ranks):,} match{'es' * (len(ranks) != 1)}"
@@ -53,21 +53,19 @@ def plot_matches(
     _draw_ranks(figure.add_subplot(rows[-1, 2]), distances)
     for axes in figure.axes:
         axes.spines[["top", "right"]].set_visible(False)
-    if left_out := _left_out(query.shape[1], len(sources)):
-        figure.axes[0].set_title(left_out, loc="right", color=OTHERS, size="small")
+    if omitted := left_out(query.shape[1], len(sources)):
+        figure.axes[0].set_title(omitted, loc="right", color=OTHERS, size="small")
     return figure
 
 
-def _left_out(channels: int, recordings: int) -> str:
+def left_out(channels: int, recordings: int) -> str:
     notes = [f"The first {CHANNELS_SHOWN} of {channels} channels are shown."] * (channels > CHANNELS_SHOWN)
     if recordings > RECORDINGS_SHOWN:
         notes.append(f"Of {recordings} recordings, the {RECORDINGS_SHOWN} with the best matches are shown.")
     return " ".join(notes)
 
 
-def _draw_recording(
-    axes: "Axes", source: Source, channels: int, starts: Integers, length: int, ranks: Integers
-) -> None:
+def draw_recording(axes: "Axes", source: Source, channels: int, starts: Integers, length: int, ranks: Integers) -> None:
     marks, order = np.unique([starts, starts + length - 1], return_inverse=True)
     outline = trace_outline(source, channels, marks)
     places, label = _on_axis(outline.places, outline.timed, source.rate)
@@ -105,7 +103,7 @@ def _draw_channels(axes: "Axes", places: NDArray[Any], outline: Outline, names: 
         # One line that visits each bucket's low and high looks as the line through every sample would.
         axes.plot(places.repeat(2), np.insert(extremes, pauses, np.nan, axis=1).T.ravel(), color=MUTED, linewidth=0.7)
     if channels > 1:
-        axes.set_yticks(-np.arange(channels), [_channel_label(names, channel) for channel in range(channels)])
+        axes.set_yticks(-np.arange(channels), [channel_label(names, channel) for channel in range(channels)])
         axes.tick_params(axis="y", length=0, labelsize="small")
     elif names:
         axes.set_ylabel(literal(names[0]))
@@ -121,7 +119,7 @@ def _pauses(places: NDArray[Any]) -> Integers:
     return np.flatnonzero(steps > 10 * np.median(moving)) + 1 if len(moving) else np.empty(0, np.int64)
 
 
-def _channel_label(names: Sequence[str] | None, channel: int) -> str:
+def channel_label(names: Sequence[str] | None, channel: int) -> str:
     return literal(names[channel]) if names else f"channel {channel}"
 
 
@@ -187,7 +185,7 @@ def _draw_overlays(
         if channel + columns >= channels:
             axes.set_xlabel("sample")
         if channels > 1:
-            axes.set_title(_channel_label(names, channel), loc="left", size="medium")
+            axes.set_title(channel_label(names, channel), loc="left", size="medium")
         else:
             axes.set_title("The best matches over the query" if best else "The query", loc="left")
     figure.legend(handles=axes.lines, loc="outside lower left", ncols=1 + BEST_SHOWN, frameon=False)

@@ -67,12 +67,12 @@ def is_transposed_frame(frame: Any, name: str, channels_first: bool | None) -> b
 
 
 def open_recordings(
-    series: Any, channels_first: bool | None, channel_count: int
+    series: Any, channels_first: bool | None, channel_count: int, name: str = "series"
 ) -> tuple[list[Source], list[Hashable] | None]:
     """Each recording, and the labels by which matches name them if `series` holds several, as a dict does."""
-    if (cases := split_cases(series, "series")) is not None:
+    if (cases := split_cases(series, name)) is not None:
         if not cases:
-            raise ValueError("series is an empty dict. It needs at least one recording.")
+            raise ValueError(f"{name} is an empty dict. It needs at least one recording.")
         named = cases.items()
         return [open_source(value, str(key), channels_first, channel_count) for key, value in named], list(cases)
     if isinstance(series, Iterator):
@@ -82,16 +82,16 @@ def open_recordings(
             series = list(series)
     if isinstance(series, list | tuple) and series:
         if all(isinstance(item, _NAMED) for item in series):
-            sources = [open_source(item, "series", channels_first) for item in series]
+            sources = [open_source(item, name, channels_first) for item in series]
             return sources, [source.name for source in sources]
         if isinstance(series[0], (np.ndarray, *_NAMED)) or is_frame(series[0]):
-            return [_open_rows(series, channels_first)], None
-    return [open_source(series, "series", channels_first, channel_count)], None
+            return [_open_rows(series, name, channels_first)], None
+    return [open_source(series, name, channels_first, channel_count)], None
 
 
-def _open_rows(rows: Sequence[Any], channels_first: bool | None) -> Source:
+def _open_rows(rows: Sequence[Any], name: str, channels_first: bool | None) -> Source:
     try:
-        return open_array(rows, "series", channels_first)
+        return open_array(rows, name, channels_first)
     except ValueError as error:
         hint = "To rank several recordings together pass a dict of them, and for one recording's chunks pass iter(...)."
         raise ValueError(f"{error} {hint}") from None

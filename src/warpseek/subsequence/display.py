@@ -31,7 +31,7 @@ def format_times(times: NDArray[Any], *, days: bool = True) -> list[str]:
 def _cells(columns: Mapping[str, NDArray[Any]]) -> dict[str, list[str]]:
     cells = {"": [str(row) for row in range(len(columns["start"]))]}
     for title, column in columns.items():
-        if title == "time":
+        if title.endswith("time"):
             cells[title] = format_times(column)
         else:
             cells[title] = [f"{cell:.6g}" if title == "distance" else printable(cell) for cell in column.tolist()]
@@ -42,7 +42,9 @@ def as_text(columns: Mapping[str, NDArray[Any]]) -> str:
     padded = []
     for title, cells in _cells(columns).items():
         width = max(map(len, [title, *cells]))
-        padded.append([cell.ljust(width) if title == "source" else cell.rjust(width) for cell in (title, *cells)])
+        padded.append(
+            [cell.ljust(width) if title.endswith("source") else cell.rjust(width) for cell in (title, *cells)]
+        )
     return "\n".join("  ".join(row) for row in zip(*padded, strict=True))
 
 

@@ -1,0 +1,68 @@
+"""A good neighbour for every window before a join under DTW begins, since its filter is only as quick as its limits.
+
+The first guesses are the Euclidean neighbours among a sample of the diagonals. Then each window tries those of the
+windows around it, moved along their diagonals, as in PatchMatch (Barnes et al., 2009). No guess can change a result.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ..inputs.arrays import Integers
+from ..inputs.options import STANDARDIZED
+from ..runners.threads import chain_in_order
+from .euclidean import EuclideanFilter
+from .shortlist import Bounded, Judged, Nearest
+from .upper_bounds import UpperBounds
+from .windows import Windows
+
+_FEWEST_CELLS = 5e10  # A join that brute force would finish in some seconds does not repay compiling more kernels.
+_SCREENED_DIAGONALS, _UNSCREENED_DIAGONALS = 1 << 15, 1 << 12
+_VALUES_A_CALL = 1 << 19
+_MOVES = ((0, 0), (1, 0), (-1, 0), (0, 1), (0, -1), (4, 0), (-4, 0), (16, 0), (-16, 0), (1, 0), (-1, 0))
+"""In turn, a window borrows the diagonal of the window so far away, and then shifts to the one so far beside that."""
+
+
+def find_seeds(windows: Windows, threads: int) -> Nearest:
+    """The seeds' distances are only upper bounds. A join that would gain nothing gets no seeds."""
+    join, seeds = windows.join, Nearest(windows.join.count)
+    cells = join.seekers * (join.count - join.split) * join.length * join.channels * (2 * join.radius + 8)
+    if join.is_euclidean or not join.dtw_factor or cells < _FEWEST_CELLS:
+        return seeds
+    guesses, starts = _euclidean_neighbors(windows, threads), np.arange(join.seekers)
+    for step, shift in _MOVES if join.measure.is_dtw else _MOVES[:1]:
+        borrowed = guesses.take(starts + step, mode="clip")
+        neighbors = borrowed - step + shift
+        is_new = (borrowed >= 0) & (neighbors != seeds.neighbors[starts]) & join.may_meet(starts, neighbors)
+        is_new &= windows.active[starts] & windows.active.take(neighbors, mode="clip")
+        for bounded in _bound_pairs(windows, starts[is_new], neighbors[is_new], threads):
+            seeds.add(bounded)
+        guesses = seeds.neighbors
+    return seeds
+
+
+def _euclidean_neighbors(windows: Windows, threads: int) -> Integers:
+    join, limits = windows.join, windows.limits.copy()
+    euclidean, nearest = EuclideanFilter(windows), Nearest(join.count)
+    is_screened = join.channels == 1 and join.normalization == STANDARDIZED
+    sampling = 1 + (join.count - join.split) // (_SCREENED_DIAGONALS if is_screened else _UNSCREENED_DIAGONALS)
+
+    def scan(top: int) -> Iterator[Bounded]:
+        bottom = min(top + euclidean.band_size, join.seekers)
+        return (candidates for _, candidates in euclidean.scan(top, bottom, sampling))
+
+    for candidates in chain_in_order(scan, range(0, join.seekers, euclidean.band_size), threads=threads):
+        nearest.add(Judged(*candidates))
+    windows.limits[:] = limits  # The Euclidean distance does not bound every measure.
+    return nearest.neighbors
+
+
+def _bound_pairs(windows: Windows, starts: Integers, neighbors: Integers, threads: int) -> Iterator[Judged]:
+    size = 1 + _VALUES_A_CALL // (windows.join.length * windows.join.channels)
+
+    def bound(rows: Integers) -> Iterator[Judged]:
+        bounds = UpperBounds(windows)
+        for part in (rows[first : first + size] for first in range(0, len(rows), size)):
+            yield Judged(starts[part], neighbors[part], bounds.of(starts[part], neighbors[part]))
+
+    return chain_in_order(bound, np.array_split(np.arange(len(starts)), threads), threads=threads)

@@ -1,0 +1,27 @@
+"""Upper bounds on the distances of listed pairs of windows, by the quickest way that the measure has."""
+
+import numpy as np
+
+from ..inputs.arrays import Doubles, Integers
+from ..kernels.selfjoin.batches import BATCH
+from .judge import judge_pairs
+from .warped import Tables
+from .windows import Windows
+
+
+class UpperBounds:
+    """Each thread needs its own."""
+
+    def __init__(self, windows: Windows) -> None:
+        self._windows, join = windows, windows.join
+        self._tables = Tables(windows, [1], BATCH) if join.measure.is_dtw and join.radius else None
+
+    def of(self, starts: Integers, neighbors: Integers) -> Doubles:
+        """The bound of two windows that are the same is exactly 0. None of them may be barred."""
+        join, series = self._windows.join, self._windows.struct
+        if self._tables is None:
+            return judge_pairs(join, series, starts, neighbors, 1)
+        bounds = self._tables.upper_bounds(starts, neighbors)
+        if len(faint := np.flatnonzero(np.isnan(bounds))):
+            bounds[faint] = judge_pairs(join, series, starts[faint], neighbors[faint], 1)
+        return bounds
