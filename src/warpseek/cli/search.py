@@ -62,15 +62,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_format(group)
     add_plot(group)
     group.add_argument("--stats", action="store_true", help="report the time taken, and what each stage pruned")
-    add_running(parser)
+    add_running(parser, gpu=True)
     add_reading(parser, query=True)
 
 
-def add_running(parser: argparse.ArgumentParser, *, cluster: bool = True) -> None:
+def add_running(parser: argparse.ArgumentParser, *, cluster: bool = True, gpu: bool = False) -> None:
     group = parser.add_argument_group("long runs")
     add_threads(group)
     add_progress(group)
     group.add_argument("--checkpoint", metavar="FILE", help="save progress there, and resume from it")
+    if gpu:
+        group.add_argument("--device", choices=("cpu", "cuda"), default="cpu", help="cuda is an NVIDIA GPU")
     if cluster:
         group.add_argument("--scheduler", dest="client", metavar="ADDRESS", help="run on this Dask cluster")
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..inputs.arrays import Doubles, Integers, require_same_order
 from ..inputs.collections import Collection
+from ..inputs.devices import Device, as_device
 from ..inputs.durations import Duration
 from ..inputs.memory import require_memory
 from ..inputs.options import Normalize, Window, as_threads
@@ -34,6 +35,7 @@ def pairwise(
     normalize: Normalize = False,
     channels_first: bool | None = None,
     threads: int | None = None,
+    device: Device = "cpu",
     client: Any = None,
     progress: bool = False,
 ) -> Doubles:
@@ -46,6 +48,7 @@ def pairwise(
         measure, window, relax, normalize, channels_first: As for `distance`. A pair that `Itakura` leaves no path is
             infinite.
         threads: How many cores to use; by default, all that this process may.
+        device: "cuda" computes the same matrix on an NVIDIA GPU, for "dtw" or "euclidean".
         client: A `dask.distributed.Client`, to run on its workers instead.
         progress: Whether to show a bar on standard error.
 
@@ -56,6 +59,10 @@ def pairwise(
     """
     measure, normalization = checked_options(measure, window, relax, normalize)
     threads = as_threads(threads)
+    if as_device(device) == "cuda":
+        from .on_gpu import admit_cases
+
+        X, Y = admit_cases(X, Y, measure, client)
     workers = threads if client is None else count_cluster_threads(client)
     first = as_collection(X, "X", channels_first)
     second = first if Y is None else as_collection(Y, "Y", channels_first)
@@ -79,7 +86,7 @@ def pairwise(
 
     whole = Tile(form, xs, ys, 0, 0, triangular=is_symmetric)
     total = rows * (rows - 1) // 2 if is_symmetric else rows * columns
-    with Progress(progress, total=total, unit="pairs") as bar, closing(_run(whole, workers, client)) as blocks:
+    with Progress(progress, total=total, unit="pairs") as bar, closing(_run(whole, workers, device, client)) as blocks:
         for block in filter(None, blocks):
             _place(block, target, row_order, column_order, mirrored=is_symmetric)
             bar.advance(block.pairs)
@@ -114,7 +121,11 @@ def _by_length(parts: list[Cases]) -> tuple[Integers | None, list[Cases]]:
     return order, [Cases(part.table[samples], moved, radii[order]) for part in parts]
 
 
-def _run(whole: Tile, workers: int, client: Any) -> Generator[Block | None, None, None]:
+def _run(whole: Tile, workers: int, device: Device, client: Any) -> Generator[Block | None, None, None]:
+    if device == "cuda":
+        from .on_gpu import run_on_gpu
+
+        return run_on_gpu(whole)
     if client is None:
         return chain_in_order(compute_stepwise, split(whole, workers), threads=workers)
     return map_on_cluster(compute, split(whole, workers), client=client)

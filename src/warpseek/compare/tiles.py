@@ -68,7 +68,7 @@ def _length_range(cases: Cases) -> tuple[int, int]:
     return int(cases.offsets[1] - cases.offsets[0]), int(cases.offsets[-1] - cases.offsets[-2])
 
 
-def _halves(parts: list[Cases], middle: int) -> tuple[list[Cases], list[Cases]]:
+def halves(parts: list[Cases], middle: int) -> tuple[list[Cases], list[Cases]]:
     _, offsets, radii = parts[0]
     cut = offsets[middle]
     return (
@@ -91,10 +91,10 @@ def split(whole: Tile, workers: int) -> Iterator[Tile]:
             yield tile
         elif columns > PAIRS and (4 * columns > rows):  # Tall tiles spread the cost of loading the lanes.
             middle = -(-columns // (2 * PAIRS)) * PAIRS
-            left, right = _halves(tile.ys, middle)
+            left, right = halves(tile.ys, middle)
             waiting += tile._replace(ys=right, column=tile.column + middle), tile._replace(ys=left)
         else:
-            upper, lower = _halves(tile.xs, rows // 2)
+            upper, lower = halves(tile.xs, rows // 2)
             waiting += tile._replace(xs=lower, row=tile.row + rows // 2), tile._replace(xs=upper)
 
 

@@ -48,10 +48,12 @@ class KernelCache(NullCache):
     def cache_path(self) -> str:
         return str(self._folder)
 
+    def _enclosed(self) -> object:
+        return dumps([cell.cell_contents for cell in self._function.__closure__ or ()])
+
     def _entry(self, signature: Sequence[Type], codegen: Codegen) -> Path:
         function, config = self._function, numba.config
-        enclosed = dumps([cell.cell_contents for cell in function.__closure__ or ()])
-        code = function.__qualname__, function.__code__.co_firstlineno, enclosed, _constants_of(self._module)
+        code = function.__qualname__, function.__code__.co_firstlineno, self._enclosed(), _constants_of(self._module)
         target = codegen.magic_tuple(), sys.implementation.cache_tag, int(config.OPT), config.BOUNDSCHECK
         key = repr((code, [_describe(kind) for kind in signature], target))
         return self._folder / f"{self._prefix}-{_digest(key.encode())}.kernel"
@@ -79,13 +81,19 @@ class KernelCache(NullCache):
             if checksum == _checksum(entry, body):
                 compiled_for, code = pickle.loads(body)
                 if compiled_for == signature:  # Two types may print alike.
-                    return CompileResult._rebuild(context, *code)
+                    return self._rebuild(context, code)
         return None
+
+    def _rebuild(self, context: CPUContext, code: Any) -> CompileResult:
+        return CompileResult._rebuild(context, *code)
 
     def save_overload(self, signature: Sequence[Type], compiled: CompileResult) -> None:
         if compiled.library.has_dynamic_globals:  # The code holds addresses that are valid only in this process.
             return
-        entry, body = self._entry(signature, compiled.codegen), dumps((signature, compiled._reduce()))
+        self._save(signature, compiled.codegen, compiled._reduce())
+
+    def _save(self, signature: Sequence[Type], codegen: Codegen, code: object) -> None:
+        entry, body = self._entry(signature, codegen), dumps((signature, code))
         with contextlib.suppress(OSError):  # A full disk costs only the next run's time.
             _remove_stale_entries()
             entry.unlink(missing_ok=True)  # A damaged one may be another user's, or read-only.

@@ -10,6 +10,7 @@ import numpy as np
 
 from ..inputs.arrays import as_samples
 from ..inputs.columns import Columns
+from ..inputs.devices import Device
 from ..inputs.durations import Duration
 from ..inputs.filling import Fill
 from ..inputs.options import Normalize, Window
@@ -44,6 +45,7 @@ def search(
     join: bool = False,
     channels_first: bool | None = None,
     threads: int | None = None,
+    device: Device = "cpu",
     progress: bool = False,
     client: Any = None,
     checkpoint: str | os.PathLike[str] | None = None,
@@ -78,6 +80,7 @@ def search(
         join: Whether several recordings are consecutive parts of one, so that a match may span two.
         channels_first: True if arrays are laid out (channels, time).
         threads: The default is every core that this process may use.
+        device: "cuda" finds the same matches on an NVIDIA GPU, for one z-normalised channel under DTW or "euclidean".
         progress: Show a bar on standard error.
         client: A Dask client, or a scheduler's address, to run on.
         checkpoint: A file to save progress in, and to resume from if it exists.
@@ -107,6 +110,7 @@ def search_many(
     join: bool = False,
     channels_first: bool | None = None,
     threads: int | None = None,
+    device: Device = "cpu",
     progress: bool = False,
     client: Any = None,
     checkpoint: str | os.PathLike[str] | None = None,
@@ -149,7 +153,12 @@ def _unpadded(query: Any, name: str, channels_first: bool | None) -> Any:
 
 
 def find_matches(queries: Mapping[str, Any], series: Any, options: SearchOptions) -> list[Matches]:
-    job = prepare_job(queries, series, options)
+    if options.device == "cuda":
+        from .on_gpu import prepare_gpu_job
+
+        job = prepare_gpu_job(queries, series, options)
+    else:
+        job = prepare_job(queries, series, options)
     state = run_search(job)
     origins = [0, *itertools.accumulate(length + job.spacing for length in state.done[:-1])]
     spans = [(spans, samples) for spans, samples in zip(job.ignored, state.done, strict=True) if spans is not None]

@@ -52,8 +52,13 @@ def _attempt(job: Job, checkpoint: "Checkpoint | None") -> SearchState:
     threads, client, progress = as_threads(job.options.threads), job.options.client, job.options.progress
     state, firsts = SearchState(job), first_samples(job, on_cluster=client is not None)
     parts = divide(job, firsts) if checkpoint is None else checkpoint.resume(state, firsts)
-    if client is None:
-        shorten = Pacer(job, threads).shorten if progress or checkpoint is not None else None
+    is_paced = progress or checkpoint is not None
+    if job.plan.device == "cuda":
+        from .on_gpu import scan_on_gpu
+
+        reports = scan_on_gpu(job, parts, state.thresholds, threads, is_paced)
+    elif client is None:
+        shorten = Pacer(job, threads).shorten if is_paced else None
         reports = scan_on_threads(job, read_blocks(job, parts, threads, shorten), state.thresholds, threads)
     else:
         from .on_cluster import scan_on_cluster

@@ -38,6 +38,10 @@ class FilterChoice:
         self._filter: Filter = NoFilter(plan, counts)
         self._is_final = not all(plan.measure.dtw_factor(len(query)) for query in plan.queries)  # No bound holds.
         self._cells, self._next_look = 0, PREPARING_CELLS
+        if plan.device == "cuda":
+            from .gpu_filter.filter import GpuFilter
+
+            self._filter, self._is_final = GpuFilter(plan, counts), True
 
     def for_block(self, windows: int, can_discard: bool) -> Filter:
         """`can_discard` is False where there is no threshold and none to come, as in a profile."""

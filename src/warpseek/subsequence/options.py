@@ -14,6 +14,7 @@ from typing import Any, Self
 import numpy as np
 
 from ..inputs.columns import Columns, as_columns
+from ..inputs.devices import Device, as_device
 from ..inputs.durations import Duration, is_duration
 from ..inputs.errors import Option, OptionError
 from ..inputs.filling import Fill, as_fill
@@ -49,6 +50,7 @@ class SearchOptions:
     join: bool = False
     channels_first: bool | None = None
     threads: int | None = field(default=None, metadata=_SAME_RESULTS)
+    device: Device = field(default="cpu", metadata=_SAME_RESULTS)
     progress: bool = field(default=False, metadata=_SAME_RESULTS)
     client: Any = field(default=None, metadata=_SAME_RESULTS)
     checkpoint: str | os.PathLike[str] | None = field(default=None, metadata=_SAME_RESULTS)
@@ -63,6 +65,7 @@ class SearchOptions:
         options = cls(**given)
         as_normalization(options.normalize)
         as_max_gap(options.max_gap)
+        as_device(options.device)
         return options
 
     @property

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..inputs.arrays import Doubles, Integers
+from ..inputs.devices import Device
 from ..kernels.window_filter.state import STAGES
 from ..measures import Measure
 from .rankings import OwnRanking, Ranking, SharedRanking
@@ -25,6 +26,8 @@ class Plan:
     """If given, the queries share one ranking with this overlap, in place of one each with their `exclusions`."""
     counter_examples: int = 0
     """How many queries, the last ones, compete in a shared ranking without being reported."""
+    device: Device = "cpu"
+    """Where the filter runs."""
 
     @property
     def rankings(self) -> list[Ranking]:

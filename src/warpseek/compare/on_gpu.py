@@ -1,0 +1,140 @@
+"""A distance matrix on the GPU, in tiles that are far larger than the CPU's."""
+
+import functools
+from collections.abc import Generator, Iterator
+from typing import Any
+
+import numpy as np
+
+from ..inputs.devices import gpu_refusal
+from ..inputs.errors import Option
+from ..kernels.exact.matrices import Cases
+from ..kernels.gpu.jit import SIMULATED
+from ..kernels.gpu.pairs import REGISTERS, Stack, matrix_kernel, strip_height
+from ..kernels.gpu.strips import edge_size
+from ..measures import DTW, Euclidean, Measure
+from ..runners.gpu import (
+    BLOCK_THREADS,
+    GpuArray,
+    GpuStream,
+    free_bytes,
+    resident_threads,
+    threads_within,
+    wrong_results,
+)
+from ..runners.threads import chain_in_order
+from ..sources.gpu_arrays import on_host
+from .pair_solver import Pair, doubtful
+from .tables import form_of
+from .tiles import Block, Tile, compute, halves
+
+_STREAMS = 2  # One tile is copied and placed while another is computed.
+_MOST_ENTRIES = 1 << 22
+_MOST_EFFORT = 1 << 39  # Some tenths of a second, on a GPU with fast float64.
+
+
+def require_supported(measure: Measure, client: Any) -> None:
+    """Measures are listed, not ruled out, so that a new one is refused until a kernel is written for it."""
+    if measure.relax is not None:
+        raise gpu_refusal("does not take ", Option("relax"))
+    if measure.itakura is not None:
+        raise gpu_refusal("takes only a band as its ", Option("window"), ", not Itakura's parallelogram")
+    if not measure.is_dtw or measure not in (DTW(), Euclidean()):
+        raise gpu_refusal(f"computes only plain DTW and the Euclidean distance, but got {measure}")
+    if client is not None:
+        raise gpu_refusal("runs on this machine, so it takes no ", Option("client"))
+
+
+def admit_cases(X: Any, Y: Any, measure: Measure, client: Any) -> tuple[Any, Any]:
+    """The cases are checked and normalised on the host, as they are few bytes beside the work of comparing them."""
+    require_supported(measure, client)
+    return on_host(X, "X"), on_host(Y, "Y")
+
+
+def run_on_gpu(whole: Tile) -> Generator[Block | None, None, None]:
+    """As `compute_stepwise` would for all the tiles of `whole`."""
+    budget = free_bytes() // (3 * _STREAMS)  # For a tile's cases and results, as much for its edges, and some to spare.
+    return chain_in_order(functools.partial(_compute, budget=budget), _split(whole, budget), threads=_STREAMS)
+
+
+def _split(tile: Tile, budget: int) -> Iterator[Tile]:
+    """A triangular tile is always square and on the diagonal, as the kernel needs."""
+    rows, columns = tile.shape
+    samples = sum(len(cases.radii) * int(np.diff(cases.offsets).max()) for cases in (*tile.xs, *tile.ys))
+    size = 8 * (samples * tile.xs[0].table.shape[1] + rows * columns)
+    # A tile with fewer pairs than the GPU has threads takes no less time.
+    is_brief = tile.effort <= _MOST_EFFORT or tile.pairs <= 4 * resident_threads(REGISTERS)
+    if rows * columns == 1 or (size <= budget and rows * columns <= _MOST_ENTRIES and is_brief):
+        yield from [tile] if tile.pairs else []
+        return
+    if rows >= columns:
+        upper, lower = halves(tile.xs, rows // 2)
+        parts = [tile._replace(xs=upper), tile._replace(xs=lower, row=tile.row + rows // 2)]
+        if tile.triangular:
+            middle = parts[1].row
+            corner = parts[0]._replace(ys=lower, column=middle, triangular=False)
+            parts = [parts[0]._replace(ys=upper), corner, parts[1]._replace(ys=lower, column=middle)]
+    else:
+        left, right = halves(tile.ys, columns // 2)
+        parts = [tile._replace(ys=left), tile._replace(ys=right, column=tile.column + columns // 2)]
+    for part in parts:
+        yield from _split(part, budget)
+
+
+def _compute(tile: Tile, budget: int) -> Iterator[Block | None]:
+    (xs,), (ys,) = tile.xs, tile.ys
+    channels = xs.table.shape[1]
+    height = strip_height(_band_shape(tile)[1], channels)
+    _try_kernel(height, channels)
+    stream = GpuStream()
+    launched = _launch(tile, height, budget, stream)
+    yield from stream.pauses()
+    distances = stream.download(launched[-1])
+    doubts = doubtful(distances, xs.table, ys.table)
+    if tile.triangular:
+        distances, doubts = np.triu(distances, 1), np.triu(doubts, 1)
+    for row, column in np.argwhere(doubts).tolist():  # Their squares left float64's range, so they must be rescaled.
+        x, y = (cases.table[cases.offsets[at] : cases.offsets[at + 1]] for cases, at in ((xs, row), (ys, column)))
+        distances[row, column] = Pair(x, y, tile.form, int(min(xs.radii[row], ys.radii[column]))).distance()
+        yield None
+    yield Block(tile.row, tile.column, distances, tile.pairs)
+
+
+def _band_shape(tile: Tile) -> tuple[int, int]:
+    """The most columns and diagonals that a pair's band has."""
+    (xs,), (ys,) = tile.xs, tile.ys
+    lengths = np.r_[np.diff(xs.offsets), np.diff(ys.offsets)]
+    return int(lengths.max()), int(2 * min(xs.radii.max(), ys.radii.max()) + np.ptp(lengths) + 1)
+
+
+def _launch(tile: Tile, height: int, budget: int, stream: GpuStream) -> tuple[GpuArray, ...]:
+    """Start the kernel, and return the memory that it uses, of which the last is the tile's distances."""
+    (xs,), (ys,) = tile.xs, tile.ys
+    rows = edge_size(height, *_band_shape(tile))
+    threads = threads_within(min(tile.pairs, resident_threads(REGISTERS)), 8 * rows, budget)
+    edges, out = stream.allocate((rows, threads), np.float64), stream.allocate(tile.shape, np.float64)
+    left = _upload(xs, stream)
+    right = left if tile.triangular else _upload(ys, stream)
+    kernel = matrix_kernel(height, xs.table.shape[1])
+    stream.launch(kernel, threads // BLOCK_THREADS, left, right, tile.triangular, edges, out)
+    return *left, *right, edges, out
+
+
+def _upload(cases: Cases, stream: GpuStream) -> Stack:
+    lengths = np.diff(cases.offsets)
+    padded = np.zeros((lengths.max(), cases.table.shape[1], len(lengths)))
+    padded.transpose(2, 0, 1)[np.arange(lengths.max()) < lengths[:, None]] = cases.table
+    return Stack(*map(stream.upload, (padded, lengths, cases.radii)))
+
+
+@functools.cache
+def _try_kernel(height: int, channels: int) -> None:
+    """Refuse a GPU or a compiler with which this kernel differs from the CPU in any bit."""
+    lengths = height + np.arange(3 if SIMULATED else 48)
+    offsets = np.r_[0, lengths.cumsum()]
+    cases = [Cases(np.random.default_rng(0).normal(size=(offsets[-1], channels)), offsets, lengths // 2)]
+    tile = Tile(form_of(channels, 1, 0), cases, cases, 0, 0, triangular=True)
+    stream, expected = GpuStream(), compute(tile)
+    launched = _launch(tile, height, 0, stream)
+    if expected is None or not np.array_equal(np.triu(stream.download(launched[-1]), 1), expected.distances):
+        raise wrong_results()
