@@ -105,7 +105,9 @@ def test_a_map_whose_file_was_replaced_before_the_search(mode):
 
     mapped = np.load("x.npy", mmap_mode=mode)
     expected = list(ws.search(QUERY, OLD))
-    with Client(processes=False, n_workers=1, threads_per_worker=1, dashboard_address=None) as client:
+    with Client(
+        processes=False, n_workers=1, threads_per_worker=1, dashboard_address="127.0.0.1:0", host="127.0.0.1"
+    ) as client:
         assert list(ws.search(QUERY, mapped, client=client)) == expected
         replace()
         with changed():

@@ -1,4 +1,5 @@
 import inspect
+import itertools
 from dataclasses import dataclass, fields
 
 import numpy as np
@@ -48,6 +49,15 @@ def test_window_and_exclusion_may_be_lengths_of_time():
 
 
 def test_spans_to_ignore_in_ten_thousand_recordings():
-    recordings = {f"day {number}": np.array([1.0, 2, 4, 1, 2, 5]) for number in range(10_000)}
+    comparisons = itertools.count()
+
+    class Name(str):
+        __hash__ = str.__hash__
+
+        def __eq__(self, other):
+            assert next(comparisons) < 100_000  # Not each name with each.
+            return super().__eq__(other)
+
+    recordings = {Name(f"day {number}"): np.array([1.0, 2, 4, 1, 2, 5]) for number in range(10_000)}
     matches = ws.search([1, 2, 4], recordings, ignore=dict.fromkeys(list(recordings)[:-1], (0, 1)))
     assert (matches[0].source, matches[0].start, matches.stats.ignored) == ("day 9999", 0, 9999)
