@@ -36,11 +36,11 @@ def test_the_reference():
 
 def test_the_guide(data):
     wfdb = pytest.importorskip("wfdb")
-    for name in ("mitdb/119.hea", "mitdb/119.dat", "imu/short_walk.csv"):
+    for name in ("mitdb/119.hea", "mitdb/119.dat", "imu/short_walk.csv", "sensors/nyc_taxi.csv"):
         shutil.copy(data / "long" / name, ".")
     Path("PJME_hourly.csv").write_bytes(gzip.decompress((data / "long/sensors/PJME_hourly.csv.gz").read_bytes()))
     replay("guide.md")
-    assert sorted(path.stem for path in Path().glob("*.png")) == ["beats", "days", "strides"]
+    assert sorted(path.stem for path in Path().glob("*.png")) == ["beats", "days", "strides", "unusual"]
 
     labels = wfdb.read_annotations(data / "long/mitdb/119.atr")
     premature = labels.sample[np.array(labels.symbol) == "V"]

@@ -12,6 +12,7 @@ import warpseek as ws
 from warpseek.selfjoin import farthest, seeds, shortlist
 
 KINDS = ("walk", "noise", "ties", "flats", "gaps", "spikes", "periodic", "sine", "constant", "offset", "tiny", "huge")
+MEASURES = ("dtw", "dtw", "euclidean", "mdc", "ddtw")  # DTW only bounds the fourth, and not even that the last.
 
 
 def signal(kind, size, channels, seed):
@@ -98,7 +99,7 @@ def test_small_joins(seed):
             k=pick(1, 3, 50),
             n_neighbors=pick(1, 1, 2, 3),
             threads=pick(1, 3),
-            measure=pick("dtw", "dtw", "euclidean", "mdc"),
+            measure=pick(*MEASURES),
             window=pick(1, 0.2, None),
             normalize=pick(True, "center", False),
         )

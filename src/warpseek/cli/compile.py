@@ -25,6 +25,13 @@ def _search(cases: Any) -> None:
     ws.search(query, series.repeat(8, axis=0), window=None, max_distance=1e9, amplitude=(0, 9))
 
 
+def _patterns(cases: Any) -> None:
+    series = cases.reshape(-1, cases.shape[2])
+    for find in (ws.matrix_profile, ws.discords):
+        for measure in ("dtw", "euclidean"):
+            find(series, 32, measure=measure)
+
+
 def _for_each_measure(job: Callable[[Any, str], object]) -> Callable[[Any], object]:
     return lambda cases: [job(cases, measure) for measure in ("dtw", "euclidean", "ddtw", "mdc")]
 
@@ -35,6 +42,7 @@ def _labels(cases: Any) -> list[int]:
 
 JOBS: dict[str, Callable[[Any], object]] = {
     "search": _search,
+    "patterns": _patterns,
     "distance": _for_each_measure(lambda cases, name: ws.distance(cases[0], cases[1], measure=name, normalize=True)),
     "align": _for_each_measure(lambda cases, name: ws.align(cases[0], cases[1], measure=name)),
     "pairwise": _for_each_measure(lambda cases, name: ws.pairwise(list(cases), measure=name)),

@@ -40,7 +40,7 @@ class BandScanner:
 
     def count_pairs(self, band: Band) -> int:
         join, rows = self.windows.join, band.bottom - band.top
-        if join.split or self._filter is None:
+        if join.split:
             return rows * (join.count - join.split)
         most, fewest = (max(0, join.count - join.exclusion - row) for row in band)
         return (most * (most + 1) - fewest * (fewest + 1)) // 2
@@ -49,7 +49,7 @@ class BandScanner:
         """Yields the share that is done, what it had to judge on the way, and at last what it has not judged."""
         windows = self.windows
         if self._filter is None:
-            yield from exhaustive.judge_band(windows.join, *band)
+            yield from exhaustive.judge_band(windows, *band)
         elif windows.active[band.top : band.bottom].any():
             shortlist = Shortlist(windows)
             for share, candidates in self._filter.scan(*band):

@@ -10,9 +10,9 @@ from .layout import Layout
 class Checkpoint:
     """Named arrays in the file that the options name. `goal` is what is sought, and `settings` are its own options."""
 
-    def __init__(self, path: Any, layout: Layout, goal: str, **settings: int) -> None:
+    def __init__(self, path: Any, layout: Layout, goal: str, **settings: Any) -> None:
         join, options = layout.join, layout.options
-        settings |= {"length": join.length, "exclusion": join.exclusion, "window": join.radius}
+        settings |= {"length": join.length, "exclusion": join.exclusion, "window": join.measure.itakura or join.radius}
         identity = {
             "query": digest(goal),
             "options": identify_options({**settings, "measure": join.measure, "normalize": options.normalize}),

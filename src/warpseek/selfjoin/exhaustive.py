@@ -1,26 +1,28 @@
-"""For measures that no bound holds for: every window is judged against every other, as a search would do it."""
+"""For measures that no bound holds for: every window is judged against all later ones, as a search would do it."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
 from ..subsequence.judge import Judge
-from .join import Join
-from .shortlist import Judged
+from .shortlist import Judged, within_limits
+from .windows import Windows
 
 BAND_SIZE = 16
-_CELLS_A_CALL = 1 << 26
+_CELLS_A_CALL = 1 << 25
 
 
-def judge_band(join: Join, top: int, bottom: int) -> Iterator[float | Judged]:
-    """Yields the share that is done, and the best of each batch of neighbours. The measure need not be symmetric."""
+def judge_band(windows: Windows, top: int, bottom: int) -> Iterator[float | Judged]:
+    """Yields the share that is done, and the pairs that may be nearest. A pair serves both its windows."""
+    join = windows.join
     size = 1 + _CELLS_A_CALL // (join.length * join.channels * (2 * join.radius + 8))
-    starts = np.flatnonzero(join.eligible)
-    for window in starts[(starts >= top) & (starts < bottom)].tolist():
-        judge = Judge(join.window(window), join.measure, join.radius, join.normalization)
-        neighbors = starts[(starts >= join.split) & (np.abs(starts - window) >= join.exclusion)]
-        for first in range(0, len(neighbors), size):
-            distances = judge.distances(join.values, neighbors[first : first + size])
-            best = np.where(distances < np.inf, distances, np.inf).argmin(0, keepdims=True)
-            yield Judged(np.array([window]), neighbors[first + best], distances[best])
-            yield (window - top + first / len(neighbors)) / (bottom - top)
+    for window in (top + np.flatnonzero(windows.active[top:bottom])).tolist():
+        judge, later = (
+            Judge(join.window(window), join.measure, join.radius, join.normalization),
+            join.neighbors_of(window)[1],
+        )
+        for first in range(0, len(later), size):
+            neighbors = later[first] + np.flatnonzero(windows.active[later[first] : later[first] + size])
+            distances, own = judge.distances(join.values, neighbors), np.full(len(neighbors), window)
+            yield within_limits(windows, Judged(np.r_[own, neighbors], np.r_[neighbors, own], np.tile(distances, 2)))
+            yield (window - top + first / len(later)) / (bottom - top)

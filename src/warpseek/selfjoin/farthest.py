@@ -140,7 +140,7 @@ class DiscordFinder:
                 found = np.max([bounder.of(starts, starts + offset) for offset in offsets.tolist()], axis=0)
                 before = bounds[starts]
                 bounds[starts] = np.minimum(before, found)
-                if self._rank == 1 and not join.split and join.measure.is_dtw:  # Others may not be symmetric.
+                if self._rank == 1 and not join.split:
                     bounds[starts + offsets[0]] = np.minimum(bounds[starts + offsets[0]], found)
                 if np.mean(found <= self._cutoff if self._cutoff else found < before) < _LEAST_GAIN:
                     return

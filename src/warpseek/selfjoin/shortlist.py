@@ -9,7 +9,7 @@ from ..inputs.arrays import Doubles, Integers
 from ..kernels.selfjoin.state import Candidates
 from ..kernels.structs import Allocation
 from .judge import fill_distances
-from .windows import Windows, as_limits
+from .windows import NO_LIMIT, Windows, as_limits
 
 _ENOUGH = 1 << 16
 _FEWEST_HELD = 1 << 18
@@ -80,18 +80,25 @@ class Shortlist:
 def judge_candidates(windows: Windows, candidates: Bounded) -> Iterator[Judged | None]:
     """The candidates that prove to be within their limits, which they lower. None is a pause between kernel calls."""
     join, limits = windows.join, windows.limits
-    for turn in [candidates] if join.is_euclidean else _best_first(candidates):
-        starts, neighbors, _ = turn.within(limits)
+    for part in [candidates] if join.is_euclidean else _best_first(candidates):
+        starts, neighbors, _ = part.within(limits)
         distances = np.empty(len(starts))
         yield from fill_distances(join, windows.struct, starts, neighbors, distances)
-        np.minimum.at(limits, starts, as_limits(distances))
-        with np.errstate(over="ignore"):
-            kept = (distances * distances <= limits[starts]) | (distances > 1e150)
-        yield Judged(starts[kept], neighbors[kept], distances[kept])
+        yield within_limits(windows, Judged(starts, neighbors, distances))
+
+
+def within_limits(windows: Windows, judged: Judged) -> Judged:
+    """Lower the limits by these distances, and keep the pairs that are still within them."""
+    starts, neighbors, distances = judged
+    np.fmin.at(windows.limits, starts, as_limits(distances))
+    limits = windows.limits[starts]
+    with np.errstate(over="ignore"):
+        kept = (distances * distances <= limits) | (limits == NO_LIMIT)
+    return Judged(starts[kept], neighbors[kept], distances[kept])
 
 
 def _best_first(candidates: Bounded) -> Iterator[Bounded]:
-    """Each window's most promising candidate, then its next four, and so on: each turn may rule out the later ones."""
+    """Each window's most promising candidate, then its next four, and so on: each part may rule out the later ones."""
     ordered = candidates.take(np.lexsort((candidates.bounds, candidates.windows)))
     ranks = np.arange(len(ordered.windows)) - ordered.windows.searchsorted(ordered.windows)
     first = 0

@@ -1,0 +1,120 @@
+"""Motifs, discords and the matrix profile."""
+
+import resource
+import time
+
+import numpy as np
+
+from bench.harness import Timing
+from bench.results import Target
+from bench.signals import ecg_file, read, recordings
+
+JOBS = {
+    "Euclidean profile": ("matrix_profile", {"measure": "euclidean"}),
+    "DTW discords": ("discords", {}),
+    "DTW motifs": ("motifs", {}),
+    "DTW profile": ("matrix_profile", {}),
+}
+FASTER = {
+    "Euclidean profile": Target("Euclidean matrix profile against `stumpy.stump`", at_least=25),
+    "DTW discords": Target("Three discords under DTW against `stumpy.stump`", at_least=25),
+    "DTW motifs": Target("Three motifs under DTW against `stumpy.stump`", at_least=2),
+    "DTW profile": Target("Matrix profile under DTW against `stumpy.stump`", at_least=0.5),
+}
+THREADS = Target("Motifs, discords and profiles on two threads against one", at_least=1.7)
+WHOLE_TIME = Target("Discords and motifs of a whole ECG, on two threads", summary="worst", unit="s")
+WHOLE_MEMORY = Target("Peak memory of the process that finds them", summary="worst", unit="MB")
+LENGTHS = (64, 256)
+CHECKED_POINTS = 1 << 12
+
+
+def stumpy_profile(series, length):
+    """The default exclusion of warpseek, whose neighbours start at least `length` apart."""
+    import stumpy
+
+    stumpy.config.STUMPY_EXCL_ZONE_DENOM = length / (length - 1.5)  # It excludes ceil(length / this) on each side.
+    stumpy.stump(series[: 4 * length], length)
+    return lambda: stumpy.stump(series, length)[:, 0].astype(float)
+
+
+def run_once(job, series, length, threads=1):
+    """The seconds, the distances and the peak bytes. These calls are too long to repeat."""
+    import warpseek as ws
+    from warpseek.selfjoin import seeds
+    from warpseek.subsequence.filter_choice import compile_filter
+
+    name, options = JOBS[job]
+    find, fewest, seeds._FEWEST_CELLS = getattr(ws, name), seeds._FEWEST_CELLS, 0
+    compile_filter()
+    find(series[: 8 * length], length, **options)  # Loads every kernel that a long series needs.
+    seeds._FEWEST_CELLS, began = fewest, time.perf_counter()
+    distances = find(series, length, threads=threads, **options).distances
+    return time.perf_counter() - began, distances, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
+
+
+def ours(bench, job, series, length, *, on="native", threads=1):
+    return Timing(*bench.call(run_once, job, series, length, threads, on=on, cores=threads)[:2], on)
+
+
+def signals(bench):
+    found = {name: series for name, series, _ in recordings(bench, ("random walk", "ECG", "EEG", "speech"))}
+    if (power := read(bench, "long/sensors/PJME_hourly.csv.gz")) is not None:
+        found["power"] = power[:, 0]
+    return found
+
+
+def cut(bench, name, series, points):
+    start = bench.rng(name, points).integers(max(1, len(series) - points))
+    return series[start : start + points]
+
+
+def large_jobs(signal, length):
+    """The slower jobs take from seconds to minutes at the larger size, so they run on a fixed few of its cases."""
+    jobs = ["Euclidean profile", "DTW discords"]
+    jobs += ["DTW motifs"] * ((signal in ("ECG", "speech")) == (length == 256))
+    return jobs + ["DTW profile"] * ((signal, length) == ("random walk", 64))
+
+
+def against_stumpy(bench, found, small, large):
+    for length in LENGTHS:
+        peer = bench.time(stumpy_profile, found["random walk"][:small], length, on="peers")
+        for signal, whole in found.items():
+            part = cut(bench, signal, whole, CHECKED_POINTS)
+            theirs = bench.time(stumpy_profile, part, length, on="peers").answer
+            bench.agree(signal, ours(bench, "Euclidean profile", part, length).answer, theirs, tolerance=1e-4)
+            for points, jobs in (small, JOBS), (large, large_jobs(signal, length)):
+                series = cut(bench, signal, whole, points)
+                scaled = peer._replace(seconds=peer.seconds * ((len(series) - 2 * length) / (small - 2 * length)) ** 2)
+                name = f"{signal}, {len(series):,} points, length {length}"
+                note = f"STUMPY timed once, on {small:,} points of the walk" + ", and scaled by pairs" * (
+                    points > small
+                )
+                for job in jobs:
+                    for cpu in bench.cpus if points == small and job != "DTW profile" else bench.cpus[:1]:
+                        bench.ratio(FASTER[job], name, scaled, ours(bench, job, series, length, on=cpu), note=note)
+
+
+def two_threads(bench, series, small, large):
+    for job in JOBS:
+        part = series[: small if job in ("DTW motifs", "DTW profile") else large]
+        one, two = (ours(bench, job, part, 256, on=bench.cpus[0], threads=threads) for threads in (1, 2))
+        bench.agree(f"{job} on two threads", two.answer, one.answer, tolerance=0)
+        bench.ratio(THREADS, f"{job}, random walk, {len(part):,} points", one, two)
+
+
+def whole_ecg(bench):
+    if (ecg := read(bench, ecg_file(bench), [0])) is None:
+        return
+    ecg = ecg[: 20_000 if bench.quick else None]
+    for job in "DTW discords", "DTW motifs":
+        seconds, _, peak = bench.call(run_once, job, ecg, 256, 2, cores=2, fresh=True)
+        name = f"{job}, {len(ecg):,} points, length 256"
+        bench.record(WHOLE_TIME, name, seconds)
+        bench.record(WHOLE_MEMORY, name, peak / 1e6)
+
+
+def run(bench):
+    found, (small, large) = signals(bench), (1 << 13, 1 << 14) if bench.quick else (1 << 16, 1 << 18)
+    against_stumpy(bench, {name: found[name] for name in list(found)[: 2 if bench.quick else None]}, small, large)
+    two_threads(bench, np.ascontiguousarray(found["random walk"][:large]), small, large)
+    whole_ecg(bench)
