@@ -49,6 +49,7 @@ _HOMES = {
     "motifs": "selfjoin.api",
     "pairwise": "compare.pairwise",
     "read_dataset": "files.datasets",
+    "read_groups": "sources.recording",
     "read_series": "sources.recording",
     "search": "subsequence.api",
     "search_many": "subsequence.api",
@@ -90,6 +91,7 @@ if TYPE_CHECKING:
     from .selfjoin.results import Motifs as Motifs
     from .selfjoin.results import WindowPair as WindowPair
     from .sources.recording import Recording as Recording
+    from .sources.recording import read_groups as read_groups
     from .sources.recording import read_series as read_series
     from .subsequence.api import search as search
     from .subsequence.api import search_many as search_many

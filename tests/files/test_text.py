@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 import warpseek as ws
+from warpseek.cli.messages import as_flag
 from warpseek.files import streams
 
 NAN = np.nan
@@ -136,7 +137,7 @@ def test_a_row_longer_than_a_block(save, delimiter):
 def test_long_rows_are_channels_only_on_request(save):
     values = np.random.default_rng(0).integers(100, 999, (2, 60_000))
     path = save("".join(",".join(map(str, row)) + "\n" for row in values))
-    with pytest.raises(ValueError, match="--channels-first"):
+    with pytest.raises(ValueError, match="channels_first=True"):
         ws.read_series(path).load()
     assert_array_equal(ws.read_series(path, channels_first=True), values.T)
 
@@ -181,7 +182,7 @@ RISING = "".join(f"{at**1.5:.3f},{at % 3}.5\n" for at in range(40))
 def test_a_file_with_two_readings_names_the_option_that_settles_it(save, content, asked, options, first_row):
     with pytest.raises(ValueError, match=r"^\S*series.csv: ") as error:
         ws.read_series(save(content)).load()
-    assert f"({asked})" in str(error.value)
+    assert asked in error.value.spelled(as_flag)
     assert_array_equal(ws.read_series(save(content), **options)[0], first_row)
 
 
@@ -196,26 +197,22 @@ def test_a_file_with_two_readings_names_the_option_that_settles_it(save, content
         ("about 28.7812\n" + COLUMN, "line 1 has 'about 28.7812'"),
         ("load\nabout 28.78\n" + COLUMN, "line 2 has 'about 28.78'"),
         ("load\n<0.05\n" + COLUMN, "line 2 has '<0.05'"),
-        ("date,x\n2024-01-30,1\n2024-01-31,2\nTotal,3\n", "line 4 is labelled 'Total'"),
-        ("x,mass\n1,2 kg\n5,3 kg\n", "line 2 has '2 kg'"),
+        ("date,x\n2024-01-30,1\n2024-01-31,2\nTotal,3\n", "line 4 has 'Total'"),
+        ("x,mass\n1,2 kg\n5,3 g\n", "line 2 has '2 kg'.*A unit"),
         ("x,y\n" + ROWS + "x,y\n" + ROWS, "line 6 has 'x'"),
-        (",x,y\n" + each_line("{at},{}") + "Total,1,2\n", "line 6 is labelled 'Total'"),
+        (",x,y\n" + each_line("{at},{}") + "Total,1,2\n", "line 6 has 'Total'"),
         ("site,x,y\n" + each_line("a,{}") * 9 + "Total,1,2\n", "line 38 is labelled 'Total'"),
-        ("x,y,site\n" + each_line("{},a") * 300 + ",,\n1,2,Mean:\n", "line 1,203 is labelled 'Mean:'"),
         ("x,y\n" + "".join(f"1,{at}\n2,ERR\n3,ERR\n" for at in range(20)), "line 3 has 'ERR'"),
         ("x,y\n1,1.5D+00\n2,2.5D+00\n", "line 2 has '1.5D"),
         ("x,y\n" + ROWS + "1,9C\n", "line 6 has '9C' in column 'y'.*A unit"),
-        ("x\n" + "".join(f"{at}.25\n" for at in range(40)) + "790\n", "line 42 holds the sum"),
-        ("x,site,y\n" + "1.5,a,2\n,a,4\n" * 600 + "\n900,,3\n", "line 1,203 holds the sum"),
-        (",x\n" + "".join(f"{at},-0.3333\n" for at in range(30)) + ",-10.0\n", "line 32 holds the sum"),
-        ("x,y\n1,21°C\n2,22°C\n", "line 2 has '21°C'"),
+        ("x,y\n" + "1,21°C\n2,22°C\n" * 600 + "1,70°F\n", "line 1,202 has '70°F'"),
         ("x,y\n" + ROWS + "3.", "line 6 has 1 cell where the table has 2"),
         ("x,y\n" + ROWS + "1,2,3\n" + ROWS, "line 6 has 3 cells"),
         ("time,x\n1,2\n,3\n4,5\n", "line 3 has a value but no time"),
         ("x,y\n" + ROWS + '"1","2.', "line 6 opens a quote"),
         ("x,y,note\n" + each_line("{},ok") + '1,2,"oh\n' + each_line("{},ok"), "line 6 opens a quote"),
         ("x,y\n1,2\n3\n", "line 3 has 1 cell"),
-        ("x,y\n1,?\n2,?\n3,?\n4,5\n", r"line 2 has '\?'"),
+        ("x,y\n1,-\n2,-\n3,-\n4,5\n", r"line 2 has '-'.*gaps=\['-'\]"),
         ("1\n2\n" * 60 + "0x10\n", "line 121 has '0x10'"),
         ("[1, 2, 3]", r"value 1 has '\[1'"),
         ("1 2 x 4 5", "value 3 has 'x'"),
@@ -233,8 +230,8 @@ def test_only_signals_are_channels(save):
     header = "id,year,T,response time,place,timestamp\n"
     path = save(header + "1,2020,21.5,3,a,10\n2,2020,20.5,9,b,20\n3,2021,22.0,4,c,30\n")
     assert ws.read_series(path).channels == ("T", "response time")
-    with pytest.raises(ValueError, match="'timestamp' is its time column"):
-        ws.read_series(path, columns="Timestamp")
+    assert ws.read_series(path, columns=["Timestamp", "id", "T"])[0].tolist() == [10, 1, 21.5]
+    assert ws.read_series(path, time=False).channels == ("id", "year", "T", "response time", "timestamp")
 
 
 def test_columns_are_chosen_by_name_or_position_and_again_later(save):
@@ -259,25 +256,11 @@ def test_an_encoding_restores_the_names(save):
         [1] * 9 + [99],
         [0, 1] * 9 + [9],
         [0] * 30 + [7],
+        [1] * 40 + [40],
     ],
 )
 def test_a_last_sample_is_not_taken_for_a_total(save, values):
     assert ws.read_series(save("".join(f"{value}\n" for value in values)))[:, 0].tolist() == values
-
-
-def test_a_last_value_that_equals_the_sum_can_be_read(save):
-    values = [1] * 40 + [40]
-    bare = "".join(f"{value}\n" for value in values)
-    timed = "time,x\n" + "".join(f"{at},{value}\n" for at, value in enumerate(values))
-    with pytest.raises(ValueError, match=r"holds the sum.*time=False"):
-        ws.read_series(save(bare)).load()
-    for text, options in [(bare, {"time": False}), (bare, {"format": "numbers"}), (timed, {})]:
-        assert ws.read_series(save(text), **options)[:, 0].tolist() == values
-
-
-def test_a_total_is_found_across_blocks(save, small_pieces):
-    with pytest.raises(ValueError, match="line 201 holds the sum"):
-        ws.read_series(save("".join(f"{at % 7}\n" for at in range(200)) + "594\n")).load()
 
 
 @pytest.mark.parametrize(

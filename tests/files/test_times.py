@@ -33,7 +33,9 @@ def table(times, delimiter=";"):
         ("20240131T080509", "2024-01-31T08:05:09"),
         ("2024/1/31 8:05", "2024-01-31T08:05"),
         ("31.01.2024 08:05", "2024-01-31T08:05"),
-        ("31-01-24", "2024-01-31"),
+        ("31-01-99", "1999-01-31"),
+        ("31.01.24", "2024-01-31"),
+        ("[08:05:09.250 31/01/2024]", "2024-01-31T08:05:09.25"),
         ("1/31/2024 12:05:09 AM", "2024-01-31T00:05:09"),
         ("1/31/2024, 8:05 pm", "2024-01-31T20:05"),
         ("1/31/2024 8:05\u202fPM", "2024-01-31T20:05"),
@@ -63,14 +65,14 @@ def test_dates_agree_with_the_standard_library(moments, spelling):
 
 @pytest.mark.parametrize("bad", ["30/02/2024", "01/31/2024", "soon", "14/02/2024 25:00"])
 def test_a_date_that_does_not_exist_is_an_error_with_its_line(save, bad):
-    with pytest.raises(ValueError, match=f"line 4 has '{bad}', which is not a valid time with the day first"):
+    with pytest.raises(ValueError, match=f"line 4 has '{bad}', which is not a valid time"):
         ws.read_series(save(table(["13/01/2024", "14/01/2024", bad, "15/03/2024"]))).load()
 
 
 def test_day_order_is_asked_only_if_the_whole_column_fits_both(save, monkeypatch):
     monkeypatch.setattr(streams, "PIECE_BYTES", 4000)
     doubtful = ["01/02/2024"] * 1200
-    with pytest.raises(ValueError, match=r"'01/02/2024' fit both.*--day-first.*--month-first"):
+    with pytest.raises(ValueError, match=r"'01/02/2024' fit both.*day_first=True.*day_first=False"):
         ws.read_series(save(table(doubtful)))
     assert ws.read_series(save(table(doubtful)), day_first=False).times[0] == np.datetime64("2024-01-02")
     assert ws.read_series(save(table([*doubtful, "13/02/2024"]))).times[0] == np.datetime64("2024-02-01")
@@ -99,11 +101,10 @@ def test_an_hour_column_completes_days_but_not_times(tmp_path, suffix, write, wh
         ("Datum;x\n12. März 2024;5\n11. März 2024;7\n", "'12. März 2024' in 'Datum', which cannot be read"),
         ("when;x\n2024-01-31 09:00 CET;5\n2024-01-31 08:00 CET;7\n", "CET' in 'when'"),
         ("1/31/2024 11:00 AM 5\n1/31/2024 1:00 PM 7\n", "AM in a column apart"),
-        ("date,x\n24-03-31,5\n24-04-01,7\n", "'24-03-31' seem to start with a two-digit year"),
     ],
 )
 def test_times_that_would_leave_rows_in_a_wrong_order_are_refused(save, content, cause):
-    with pytest.raises(ValueError, match=f"{cause}.*--time none"):
+    with pytest.raises(ValueError, match=f"{cause}.*time=False"):
         ws.read_series(save(content)).load()
     assert_array_equal(ws.read_series(save(content), time=False), [[5], [7]])
 
@@ -133,7 +134,7 @@ def test_nanoseconds_since_1970_are_not_rounded(save):
 
 def test_rows_out_of_order_are_stably_sorted_after_one_restart(save, small_pieces):
     times = [*range(100), 50, 50, 0]
-    recording = ws.read_series(save(table(times)), time=0)
+    recording = ws.read_series(save(table(times)), time=0, sort=True)
     recording.count_gaps()
     with pytest.raises(Reordered):
         list(recording.chunks())
@@ -185,21 +186,29 @@ def test_a_time_of_the_wrong_kind_is_refused(save):
 
 @pytest.mark.parametrize("pieces", [61, 1 << 21])
 @pytest.mark.parametrize("spelling", ["%y-%m-%d,%H:%M", "%y/%m/%d %H:%M"])
-@pytest.mark.parametrize(("step", "count"), [("h", 30), ("-6h", 9), ("7D", 9), ("MS", 30)])
+@pytest.mark.parametrize(("step", "count"), [("h", 5), ("h", 30), ("-6h", 9), ("D", 20), ("7D", 9), ("MS", 30)])
 def test_dates_that_may_start_with_the_year_are_asked_about(save, monkeypatch, pieces, spelling, step, count):
     monkeypatch.setattr(streams, "PIECE_BYTES", pieces)
     times = pd.date_range("2024-03-10", periods=count, freq=step).strftime(spelling)
-    with pytest.raises(ValueError, match="start with a two-digit year"):
-        ws.read_series(save("".join(f"{time},{at % 3}\n" for at, time in enumerate(times)))).load()
+    path = save("".join(f"{time},{at % 3}\n" for at, time in enumerate(times)))
+    with pytest.raises(ValueError, match="start with a two-digit year") as error:
+        ws.read_series(path).load()
+    assert f"time_format={spelling.split(',')[0]!r}" in str(error.value)
+    read = ws.read_series(path, time_format=spelling.split(",")[0]).times
+    assert_array_equal(read, np.sort(pd.to_datetime(times, format=spelling)))
 
 
 @pytest.mark.parametrize("pieces", [61, 1 << 21])
 @pytest.mark.parametrize("spelling", ["%d.%m.%y", "%d-%m-%y 12:00"])
 @pytest.mark.parametrize(("step", "count"), [("YS", 20), ("YE", 20), ("YE", 45), ("-1YE", 2)])
-def test_yearly_dates_with_a_short_year_are_read(save, monkeypatch, pieces, spelling, step, count):
+def test_yearly_dates_with_a_short_year_are_read_once_the_order_is_stated(
+    save, monkeypatch, pieces, spelling, step, count
+):
     monkeypatch.setattr(streams, "PIECE_BYTES", pieces)
     times = pd.date_range("2001-12-31", periods=count, freq=step)
-    assert_array_equal(ws.read_series(save(table(times.strftime(spelling)))).times.astype("M8[D]"), np.sort(times))
+    assert_array_equal(
+        ws.read_series(save(table(times.strftime(spelling))), day_first=True).times.astype("M8[D]"), np.sort(times)
+    )
 
 
 def test_a_stated_order_says_that_the_year_comes_last(save):
@@ -209,10 +218,37 @@ def test_a_stated_order_says_that_the_year_comes_last(save):
 
 @pytest.mark.parametrize("spelling", ["%d-%m-%y", "%m/%d/%y"])
 @pytest.mark.parametrize(
-    ("step", "first"), [("D", "2024"), ("-1D", "2024"), ("7D", "2024"), ("ME", "2024"), ("YE", "1975")]
+    ("step", "first"), [("D", "2024"), ("-1D", "2024"), ("7D", "2024"), ("ME", "2029"), ("YE", "1975")]
 )
 @pytest.mark.parametrize("shuffled", [False, True])
 def test_dates_that_end_with_a_short_year_are_read(save, spelling, step, first, shuffled):
     times = pd.date_range(first, periods=50, freq=step)
     written = times[np.random.default_rng(0).permutation(50)] if shuffled else times
     assert_array_equal(ws.read_series(save(table(written.strftime(spelling)))).times, np.sort(times))
+
+
+@given(
+    moments=st.lists(st.datetimes(datetime.datetime(1969, 1, 1), datetime.datetime(2068, 1, 1)), min_size=1),
+    spelling=st.sampled_from(
+        ["%y%m%d%H%M%S", "%Y-%j %Hh%M", "%Y年%m月%d日 %H:%M:%S.%f", "%I.%M %p, %A %d %B %y", "%Y%m", "%b-%y", "%Y"]
+    ),
+)
+def test_a_format_is_read_as_strptime_reads_it(moments, spelling):
+    cells = [moment.strftime(spelling) for moment in moments]
+    read = dates.parse_times(dates.as_letters(cells), dated=True, format=spelling)
+    assert read.tolist() == [datetime.datetime.strptime(cell, spelling) for cell in cells]
+
+
+@pytest.mark.parametrize("write", ["to_csv", "to_parquet", "to_feather"])
+def test_a_format_makes_dates_of_numbers(tmp_path, write):
+    getattr(pd.DataFrame({"x": [5, 2], "day": [20240201, 20240131]}), write)(tmp_path / "days")
+    values, times = ws.read_series(tmp_path / "days", time_format="%Y%m%d").load()
+    assert (values.tolist(), times.astype("M8[D]").astype(str).tolist()) == ([[2], [5]], ["2024-01-31", "2024-02-01"])
+
+
+@pytest.mark.parametrize(
+    ("format", "message"), [("%d/%m", "must spell"), ("%Y %Q", "must spell"), ("%Y%j", "no column")]
+)
+def test_a_format_that_cannot_serve_is_refused(save, format, message):
+    with pytest.raises(ValueError, match=message):
+        ws.read_series(save(table(["2024-01-31"] * 2)), time_format=format)

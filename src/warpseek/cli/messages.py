@@ -13,6 +13,8 @@ _RENAMED = {"k": "-k", "n_neighbors": "-k", "n_jobs": "--threads", "client": "--
 _SWITCHES = {
     "channels_first=True": "--channels-first",
     "channels_first=False": "--channels-last",
+    "day_first=True": "--day-first",
+    "day_first=False": "--month-first",
     "header=True": "--header",
     "header=False": "--no-header",
 }

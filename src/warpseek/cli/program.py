@@ -20,6 +20,7 @@ COMMANDS = {
     "watch": "report matches in a live stream as they happen",
     "motifs": "find what repeats in a recording, with no example",
     "discords": "find what is unusual in a recording",
+    "inspect": "show how a file is read",
     "distance": "measure how far apart two series are",
     "align": "show how one series warps onto another",
     "classify": "classify labelled series by their nearest neighbours",

@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from .messages import note
 from .options import Group, count, duration, fill
 
 if TYPE_CHECKING:
@@ -31,7 +32,7 @@ FLAGS: dict[str, dict[str, Any]] = {
     "part": {"metavar": "NAME", "help": "the Excel sheet, HDF5 dataset, MATLAB variable or FASTA record"},
     "input-format": {
         "metavar": "NAME",
-        "help": "text, numbers, parquet, excel, npy, raw, audio, wfdb, edf, hdf5, netcdf, matlab or fasta",
+        "help": "text, numbers, parquet, feather, excel, npy, raw, audio, wfdb, edf, hdf5, netcdf, matlab or fasta",
     },
     "delimiter": {"metavar": "C", "help": "what separates a table's cells: a character, tab or space"},
     "decimal": {"metavar": "C", "help": "the decimal mark: . or ,"},
@@ -40,6 +41,9 @@ FLAGS: dict[str, dict[str, Any]] = {
     "skip-rows": {"type": int, "metavar": "N", "help": "the lines at the top to pass over"},
     "day-first": _switch("day_first", True, "01/02/2024 is in February"),
     "month-first": _switch("day_first", False, "01/02/2024 is in January"),
+    "time-format": {"metavar": "FORMAT", "help": "how times are spelled, as for strptime: %%y-%%m-%%d"},
+    "gaps": {"type": _names, "metavar": "A,B", "help": "other words or numbers that mean a missing value"},
+    "sort": _switch("sort", True, "the table is one series: put it in order of time, whatever that shuffles"),
     "encoding": {"metavar": "NAME", "help": "the text's encoding, such as utf-16 or cp1252"},
     "dtype": {"metavar": "TYPE", "help": "the numbers in raw binary, such as int16 or '>f4'"},
     "channel-count": {"type": count, "metavar": "N", "help": "the interleaved channels in raw binary"},
@@ -48,11 +52,11 @@ FLAGS: dict[str, dict[str, Any]] = {
 }
 _DESTS = {flag: settings.get("dest", flag.replace("-", "_")) for flag, settings in FLAGS.items()}
 # These describe what one kind of file holds, so a query of another kind does not inherit them.
-_PARTICULAR = ("time", "part", "input_format", "header", "skip_rows", "encoding")
+_PARTICULAR = ("time", "part", "input_format", "header", "skip_rows", "encoding", "time_format")
 
 
-def add_reading(parser: argparse.ArgumentParser, *, query: bool = False) -> None:
-    """With `query`, each flag has a twin for the query's file, which help describes once."""
+def add_reading(parser: argparse.ArgumentParser, *, query: bool = False, groups: bool = False) -> None:
+    """With `query`, each flag has a twin for the query's file. With `groups`, the command calls `open_groups`."""
     about = "Most files need none of these, and a message says when one does."
     if query:
         about += "\nTo give the query's file its own, start a flag with --query-, as in --query-part."
@@ -62,6 +66,9 @@ def add_reading(parser: argparse.ArgumentParser, *, query: bool = False) -> None
         if query:
             twin: dict[str, Any] = {**settings, "dest": f"query_{_DESTS[flag]}", "help": argparse.SUPPRESS}
             group.add_argument(f"--query-{flag}", **twin)
+    if groups:
+        about = "the column, or columns, whose labels part a table in long format into series"
+        group.add_argument("--group-by", type=_names, metavar="A,B", help=about)
     add_fill(group)
     about = "put the samples on an even grid with this step, such as 30min"
     group.add_argument(
@@ -80,6 +87,35 @@ def add_fill(group: Group) -> None:
 def open_series(path: str, args: argparse.Namespace) -> "Recording":
     """All of a file's channels: the library applies --columns, since it depends on both sides of a comparison."""
     return prepare(_open(path, given_options(args) | {"columns": None}), args)
+
+
+def open_groups(path: str, args: argparse.Namespace) -> dict[str, "Recording"]:
+    """A file's groups by their labels, or without --group-by the whole file by its name."""
+    if not args.group_by:
+        return {path: open_series(path, args)}
+    from ..sources.groups import label_of
+    from ..sources.recording import read_groups
+
+    options = given_options(args) | {"columns": None}
+    groups = read_groups(path, args.group_by, format=options.pop("input_format", None), **options)
+    return {label_of(key): prepare(group, args) for key, group in groups.items()}
+
+
+def open_all(paths: list[str], args: argparse.Namespace) -> list["Recording"]:
+    """Each file, or each group of each. The groups of a single file are named by their labels alone."""
+    opened = [pair for path in paths for pair in open_groups(path, args).items()]
+    for label, recording in opened if len(paths) == 1 and args.group_by else ():
+        recording.name = label
+    return [recording for _, recording in opened]
+
+
+def note_summaries(recordings: list["Recording"], args: argparse.Namespace) -> None:
+    """Say what was read. Of many groups, the first few stand for all."""
+    shown = recordings[: 5 if args.group_by else None]
+    for recording in shown:
+        note(recording.summary())
+    if len(shown) < len(recordings):
+        note(f"and {len(recordings) - len(shown):,} more groups")
 
 
 def open_query(path: str, args: argparse.Namespace, *, beside: str) -> "Recording":

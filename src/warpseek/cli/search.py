@@ -16,7 +16,7 @@ from ..inputs.names import counted
 from .messages import as_flag, note
 from .options import add_comparison, add_format, add_matching, add_plot, add_progress, add_threads, comparison, count
 from .output import check_figure, save_figure, write_rows
-from .reading import add_reading, open_query, open_series, require_one_stream
+from .reading import add_reading, note_summaries, open_all, open_query, require_one_stream
 from .results import as_cells
 from .spans import Span, cut, locate, span
 
@@ -63,7 +63,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_plot(group)
     group.add_argument("--stats", action="store_true", help="report the time taken, and what each stage pruned")
     add_running(parser, gpu=True)
-    add_reading(parser, query=True)
+    add_reading(parser, query=True, groups=True)
 
 
 def add_running(parser: argparse.ArgumentParser, *, cluster: bool = True, gpu: bool = False) -> None:
@@ -82,9 +82,9 @@ def run(args: argparse.Namespace) -> None:
     if not paths:
         raise ValueError("Name a query and then a recording, or cut the query from a recording with --query-span A..B.")
     require_one_stream([*wanted, *paths])
-    recordings = [open_series(path, args) for path in paths]
+    recordings = open_all(paths, args)
     files = {path: open_query(path, args, beside=paths[0]) for path in wanted if not isinstance(path, Span)}
-    inputs = [path for recording in (*files.values(), *recordings) for path in recording.paths]
+    inputs = list({path for recording in (*files.values(), *recordings) for path in recording.paths})
     pictures = _check_outputs(args, len(wanted), inputs)
 
     cuts, ignored = _cut_spans(wanted, recordings, args)
@@ -93,8 +93,9 @@ def run(args: argparse.Namespace) -> None:
     results = _search(queries, recordings, ignored, args)
     seconds = time.perf_counter() - began
 
-    for recording in (*files.values(), *recordings):
+    for recording in files.values():
         note(recording.summary())
+    note_summaries(recordings, args)
     for item, (start, stop) in zip(cuts, ignored, strict=False):
         note(f"query {item}: {counted(stop - start, 'sample')} from sample {start:,}")
     names = [str(item) for item in wanted]
@@ -135,7 +136,7 @@ def _search(
 
     options = search_options(args) | comparison(args)
     options["ignore"] = {0: ignored} if ignored else None
-    return search_many(queries, recordings if len(recordings) > 1 else recordings[0], **options)
+    return search_many(queries, recordings if len(recordings) > 1 or args.group_by else recordings[0], **options)
 
 
 def search_options(args: argparse.Namespace) -> dict[str, Any]:

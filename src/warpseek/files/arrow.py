@@ -1,6 +1,5 @@
 """Arrow columns as NumPy arrays. Arrow's own conversions import pandas, which takes longer than most searches."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -41,13 +40,11 @@ def to_numpy(column: Any) -> NDArray[Any]:
     return values
 
 
-def to_matrix(columns: Sequence[NDArray[Any]]) -> NDArray[Any]:
-    """Shape (rows, columns)."""
-    return columns[0][:, None] if len(columns) == 1 else np.stack(columns, axis=1)
-
-
 def to_array(column: Any) -> NDArray[Any]:
-    """Strings as letters, and anything else as `to_numpy` gives it."""
+    """Strings as letters, a dictionary as codes of which a null's comes last, and all else as `to_numpy` gives it."""
+    if pa.types.is_dictionary(column.type):
+        array = _whole(column)
+        return np.nan_to_num(to_numpy(array.indices), nan=len(array.dictionary)).astype(np.int32, copy=False)
     return to_letters(column) if pa.types.is_string(column.type) else to_numpy(column)
 
 

@@ -30,7 +30,8 @@ _FASTA_MARK = rb"(\xef\xbb\xbf)?>[^\n]*\n[ACGTUNacgtun]{4}"
 FORMATS = {
     "text": Format("text", "text.open_text", ".csv .tsv .txt .tab", streams=True),
     "numbers": Format("text", "text.open_numbers", "", streams=True),
-    "parquet": Format("Parquet", "parquet.ParquetReader", ".parquet .pq", rb"PAR1"),
+    "parquet": Format("Parquet", "parquet.open_parquet", ".parquet .pq", rb"PAR1"),
+    "feather": Format("Feather", "parquet.open_feather", ".feather .arrow .ipc", rb"ARROW1"),
     "excel": Format("an Excel workbook", "excel.open_excel", ".xlsx .xlsm", rb"PK\x03\x04"),
     "npy": Format("a NumPy array", "arrays.open_npy", ".npy", rb"\x93NUMPY"),
     "raw": Format("raw binary", "arrays.open_raw", ".bin .raw .pcm", streams=True),
@@ -73,11 +74,22 @@ def locate(name: str) -> Path | None:
         return Path(f"{path}.hea")
     if not path.exists():
         raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), name)
-    if path.is_dir():
-        raise Fault("is a folder. Name the files in it.")
+    if path.is_dir() and not parquet_parts(path):
+        raise Fault("is a folder, and not one of Parquet files alone. Name the files in it.")
     if path.is_file() and path.stat().st_size == 0:
         raise Fault("is empty.")
     return path
+
+
+def parquet_parts(folder: Path) -> list[Path]:
+    """The files of a folder that holds one Parquet table, with part-2 before part-10. Empty for any other folder."""
+    parts = []
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if name[0] not in "._"]
+        parts += [Path(parent, name) for name in names if name[0] not in "._"]
+        if any(_BY_SUFFIX.get(Path(name).suffix.lower()) != "parquet" and name[0] not in "._" for name in names):
+            return []
+    return sorted(parts, key=lambda part: re.sub(r"\d+", lambda number: number[0].zfill(20), str(part)))
 
 
 def marked_format(head: bytes) -> str | None:
@@ -90,6 +102,8 @@ def _has_mark(format: Format, head: bytes) -> bool:
 
 
 def identify(path: Path | None, options: Options) -> str:
+    if path is not None and path.is_dir():
+        return "parquet"
     if path is None or not path.is_file():
         return "text" if options.dtype is None else "raw"
     zipped = path.suffix.lower() == ".gz"
@@ -140,7 +154,7 @@ def _reconcile(named: str | None, marked: str | None, suffix: str) -> str:
 
 def open_reader(path: Path | None, key: str, options: Options) -> Reader:
     format = FORMATS[key]
-    is_pipe = path is None or not path.is_file()
+    is_pipe = path is None or not (path.is_file() or path.is_dir())
     if is_pipe and not format.streams:
         raise Fault(f"is a pipe, but {format.title} must be read from a file. Save it first.")
     module, _, function = format.opener.partition(".")

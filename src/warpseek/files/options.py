@@ -1,13 +1,17 @@
 """The options that settle how a file is read."""
 
 import codecs
+import re
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..inputs.options import as_count
 
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+_NUMBER = re.compile(r"[-+]?(([0-9]+[.,]?[0-9]*|[.,][0-9]+)(e[-+]?[0-9]+)?|inf|infinity|nan)", re.IGNORECASE)
 
 
 class Options(NamedTuple):
@@ -24,11 +28,27 @@ class Options(NamedTuple):
     channel_count: int | None = None
     part: str | None = None
     channels_first: bool | None = None
+    gaps: tuple[str, ...] = ()
+    time_format: str | None = None
+    sort: bool = False
+    group_by: tuple[str | int, ...] = ()
+
+    def blanked(self, values: NDArray[Any]) -> NDArray[Any]:
+        """The values with NaN for each of `gaps` that is a number, however the file spells that number."""
+        numbers = [float(gap.replace(",", ".")) for gap in self.gaps if is_number(gap)]
+        if not numbers:
+            return values
+        gaps = np.array(numbers, values.dtype if values.dtype.kind == "f" else float)  # Rounded as the values are.
+        return np.where(np.isin(values, gaps), np.nan, values)
 
     def non_default(self) -> dict[str, Any]:
         return {
             name: value for name, value in self._asdict().items() if not _is_same(value, self._field_defaults[name])
         }
+
+
+def is_number(cell: str) -> bool:
+    return len(cell) < 400 and _NUMBER.fullmatch(cell) is not None
 
 
 def _is_same(value: Any, default: Any) -> bool:
@@ -60,4 +80,13 @@ def checked(options: Options) -> Options:
         is_real = False
     if not is_real:
         raise ValueError(f"dtype must be a type of real number, such as 'int16' or '>f4', but got {options.dtype!r}.")
-    return options._replace(delimiter=delimiter)
+    if not isinstance(options.sort, bool):
+        raise TypeError(f"sort must be True or False, but got {options.sort!r}.")
+    gaps = [options.gaps] if isinstance(options.gaps, str | Real) else list(options.gaps)
+    if not all(isinstance(gap, str | Real) for gap in gaps):
+        raise TypeError(f"gaps must be the words or numbers that stand for a missing value, but got {options.gaps!r}.")
+    if options.time_format is not None:
+        from .table.dates import require_format
+
+        require_format(options.time_format)
+    return options._replace(delimiter=delimiter, gaps=tuple(str(gap).strip() for gap in gaps))

@@ -1,11 +1,13 @@
 """What a format's adapter gives to a Recording, and how it reports a fault."""
 
 import datetime
-from collections.abc import Iterator, Mapping, Sequence
+import shlex
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from ..inputs.columns import Columns, as_columns, find_columns, fold
 from ..inputs.errors import Option, OptionError
 from ..inputs.fingerprints import InputChanged, Stamp
 from ..inputs.names import counted, printable
@@ -13,12 +15,16 @@ from ..inputs.sources import Chunk
 
 BLOCK_VALUES = 1 << 19
 """The number of values in a chunk, over all its channels."""
-AS_THEY_COME = ", or pass time=False (--time none) to take the rows as they come"
-"""The end of a remedy for times that cannot be used."""
+POINTER = " For a look at it: warpseek inspect "
+FRAME = "a data frame"
 
 
 class Fault(OptionError):
     """What is wrong with a file, worded to follow its name."""
+
+
+class Unclear(Fault):
+    """A fault in how a table is laid out, which a look at the file would explain."""
 
 
 @contextmanager
@@ -27,9 +33,9 @@ def blame(name: str, kind: str) -> Iterator[None]:
     try:
         yield
     except Fault as fault:
-        if any(isinstance(part, Option) for part in fault.args):
-            raise OptionError(f"{printable(name)}: ", *fault.args) from None
-        raise ValueError(f"{printable(name)}: {fault}") from None
+        is_file = isinstance(fault, Unclear) and kind != FRAME and name != "standard input"
+        look = f"{POINTER}{shlex.quote(printable(name))}" * is_file
+        raise OptionError(f"{printable(name)}: ", *fault.args, look) from None
     except (InputChanged, MemoryError, ModuleNotFoundError, PermissionError, FileNotFoundError):
         raise
     except Exception as error:
@@ -60,17 +66,28 @@ class Reader:
     repeatable = True
     has_times = False
     day_first: bool | None = None
-    order_stated = False
-    """Whether the user gave `day_first`."""
-    may_end_in_sum = False
-    """Whether the last row could be the total of the others."""
     timezone: Any = None
     has_local_times = False
     """Whether the file shows times in a zone other than the UTC that they are read as."""
     has_other_units = False
     """Whether its times are numbers that are known not to be seconds."""
-    aside: Mapping[str, str] = {}
-    """The columns that are not signals, each with what it is."""
+    spare: tuple[str, ...] = ()
+    """The names of other columns of numbers, which can be asked for by the positions after the signals'."""
+
+    def names_of(self, channels: Sequence[int]) -> tuple[str, ...] | None:
+        return self.names and tuple((self.names + self.spare)[at] for at in channels)
+
+    def find(self, columns: Columns, among: Sequence[int], owner: str) -> list[int]:
+        """The channels that `columns` picks from `among`, or by name from the spare ones."""
+        names = self.names_of(among)
+        spare = {fold(name): self.width + at for at, name in enumerate(self.spare)}
+        spare = {name: at for name, at in spare.items() if name not in map(fold, names or ())}
+        return [
+            spare[fold(column)]
+            if isinstance(column, str) and fold(column) in spare
+            else among[find_columns(column, names, len(among), owner)[0]]
+            for column in as_columns(columns)
+        ]
 
     def extent(self, channels: Sequence[int]) -> tuple[int | None, float | None]:
         """The length and the rate of these channels. Raises Fault if they do not share them."""

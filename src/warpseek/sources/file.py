@@ -12,8 +12,8 @@ import numpy as np
 
 from ..files.formats import FORMATS, open_reader
 from ..files.options import Options
-from ..files.reader import AS_THEY_COME, BLOCK_VALUES, Fault, Reader, blame
-from ..inputs.columns import Columns, as_columns, find_columns, fold
+from ..files.reader import BLOCK_VALUES, Fault, Reader, blame
+from ..inputs.columns import Columns, find_columns
 from ..inputs.errors import Option
 from ..inputs.fingerprints import Stamp
 from ..inputs.names import printable
@@ -56,7 +56,7 @@ class FileSource(Source):
         with self._blame():
             reopen = _reopen if any(state for _, state in self._stamp.files) else _reopen.__wrapped__
             reader = reopen(self._path, self.format, self.options, self._stamp)
-        names = reader.names or ()
+        names = (reader.names or ()) + reader.spare
         if self.channels and len(set(names)) == len(names):  # Another release may count the columns differently.
             self._positions = tuple(find_columns(self.channels, names, len(names), self.name))
         return reader
@@ -66,7 +66,7 @@ class FileSource(Source):
 
     def _narrow(self, positions: tuple[int, ...]) -> None:
         reader, self._positions, self.channel_count = self.reader, positions, len(positions)
-        self.channels = reader.names and tuple(reader.names[at] for at in positions)
+        self.channels = reader.names_of(positions)
         try:
             self.length, stated = reader.extent(positions)
         except Fault:  # Channels of different rates are an error only if they are read together.
@@ -97,25 +97,22 @@ class FileSource(Source):
         """The same file with only these channels, in this order, by name or by position."""
         narrowed = object.__new__(type(self))
         vars(narrowed).update(vars(self))
-        columns, signals = as_columns(columns), [fold(name) for name in self.channels or ()]
-        if self._held is not None:
-            chosen = find_columns(columns, self.channels, self.channel_count, self.name)
-            narrowed._positions, narrowed.channel_count = tuple(self._positions[at] for at in chosen), len(chosen)
-            narrowed.channels = self.channels and tuple(self.channels[at] for at in chosen)
-            narrowed._hold(Chunk(self._held.values[:, chosen], self._held.times))
-            return narrowed
-        for name, role in narrowed.reader.aside.items():
-            if fold(name) not in signals and any(fold(name) == fold(each) for each in columns if isinstance(each, str)):
-                raise ValueError(
-                    f"{printable(self.name)}: {name!r} is its {role} column, which is not searched as a signal."
-                )
+        if self._held is None or (self.repeatable and "reader" in vars(self)):
+            positions = narrowed.reader.find(columns, narrowed._positions, self.name)
+            if self._held is None or not set(positions) <= set(self._positions):
+                narrowed._held = None
+                narrowed._narrow(tuple(positions))
+                return narrowed
         chosen = find_columns(columns, self.channels, self.channel_count, self.name)
-        narrowed._narrow(tuple(narrowed._positions[at] for at in chosen))
+        narrowed._positions, narrowed.channel_count = tuple(self._positions[at] for at in chosen), len(chosen)
+        narrowed.channels = self.channels and tuple(self.channels[at] for at in chosen)
+        narrowed._hold(Chunk(self._held.values[:, chosen], self._held.times))
         return narrowed
 
     def chunks(self) -> Iterator[Chunk]:
         """Every sample in order. On finding rows out of time order it raises Reordered, and sorts them from then on."""
-        if self._held is None and self.findings.in_order is not False and (yield from self._chunks_while_in_order()):
+        may_be_in_order = self.findings.in_order is not False and (self.repeatable or not self.options.sort)
+        if self._held is None and may_be_in_order and (yield from self._chunks_while_in_order()):
             return
         whole = self._held or self._hold(self._sorted())
         step = max(1, BLOCK_VALUES // self.channel_count)
@@ -146,7 +143,8 @@ class FileSource(Source):
         if not self.repeatable:
             with self._blame():
                 raise Fault(
-                    f"sample {row:,} goes back in time, to {time}. A stream cannot be sorted: pass a file, or ",
+                    f"sample {row:,} goes back in time, to {time}. To wait for its end and sort it, pass ",
+                    *(Option("sort", True), ", or "),
                     Option("time", False),
                     " to take the rows as they come.",
                 )
@@ -162,15 +160,13 @@ class FileSource(Source):
             yield from reader.stamp.checked(reader.blocks(self._positions))
 
     def _sorted(self) -> Chunk:
-        from ..files.table.stacking import refuse_interleaving
-
-        values, times = Chunk.join(list(self._blocks()))
-        assert times is not None
-        order = time_order(times)
-        times = times[order]
+        whole = Chunk.join(list(self._blocks()))
+        if whole.times is None:
+            return whole
         with self._blame():
-            refuse_interleaving(order, times, AS_THEY_COME)
-        return Chunk(values.take(order, axis=0), times)
+            order = getattr(getattr(self.reader, "table", None), "order", time_order)(whole.times)
+        self.findings.in_order = order is None
+        return whole if order is None else Chunk(whole.values.take(order, axis=0), whole.times[order])
 
     def _hold(self, whole: Chunk) -> Chunk:
         whole.values.flags.writeable = False

@@ -4,24 +4,28 @@ import contextlib
 import copy
 import datetime
 import warnings
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..inputs.arrays import as_numbers, is_time_last
-from ..inputs.columns import Columns, find_columns, is_time_name
+from ..inputs.columns import Columns, as_columns, find_columns, fold, is_time_name
+from ..inputs.errors import OptionError
 from ..inputs.fingerprints import checksum
 from ..inputs.sources import Chunk, SeekableSource
-from ..inputs.times import as_times, time_order, zone_of
+from ..inputs.times import as_times, zone_of
 from .arrays import is_instance
 
 if TYPE_CHECKING:
+    from ..files.table.description import Table
     from ..files.table.roles import Column
 
 _ROWS_SAMPLED = 4096
+_ROWS_JUDGED = 1000
 _OBJECTS_SAMPLED = 64
-_LABELS_SAMPLED = 200
+_ROWS_CHECKED = 1 << 16
 
 Layout = tuple[list[Any], list[int], list[int]]
 """A frame's labels, and the positions of its signals and of the columns that make its time."""
@@ -48,58 +52,75 @@ class FrameSource(SeekableSource):
         labels, columns = _split_columns(frame)
         is_time_last((self.length, len(columns)), name, False)
         self.layout: Layout = (labels, [0], [])
-        described = []
+        table = None
         if len(frame.shape) == 2 and like and like[0] == labels:
             self.layout = like
         elif len(frame.shape) == 2:
-            described = [_describe(label, column) for label, column in zip(labels, columns, strict=True)]
-            self.layout = (labels, *_find_roles(labels, described, name))
+            table = _describe_table(frame, labels, columns, name)
+            self.layout = (labels, table.signals, table.time)
         _, signals, clocks = self.layout
         is_time_last((self.length, len(signals)), name, channels_first)
         self._columns, self.channel_count = [columns[at] for at in signals], len(signals)
+        self._spare = {fold(str(labels[at])): (labels[at], columns[at]) for at in table.spare} if table else {}
         as_numbers(self._columns[0][:1], name, exact=False)
         if all(isinstance(labels[at], str) and labels[at] for at in signals):
             self.channels = tuple(labels[at] for at in signals)
         time_columns = [columns[at] for at in clocks]
         chosen = _find_clocks(frame, time_columns)
         self._times = self._read_times(chosen)
-        if chosen:
+        if len(chosen) == 1:
             label = labels[clocks[0]] if chosen is time_columns else frame.index.name
             self.has_other_units = counts_other_units(label, chosen[0])
-        if any(column.cells for column in described):
-            self._refuse_stacked(described)
-        self._order = self._sort_times() if sort else None
+        if table:
+            self._check(table, columns)
+        self._order = self._sort_times(table) if sort else None
 
     def _read_times(self, clocks: list[Any]) -> NDArray[Any] | None:
-        """From no column, one, or a date and a time of day."""
         if not clocks:
             return None
         self.timezone = zone_of(clocks[0])
-        parts = [times for times in map(as_times, clocks) if times is not None]
-        if len(parts) < len(clocks):
-            raise ValueError(f"{self.name} has a time column in which some cells are no dates. Mend or drop it.")
-        return sum(parts[1:], parts[0])
+        parts = [as_times(clock) if _is_typed_or_iso(clock) else None for clock in clocks]
+        if len(parts) == 1 and parts[0] is not None:
+            return parts[0]
+        from ..files.table import dates
 
-    def _refuse_stacked(self, described: list["Column"]) -> None:
-        from ..files.reader import blame
-        from ..files.table.stacking import refuse_stacked
+        try:
+            with _blame(self.name):
+                pairs = zip(parts, clocks, strict=True)
+                return dates.join_parts(
+                    [_parse_times(clock, len(parts) == 1) if part is None else part for part, clock in pairs]
+                )
+        except ValueError as error:
+            if not isinstance(error.__cause__, dates.BadTime):
+                raise
+            raise ValueError(f"{self.name} has no valid time in row {error.__cause__.row}. Mend or drop it.") from None
 
-        with blame(self.name, "a table"):
-            refuse_stacked(described, [] if self._times is None else self._times[:_LABELS_SAMPLED].tolist())
+    def _check(self, table: "Table", columns: list[Any]) -> None:
+        """Check the rows as a file's are checked, a block at a time."""
+        from ..files.table.scan import Scan
 
-    def _sort_times(self) -> NDArray[np.intp] | None:
+        scan = Scan(table, table.signals, None)
+        needs = [*scan.keys, *scan.guessed]
+        for start in range(0, self.length if needs else 0, _ROWS_CHECKED):
+            rows = slice(start, start + (_ROWS_CHECKED if scan.guessed else _ROWS_SAMPLED))
+            block = {at: _as_codes(columns[at][rows], table.columns[at].kind) for at in needs}
+            values = as_numbers(self._columns[-1][rows], self.name, exact=False)
+            with _blame(self.name):
+                scan.check(block, None if self._times is None else self._times[rows], values)
+
+    def _sort_times(self, table: "Table | None") -> NDArray[np.intp] | None:
         times = self._times
         if times is None or _never_falls(times):
             return None
         if (missing := np.flatnonzero(times != times)).size:
             raise ValueError(f"{self.name} has no time in row {missing[0]}. Drop such rows, or pass only the signals.")
-        from ..files.reader import blame
-        from ..files.table.stacking import refuse_interleaving
+        from ..files.options import Options
+        from ..files.table.description import Table
+        from ..files.table.roles import NUMBER, Column
 
-        order = time_order(times)
+        with _blame(self.name):
+            order = (table or Table([Column(None, NUMBER)], Options())).order(times)
         self._times = times[order]
-        with blame(self.name, "a table"):
-            refuse_interleaving(order, self._times)
         message = (
             f"{self.name} has rows out of time order. They were sorted by time, and positions count in that order."
         )
@@ -114,10 +135,17 @@ class FrameSource(SeekableSource):
         return Chunk(values, None if self._times is None else self._times[start:stop])
 
     def select(self, columns: Columns) -> Self:
-        places = find_columns(columns, self.channels, self.channel_count, self.name)
+        names, picked = list(map(fold, self.channels or ())), []
+        for column in as_columns(columns):
+            if isinstance(column, str) and fold(column) in self._spare and fold(column) not in names:
+                label, values = self._spare[fold(column)]
+                picked.append((label, values if self._order is None else as_numbers(values, self.name)))
+            else:
+                (place,) = find_columns(column, self.channels, self.channel_count, self.name)
+                picked.append((self.channels and self.channels[place], self._columns[place]))
         chosen = copy.copy(self)
-        chosen._columns, chosen.channel_count = [self._columns[place] for place in places], len(places)
-        chosen.channels = self.channels and tuple(self.channels[place] for place in places)
+        chosen._columns, chosen.channel_count = [values for _, values in picked], len(picked)
+        chosen.channels = self.channels and tuple(label for label, _ in picked)
         return chosen
 
     def is_portable(self) -> bool:
@@ -146,19 +174,62 @@ def _column_of(series: Any) -> Any:
     return series.to_numpy() if isinstance(series.dtype, np.dtype) else series.array
 
 
-def _find_roles(labels: list[Any], described: list["Column"], name: str) -> tuple[list[int], list[int]]:
-    """The positions of the signals, and of the columns that make the time."""
-    from ..files.reader import Fault
-    from ..files.table.roles import Column, assign_roles
+@contextlib.contextmanager
+def _blame(name: str) -> Iterator[None]:
+    """A table's faults name options, which a frame takes by way of `read_series`."""
+    from ..files.reader import FRAME, blame
 
-    if not all(isinstance(label, str) for label in labels):  # Like an array's, such columns are not judged by value.
-        described = [Column(column.name, column.kind, column.numbers[:0]) for column in described]
     try:
-        return assign_roles(described, None)[:2]
-    except Fault:
+        with blame(name, FRAME):
+            yield
+    except OptionError as error:
+        raise OptionError(*error.args, " ws.read_series takes a data frame and these options.") from None
+
+
+def _describe_table(frame: Any, labels: list[Any], columns: list[Any], name: str) -> "Table":
+    from ..files.options import Options
+    from ..files.table.description import Table
+    from ..files.table.roles import NUMBER
+
+    described = [_describe(label, column) for label, column in zip(labels, columns, strict=True)]
+    if not any(each.kind == NUMBER and not is_time_name(each.name or "") for each in described):
         raise TypeError(
             f"{name} must have a column of real numbers that is not a time or an index, but its columns are {labels}."
-        ) from None
+        )
+    if not all(isinstance(label, str) for label in labels):  # Like an array's, such columns are not judged by value.
+        described = [column._replace(cells=()) for column in described]
+    with _blame(name):
+        return Table(described, Options(), has_index_times=bool(_find_clocks(frame, [])))
+
+
+def _as_text(column: Any) -> list[str]:
+    return [cell if isinstance(cell, str) else "" for cell in np.asarray(column).tolist()]
+
+
+def _as_codes(column: Any, kind: str) -> NDArray[Any]:
+    if kind == "number":
+        return as_numbers(column, "", exact=False)
+    codes: dict[str, int] = {}
+    return np.array([codes.setdefault(cell, len(codes)) for cell in _as_text(column)])
+
+
+def _is_typed_or_iso(column: Any) -> bool:
+    """NumPy would read 24-03-01 too, as a day in the year 24."""
+    first = np.asarray(column[:1]).flat[0]
+    return not isinstance(first, str) or (first[:4].isdecimal() and first[4:5] == "-")
+
+
+def _parse_times(column: Any, is_alone: bool) -> NDArray[Any]:
+    """Times that NumPy does not read, from their text."""
+    from ..files.table import dates
+    from ..files.table.scan import Clock
+
+    cells = [str(cell) if isinstance(cell, str | datetime.time) else "" for cell in np.asarray(column).tolist()]
+    letters, match = dates.as_letters(cells), dates.spelling(cells[0])
+    if not match:
+        raise dates.BadTime(0)
+    times = dates.parse_times(letters, dated=dates.has_date(match), day_first=dates.settle_day_order([letters]))
+    return Clock(cells[0], None).unwind(times) if is_alone and times.dtype.kind == "m" else times
 
 
 def counts_other_units(label: Any, column: Any) -> bool:
@@ -169,22 +240,27 @@ def counts_other_units(label: Any, column: Any) -> bool:
 
 
 def _describe(label: Any, column: Any) -> "Column":
+    from ..files.table import dates
     from ..files.table.roles import CLOCK, DATE, NUMBER, TEXT, Column
-    from ..files.table.stacking import may_label_series
 
     name, kind = str(label), str(column.dtype if hasattr(column, "dtype") else column.type).lower()
     first = np.asarray(column[:1]).flat[0]
-    dated = isinstance(first, np.datetime64 | np.timedelta64 | datetime.date | datetime.timedelta)
-    if dated or (isinstance(first, str) and is_time_name(name)):
+    if isinstance(first, np.datetime64 | np.timedelta64 | datetime.date | datetime.timedelta):
         times = as_times(column[:_OBJECTS_SAMPLED])
-        return Column(name, TEXT if times is None else DATE if times.dtype.kind == "M" else CLOCK, np.empty(0))
+        if times is None or times.dtype.kind == "m":
+            return Column(name, TEXT if times is None else CLOCK)
+        cells = np.datetime_as_string(times, "auto").tolist()
+        return Column(name, DATE, cells, example=max(cells, key=len))
+    if isinstance(first, str | datetime.time) and (match := dates.spelling(str(first))):
+        return Column(
+            name, DATE if dates.has_date(match) else CLOCK, _as_text(column[:_OBJECTS_SAMPLED]), example=str(first)
+        )
     if not kind.startswith(("bool", "cat", "dict", "str", "large_str")):
         with contextlib.suppress(TypeError, ValueError):
-            if (numbers := as_numbers(column[:_ROWS_SAMPLED], name, exact=False)).ndim == 1:
-                labels = numbers[:_LABELS_SAMPLED].tolist() if may_label_series(name, NUMBER) else ()
-                return Column(name, NUMBER, numbers[np.isfinite(numbers)].astype(np.float64), cells=labels)
-    head = np.asarray(column[:_LABELS_SAMPLED] if isinstance(first, str) else [])
-    return Column(name, TEXT, np.empty(0), cells=list(map(str, head)))
+            numbers: Any = as_numbers(column[:_ROWS_JUDGED], name, exact=False)
+            if numbers.ndim == 1:
+                return Column(name, NUMBER, numbers.astype(np.float64))
+    return Column(name, TEXT, _as_text(column[:_ROWS_JUDGED]) if isinstance(first, str) else ())
 
 
 def _find_clocks(frame: Any, time_columns: list[Any]) -> list[Any]:

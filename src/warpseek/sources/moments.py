@@ -9,7 +9,6 @@ import numpy as np
 
 from ..files.reader import Fault, Reader
 from ..files.table import dates
-from ..files.table.time_axis import settle_day_order
 
 
 def as_time(value: Any, dtype: np.dtype[Any], day_first: bool | None) -> Any:
@@ -75,7 +74,7 @@ def sample_at(time: Any, rate: float) -> int:
 def _from_text(text: str, day_first: bool | None) -> Any:
     if match := dates.spelling(text):
         letters = dates.as_letters([text])
-        order = settle_day_order([letters]) if day_first is None else day_first
+        order = dates.settle_day_order([letters]) if day_first is None else day_first
         try:
             return dates.parse_times(letters, dated=dates.has_date(match), day_first=order)[0]
         except dates.BadTime:

@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from numbers import Real
 from pathlib import Path
 from typing import Any, TypeVar
@@ -13,21 +13,23 @@ from numpy.typing import DTypeLike, NDArray
 from .. import migration
 from ..files.formats import FORMATS, identify, locate
 from ..files.options import Options, checked
-from ..files.reader import Fault, blame
-from ..inputs.columns import Columns, is_index_name, is_time_name
+from ..files.reader import FRAME, Fault, Reader, blame
+from ..inputs.columns import Columns, as_columns
 from ..inputs.durations import Duration
 from ..inputs.errors import Option
 from ..inputs.filling import Fill, as_fill
+from ..inputs.names import printable
 from ..inputs.pauses import GivenMaxGap, MaxGap, as_max_gap, require_same_unit
 from ..inputs.sources import Chunk, Reordered, Source
 from .file import FileSource
-from .summary import Summary
+from .frames import is_frame
+from .summary import SORTED, Summary
 
 Result = TypeVar("Result")
 
 
 def read_series(
-    path: str | os.PathLike[str],
+    path: str | os.PathLike[str] | Any,
     columns: Columns | None = None,
     *,
     time: str | int | bool | None = None,
@@ -40,6 +42,9 @@ def read_series(
     header: bool | None = None,
     skip_rows: int | None = None,
     day_first: bool | None = None,
+    time_format: str | None = None,
+    gaps: str | float | Iterable[str | float] = (),
+    sort: bool = False,
     encoding: str | None = None,
     dtype: DTypeLike | None = None,
     channel_count: int | None = None,
@@ -50,9 +55,10 @@ def read_series(
     An option that the format has no use for is ignored.
 
     Args:
-        path: A local file, or "-" for standard input.
+        path: A local file, a folder of Parquet files, "-" for standard input, or a data frame.
         columns: The channels to read, by name in any letter case or by position among the signals. Default: all.
-        time: The time column, by name or by position among all columns, or False for none.
+            A name may also pick a column of numbers that was set aside, such as a counter.
+        time: The time column, by name or by position among all columns, or False to make all numbers signals.
         rate: Samples a second, for a file that does not state it.
         format: The format, where the file's name misleads: a key of `warpseek.files.formats.FORMATS`.
         part: The sheet, dataset, variable or sequence, where a file has several.
@@ -62,43 +68,93 @@ def read_series(
         header: Whether the first row names the columns.
         skip_rows: The number of lines at the top to ignore.
         day_first: Whether 01/02/2024 is in February.
+        time_format: How the times are spelled, as for strptime: "%y-%m-%d".
+        gaps: Other words or numbers that stand for a missing value in a table, such as "unavailable" or -9999.
+        sort: Whether a table is one series, to be put in order of time even if that shuffles its rows together.
         encoding: The text's encoding, if it is not UTF-8.
         dtype: The type of raw binary samples, such as "int16" or ">f4".
         channel_count: The number of interleaved channels in raw binary.
 
-    Example:
-        >>> ecg = read_series("100.hea", columns="MLII")  # doctest: +SKIP
-        >>> ecg.rate, ecg[:360].shape  # doctest: +SKIP
-        (360.0, (360, 1))
+    >>> with open("log.csv", "w") as file:
+    ...     print("time;flow", "31.01.2024 08:00;1,5", "31.01.2024 08:10;off", sep="\\n", file=file)
+    >>> log = ws.read_series("log.csv", gaps="off")
+    >>> log.channels, log[:, 0].tolist()
+    (('flow',), [1.5, nan])
     """
-    if not isinstance(path, str | os.PathLike):
-        raise TypeError(f"path must be the name of a file, but got {type(path).__name__}.")
+    table = (time, delimiter, decimal, header, skip_rows or 0, day_first, encoding)
+    options = Options(*table, dtype, channel_count, part, channels_first, gaps, time_format, sort)  # type: ignore[arg-type]
+    if is_frame(path):
+        return _read_held(path, columns, rate, None, options)[()]
+    recording = Recording(_open_file(path, rate, format, options))
+    return recording if columns is None else recording.select(columns)
+
+
+def read_groups(
+    path: str | os.PathLike[str] | Any, by: Columns, columns: Columns | None = None, **options: Any
+) -> dict[Hashable, "Recording"]:
+    """Read a table in long format as one recording for each label, for `search`, `pairwise` or an estimator.
+
+    The table is read once, and its signals and times are held in memory.
+
+    Args:
+        path: A text, Excel, Parquet or Feather table, or a data frame.
+        by: The column that says which series a row belongs to, or several, by name or by position among all columns.
+        columns: The channels to read. Default: all.
+        **options: Those of `read_series`.
+
+    Returns:
+        The recordings in order of their labels, which are tuples if `by` names several columns.
+
+    >>> with open("rooms.csv", "w") as file:
+    ...     print("room,time,level", "hall,0,1", "attic,0,5", "hall,1,2", "attic,1,7", sep="\\n", file=file)
+    >>> {room: log[:, 0].tolist() for room, log in ws.read_groups("rooms.csv", by="room").items()}
+    {'attic': [5.0, 7.0], 'hall': [1.0, 2.0]}
+    """
+    rate, format = options.pop("rate", None), options.pop("format", None)
+    if unknown := set(options) - (set(Options._fields) - {"group_by"}):
+        raise TypeError(f"read_groups() got an unexpected keyword argument {unknown.pop()!r}")
+    if by is None or by in ([], ()):
+        raise ValueError("by must name the column that says which series a row belongs to.")
+    given = {name: value for name, value in options.items() if value is not None}
+    return _read_held(path, columns, rate, format, Options(**given, group_by=tuple(as_columns(by))))
+
+
+def _read_held(
+    path: Any, columns: Columns | None, rate: float | None, format: str | None, options: Options
+) -> dict[Hashable, "Recording"]:
+    from ..files.readers.parquet import open_frame
+    from ..files.table.reader import TableReader
+    from .groups import hold_groups
+
+    if is_frame(path):
+        name, kind, options = "the data frame", FRAME, _checked(rate, format, options)
+        with blame(name, kind):
+            reader: Reader = open_frame(path, options)
+    else:
+        file = _open_file(path, rate, format, options)
+        name, kind, reader = file.name, FORMATS[file.format].title, file.reader
+    if not isinstance(reader, TableReader):
+        raise ValueError(f"{printable(name)}: is no table, so it has no column to group by.")
+    return {key: Recording(source) for key, source in hold_groups(reader, name, kind, columns, rate).items()}
+
+
+def _checked(rate: Any, format: str | None, options: Options) -> Options:
     if format is not None and format not in FORMATS:
         raise ValueError(f"format must be one of {', '.join(FORMATS)}, but got {format!r}.")
-    if rate is not None and (isinstance(rate, bool) or not isinstance(rate, Real) or not 0 < rate < math.inf):
+    if rate is not None and (isinstance(rate, bool) or not isinstance(rate, Real) or not 0 < float(rate) < math.inf):
         raise ValueError(f"rate must be a positive number of samples a second, but got {rate!r}.")
-    options = checked(
-        Options(
-            time,
-            delimiter,
-            decimal,
-            header,
-            skip_rows or 0,
-            day_first,
-            encoding,
-            dtype,
-            channel_count,
-            part,
-            channels_first,
-        )
-    )
-    given = os.fspath(path)
+    return checked(options)
+
+
+def _open_file(path: Any, rate: float | None, format: str | None, options: Options) -> FileSource:
+    if not isinstance(path, str | os.PathLike):
+        raise TypeError(f"path must be the name of a file, or a data frame, but got {type(path).__name__}.")
+    options, given = _checked(rate, format, options), os.fspath(path)
     name = "standard input" if given == "-" else given
     with blame(name, "its name suggests"):
         file = locate(given)
         format = format or identify(file, options)
-    recording = Recording(FileSource(name, file, format, options, rate))
-    return recording if columns is None else recording.select(columns)
+    return FileSource(name, file, format, options, rate)
 
 
 class Recording(Source):
@@ -210,6 +266,17 @@ class Recording(Source):
         except Reordered:
             return consume(self.chunks())
 
+    def ends(self) -> tuple[Chunk, Any]:
+        """Its first 4,096 samples, and the last one's stored time or None, from one pass over all."""
+
+        def consume(chunks: Iterator[Chunk]) -> tuple[Chunk, Any]:
+            first: list[Chunk] = []
+            for chunk in chunks:
+                first += [chunk] * (sum(len(each.values) for each in first) < 4096)
+            return Chunk.join(first).cut(0, 4096), None if chunk.times is None else chunk.times[-1]
+
+        return self._pass(consume)
+
     @property
     def times(self) -> NDArray[Any] | None:
         """Each sample's time: from the time column, or else in seconds from the rate. None if there is neither."""
@@ -237,7 +304,7 @@ class Recording(Source):
     def _count_earlier(self, chunks: Iterator[Chunk], time: Any) -> int:
         from .moments import as_time
 
-        count, day_first = 0, getattr(getattr(self.origin, "reader", None), "day_first", None)
+        count, day_first = 0, getattr(getattr(self.origin, "reader", self.origin), "day_first", None)
         for _, times in chunks:
             assert times is not None
             with blame(self.name, "a series with such a time"):
@@ -251,9 +318,10 @@ class Recording(Source):
         """Refuse text such as "2s" where times count other units, or a date without a zone where they have one."""
         from .moments import require_clear
 
-        if isinstance(self.origin, FileSource):
+        how: Any = getattr(self.origin, "reader", self.origin)
+        if hasattr(how, "has_local_times"):
             with blame(self.name, "a series with such a time"):
-                require_clear(time, self.origin.reader)
+                require_clear(time, how)
 
     def count_gaps(self, max_gap: MaxGap = "auto") -> None:
         """Count gaps from now on, as samples are read, for `summary`. Pauses are counted too, as `max_gap` has them."""
@@ -262,16 +330,10 @@ class Recording(Source):
 
     def summary(self) -> str:
         """One line on what has been read, by this recording or by one selected from it. It reads nothing itself."""
-        if not isinstance(self.origin, FileSource):
-            return self._summary.line([])
-        aside = vars(self.origin)["reader"].aside if "reader" in vars(self.origin) else {}
-        judged = [
-            name for name, role in aside.items() if not (role == "text" or is_time_name(name) or is_index_name(name))
-        ]
-        remarks = [f"{repr(name) if self.channels else name} taken as {aside[name]}" for name in judged[:3]]
-        remarks += getattr(self.source, "remarks", ())
-        if self.origin.findings.in_order is False:
-            remarks.append("sorted by time (positions count in that order)")
+        table = getattr(vars(self.origin).get("reader"), "table", None)
+        remarks = [*(table.guesses()[:3] if table else ()), *getattr(self.source, "remarks", ())]
+        if isinstance(self.origin, FileSource) and self.origin.findings.in_order is False:
+            remarks.append(SORTED)
         return self._summary.line(remarks)
 
     def __getstate__(self) -> dict[str, Any]:

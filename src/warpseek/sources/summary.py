@@ -11,6 +11,8 @@ from ..inputs.names import counted, printable
 from ..inputs.pauses import MaxGap, PauseFinder
 from ..inputs.sources import Chunk, Source
 
+SORTED = "sorted by time (positions count in that order)"
+
 
 class Summary:
     """Facts that a recording and its selections gather as they are read, in any order and on any thread."""

@@ -12,10 +12,10 @@ from pyarrow import csv
 
 from ...inputs.arrays import Doubles, Integers
 from ..arrow import to_numpy
-from ..delimited.cells import GAPS, NO_DELIMITER, is_number, plain_number
+from ..delimited.cells import GAPS, NO_DELIMITER, plain_number
+from ..options import is_number
 from ..reader import Fault
 
-MISSING = GAPS | {"?"}
 COMMENT_MARKS = ("#", "%")
 LABEL_NAMES = ("label", "class", "target", "class_label", "classlabel")
 INDEX_NAMES = ("index", "id", "unnamed: 0")
@@ -99,7 +99,7 @@ def _parse_column(text: str, decimal: str) -> Doubles:
         pa.BufferReader(data),
         csv.ReadOptions(column_names=["values"], use_threads=False, block_size=len(data) + 1),
         csv.ParseOptions(delimiter=NO_DELIMITER, quote_char=False, ignore_empty_lines=False),
-        csv.ConvertOptions(column_types={"values": pa.float64()}, null_values=list(MISSING), decimal_point=decimal),
+        csv.ConvertOptions(column_types={"values": pa.float64()}, null_values=list(GAPS), decimal_point=decimal),
     )
     return to_numpy(table.column(0))
 
@@ -107,7 +107,7 @@ def _parse_column(text: str, decimal: str) -> Doubles:
 def _parse_cells(cells: list[str], line: Line, decimal: str) -> Doubles:
     values = np.empty(len(cells))
     for place, cell in enumerate(cells):
-        if (value := np.nan if cell.strip() in MISSING else as_number(cell, decimal)) is None:
+        if (value := np.nan if cell.strip() in GAPS else as_number(cell, decimal)) is None:
             raise line.fault(f"value {place + 1}, {cell.strip()[:40]!r}, is not a number.")
         values[place] = value
     return values

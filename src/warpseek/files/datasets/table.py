@@ -13,10 +13,10 @@ import numpy as np
 from ...inputs.arrays import Doubles
 from ...inputs.errors import Option
 from ...inputs.names import counted
-from ..delimited.cells import NO_DELIMITER, SPACES, decimal_mark, split
+from ..delimited.cells import GAPS, NO_DELIMITER, SPACES, decimal_mark, split
 from ..delimited.layout import find_delimiter
 from ..options import Options
-from .rows import COMMENT_MARKS, INDEX_NAMES, LABEL_NAMES, MISSING, Dataset, Line, as_number, parse_labels, parse_rows
+from .rows import COMMENT_MARKS, INDEX_NAMES, LABEL_NAMES, Dataset, Line, as_number, parse_labels, parse_rows
 
 _KNOWN_NAMES = (*LABEL_NAMES, *INDEX_NAMES, "")
 _BEGINS_AS_NUMBER = re.compile(r"\W*\d")
@@ -121,7 +121,7 @@ def _is_case(rows: list[Line], delimiter: str) -> bool:
     label, *values = _cells(rows[0].text, delimiter, 32)
     if len(values) == 1 and not _is_number(label) and rows[-1].text.count(delimiter) > 3:  # A title, as "Run 12" is.
         return False
-    numbers = [cell in MISSING or bool(_BEGINS_AS_NUMBER.match(cell)) for cell in values if cell]
+    numbers = [cell in GAPS or bool(_BEGINS_AS_NUMBER.match(cell)) for cell in values if cell]
     return bool(numbers) and (2 * sum(numbers) >= len(numbers) or as_number(label) is not None)
 
 
@@ -138,7 +138,7 @@ def _is_header(rows: list[Line], delimiter: str) -> bool:
     labels = [_cells(row.text, delimiter, 1)[0] for row in rows[1:] if row.text != rows[0].text]
     if first in labels and not _is_number(first):
         return False
-    numbers = [as_number(cell.replace(",", ".")) for cell in rest[:_CELLS_SAMPLED] if cell not in MISSING]
+    numbers = [as_number(cell.replace(",", ".")) for cell in rest[:_CELLS_SAMPLED] if cell not in GAPS]
     is_ordered = {np.sign(b - a) for a, b in pairwise(each for each in numbers if each is not None)} in ({1}, {-1})
     if first in _KNOWN_NAMES and (counts_up or (first and (is_ordered or None in numbers))):
         return True
@@ -197,7 +197,7 @@ def _find_columns(header: Line, rows: list[Line], delimiter: str) -> tuple[int, 
 
 
 def _are_notes(cells: list[str]) -> bool:
-    return not any(map(_BEGINS_AS_NUMBER.match, cells)) and not MISSING.issuperset(map(str.strip, cells))
+    return not any(map(_BEGINS_AS_NUMBER.match, cells)) and not GAPS.issuperset(map(str.strip, cells))
 
 
 def _find_decimal(rows: list[str], delimiter: str, given: str | None) -> str:

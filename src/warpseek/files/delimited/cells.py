@@ -7,7 +7,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import filterfalse, islice
 from typing import NamedTuple
 
-from ..reader import Fault
+from ...inputs.errors import Option
+from ..options import is_number
+from ..reader import Unclear
 from ..table import dates
 from ..table.roles import CLOCK, DATE, EMPTY, NUMBER, TEXT
 
@@ -15,9 +17,10 @@ SPACES = " "
 """The delimiter that stands for any run of spaces and tabs."""
 NO_DELIMITER = "\x1f"
 """The delimiter of a table with one column: a character that text does not hold."""
-GAPS = frozenset(["", "NA", "na", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NAN", "NaT", "null", "NULL", "None"])
+GAPS = frozenset(
+    ["", "?", "NA", "na", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NAN", "NaT", "null", "NULL", "None"]
+)
 
-_NUMBER = re.compile(r"[-+]?(([0-9]+[.,]?[0-9]*|[.,][0-9]+)(e[-+]?[0-9]+)?|inf|infinity|nan)", re.IGNORECASE)
 # A column of these was meant as numbers. It is read or refused as such, and never set aside as text.
 _DRESSED_NUMBER = re.compile(
     r"\(?[-+−－]?[$€£]?\d+([.,'’\s]\d{3})*([.,．]\d+)?(\s?[%€]|\s[°a-zµ/]{1,5})?[-)]?"
@@ -25,7 +28,7 @@ _DRESSED_NUMBER = re.compile(
     r"|#(DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!)",
     re.IGNORECASE,
 )
-_WITH_UNIT = re.compile(r"[-+]?\d+(?:[.,]\d+)?\s?[%°a-zµ][a-z/]{0,4}", re.IGNORECASE)
+_WITH_UNIT = re.compile(r"([$€£]?)[-+−]?\d(?:[\d.,'’\s]*\d)?(\s?[%€°a-zµ][°a-zµ/²³]{0,4}|)", re.IGNORECASE)
 GROUP_MARKS = {decimal: f"{other}'’ \xa0\u2007\u2009\u202f" for decimal, other in (".,", ",.")}
 """What may part the thousands, for each decimal mark."""
 GROUPED = {
@@ -60,10 +63,6 @@ def _bare(cell: str) -> str:
     return cell[1:-1] if len(cell) > 1 and cell[0] == cell[-1] == "'" else cell
 
 
-def is_number(cell: str) -> bool:
-    return len(cell) < 400 and _NUMBER.fullmatch(cell) is not None
-
-
 def kind_of(cell: str) -> str:
     if cell in GAPS:
         return EMPTY
@@ -77,7 +76,7 @@ def kind_of(cell: str) -> str:
 def column_kind(cells: Iterable[str]) -> str:
     """What most of its cells hold, so that a stray word among numbers is an error and does not make them text."""
     filled = list(filterfalse(GAPS.__contains__, cells))
-    # A placeholder such as ? or - says nothing of the column.
+    # A placeholder such as - says nothing of the column.
     counts = Counter(map(kind_of, islice(filter(_ALPHANUMERIC.search, filled), 100)))
     kind = max((NUMBER, DATE, CLOCK, TEXT), key=counts.__getitem__)
     if kind == TEXT:  # A word such as ERR may fill most rows of a signal, but it is always the same word.
@@ -86,8 +85,14 @@ def column_kind(cells: Iterable[str]) -> str:
     return kind if counts[kind] else TEXT if filled else EMPTY
 
 
-def has_unit(cell: str) -> bool:
-    return _WITH_UNIT.fullmatch(cell) is not None
+def unit_of(cells: Iterable[str]) -> tuple[str, str] | None:
+    """What stands before and after the number in each of these cells, if that is the same in all and not nothing."""
+    units = set()
+    for cell in filterfalse(GAPS.__contains__, cells):
+        if is_number(cell) or not (match := _WITH_UNIT.fullmatch(cell)) or not (match[1] or match[2]):
+            break
+        units.add((match[1], match[2].strip()))
+    return units.pop() if len(units) == 1 else None
 
 
 def decimal_mark(cells: Iterable[str], delimiter: str) -> str | None:
@@ -107,9 +112,9 @@ def decimal_mark(cells: Iterable[str], delimiter: str) -> str | None:
         return votes.most_common(1)[0][0]
     if "," not in marked[0] or delimiter == ";":
         return "," if "," in marked[0] else "."
-    raise Fault(
-        f"the comma in {marked[0]!r} may be a decimal mark or may group thousands. "
-        "Pass decimal=',' (--decimal ,) for the first, or decimal='.' (--decimal .) for the second."
+    raise Unclear(
+        f"the comma in {marked[0]!r} may be a decimal mark or may group thousands. Pass ",
+        *(Option("decimal", ","), " for the first, or ", Option("decimal", "."), " for the second."),
     )
 
 

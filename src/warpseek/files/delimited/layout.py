@@ -7,10 +7,11 @@ from itertools import islice
 from typing import NamedTuple
 
 from ...inputs.columns import is_time_name
-from ..options import Options
-from ..reader import Fault
+from ...inputs.errors import Option
+from ..options import Options, is_number
+from ..reader import Fault, Unclear
 from ..table.roles import CLOCK, DATE, EMPTY, NUMBER, TEXT
-from .cells import GAPS, NO_DELIMITER, SPACES, Row, column_kind, decimal_mark, is_number, kind_of, split
+from .cells import GAPS, NO_DELIMITER, SPACES, Row, column_kind, decimal_mark, kind_of, split
 from .lines import HEAD_LINES
 
 _VALUES = (NUMBER, DATE, CLOCK)
@@ -21,10 +22,10 @@ _COMMENT = re.compile(r"\s*(#(?![A-Z/0]+[!?]|N/A)|%|//)+\s*")
 _UNIT = re.compile(
     r"|-|[(\[].*[)\]]|.{0,3}[°%²µ\ufffd].{0,3}|\w{1,4}/[\w^/]{1,5}|(yy|dd|hh|mm)[-ymdhs:/. ]*"
     r"|[numkh]?([smgvawntjlcfk]|hz|pa|wh|bar)|units?|secs?|seconds|min|h|deg ?[cf]?|degrees"
-    r"|rad|dps|rpm|bpm|ppm|db|psi|mmhg|cm|counts?|utc|a\.?u\.?",
+    r"|yr|mo|dy|hr|mn|rad|dps|rpm|bpm|ppm|db|psi|mmhg|cm|counts?|utc|a\.?u\.?",
     re.IGNORECASE,
 )
-_NAME_HEADER = "Pass header=True (--header) if it names the columns, or header=False (--no-header) if it holds values."
+_NAME_HEADER = ("Pass ", Option("header", True), " if it names the columns, or ", Option("header", False), " if not.")
 
 
 class Layout(NamedTuple):
@@ -37,6 +38,9 @@ class Layout(NamedTuple):
     kinds: list[str]
     rows: list[list[str]]
     """The first rows of values."""
+    gaps: frozenset[str] = GAPS
+    spare: int = 0
+    """How many more cells the header has than the rows, some of which may use them for remarks."""
 
 
 def find_layout(lines: Sequence[str], options: Options) -> Layout:
@@ -44,6 +48,8 @@ def find_layout(lines: Sequence[str], options: Options) -> Layout:
     lines = ["" if at < options.skip_rows or line[:-1] == "sep=" else line for at, line in enumerate(lines)]
     delimiter = options.delimiter or find_delimiter(lines, options)
     rows = list(split(lines, delimiter))
+    if options.gaps:
+        rows = [Row(line, ["NA" if cell in options.gaps else cell for cell in cells]) for line, cells in rows]
     comments = {row.line for row in rows if _COMMENT.match(lines[row.line]) and row.cells[0] != "#"}
     comments |= {row.line for row in rows if delimiter == SPACES and row.cells[:1] == ["#"]}
     kinds = _body_kinds([row for row in rows if row.line not in comments])
@@ -53,14 +59,28 @@ def find_layout(lines: Sequence[str], options: Options) -> Layout:
     above = [row for row in above if any(row.cells) and (len(kinds) > 1 or row.line not in comments)]
     numbered = [row.cells[:1] for row in rows[first : first + 3]] == [["1"], ["2"], ["3"]]
     header = None if options.header is False else _header(above, kinds, bool(options.header), numbered)
-    first = _with_leading_gaps(rows, first, len(kinds), header, bool(options.header))
-    body = [row.cells for row in rows[first:] if len(row.cells) == len(kinds)]
+    width = len(kinds)
+    if header and width == 1 and len(above) > 1 and header.line + 1 < rows[first].line and _is_setting(header):
+        header = None
+    first = _with_leading_gaps(rows, first, width, header, bool(options.header))
+    spare = len(header.cells) - width if header else 0
+    body = [row.cells[:width] for row in rows[first:] if width <= len(row.cells) <= width + spare]
     if not body:
         raise Fault("holds no rows of numbers.")
+    # Settings may stand beside the first rows, with an empty column between.
+    beside = next((at for at, kind in enumerate(kinds) if kind != EMPTY), 0) if not header else 0
     kinds = [column_kind(column) for column in zip(*body, strict=True)]
+    if beside > 1 and kinds[0] == TEXT and kinds[beside - 1] == EMPTY:
+        kinds[: beside - 1] = [TEXT] * (beside - 1)
     numbers = (cell for cells in body for cell, kind in zip(cells, kinds, strict=True) if kind == NUMBER)
     decimal = options.decimal or decimal_mark(numbers, delimiter)
-    return Layout(delimiter, decimal, rows[first].line, header and header.cells, kinds, body)
+    names = header.cells[:width] if header else None
+    return Layout(delimiter, decimal, rows[first].line, names, kinds, body, GAPS | set(options.gaps), spare)
+
+
+def _is_setting(row: Row) -> bool:
+    """Whether a line above one column holds a name and its value."""
+    return re.search("[,;\t:=]", _without_unit(row.cells[0])) is not None
 
 
 def find_delimiter(lines: Sequence[str], options: Options) -> str:
@@ -95,14 +115,14 @@ def _settle_commas(lines: Sequence[str], numbered: Sequence[int], decimal: str |
     if decimal == ",":
         return NO_DELIMITER
     above = next((line for line in reversed(lines[:first]) if line.strip()), "")
-    if "," in above:
+    if "," in above and (above == lines[first - 1] or sum(bool(line.strip()) for line in lines[:first]) == 1):
         return ","
     is_named = above and above == lines[first - 1] and not _COMMENT.match(above) and _is_name(above)
     if is_named or any(re.search(r",0\d", line) for line in pairs):  # No whole number starts with a zero.
         return NO_DELIMITER
-    raise Fault(
-        f"{pairs[0]!r} may be two columns or one number with a decimal comma. "
-        "Pass delimiter=',' (--delimiter ,) for the first, or decimal=',' (--decimal ,) for the second."
+    raise Unclear(
+        f"{pairs[0]!r} may be two columns or one number with a decimal comma. Pass ",
+        *(Option("delimiter", ","), " for the first, or ", Option("decimal", ","), " for the second."),
     )
 
 
@@ -122,8 +142,8 @@ def _body_kinds(rows: Sequence[Row]) -> list[str]:
         last = next((row for row in reversed(rows) if any(row.cells)), None)
         example = f" Line {last.line + 1:,} reads {' '.join(last.cells)[:60]!r}." if last else ""
         if rows and rows[-1].line + 1 >= HEAD_LINES:
-            remedy = "If they start later, pass skip_rows (--skip-rows)."
-            raise Fault(f"holds no rows of numbers in its first {HEAD_LINES:,} lines.{example} {remedy}")
+            cause = f"holds no rows of numbers in its first {HEAD_LINES:,} lines.{example}"
+            raise Unclear(f"{cause} If they start later, pass ", Option("skip_rows"), ".")
         raise Fault(f"holds no rows of numbers.{example}")
     width = Counter(sorted(map(len, valued), reverse=True)).most_common(1)[0][0]  # The widest wins a tie.
     sample = [cells for cells in valued if len(cells) == width]
@@ -154,7 +174,7 @@ def _settle_first(
         if cells == ["", *count[:-1]]:  # As pandas writes unnamed columns.
             return first + 1
         if cells == count and not any(cell.lstrip("-").isdecimal() for row in rows[first + 1 :] for cell in row.cells):
-            raise Fault(f"line {rows[first].line + 1} counts from 0, as numbered columns would. {_NAME_HEADER}")
+            raise Unclear(f"line {rows[first].line + 1} counts from 0, as numbered columns would. ", *_NAME_HEADER)
     if len(kinds) == 1 and written[-2:] == [first - 2, first - 1] and _is_spoiled(rows[first - 2 : first]):
         return first - 1
     for at in reversed(written):
@@ -179,34 +199,51 @@ def _uncommented(row: Row) -> Row:
 
 
 def _header(above: Sequence[Row], kinds: Sequence[str], insist: bool, numbered: bool) -> Row | None:
-    """The row of names: the last above the values, unless that gives the units of the one before."""
-    named = [_as_names(row, kinds, insist, numbered) for row in above[-2:]]
-    lower, upper = [*reversed(named), None, None][:2]
-    if upper is None or above[-2].line + 1 < above[-1].line:
-        return lower
-    if lower is None:
-        return upper
-    if any(kind_of(cell) in _VALUES for cell in upper.cells):
-        return lower
-    times = [any(map(is_time_name, row.cells)) for row in (upper, lower)]
-    units = [sum(_UNIT.fullmatch(cell) is not None for cell in row.cells) for row in (upper, lower)]
+    """The row of names: the last above the values, unless that gives units or has a name twice."""
+    chosen = None
+    for at in reversed(range(max(0, len(above) - 4), len(above))):
+        if at < len(above) - 1 and above[at].line + 1 < above[at + 1].line:
+            break
+        upper = _as_names(above[at], kinds, insist, numbered, may_be_longer=at >= len(above) - 2)
+        if upper and (chosen is None or _names_better(upper.cells, chosen.cells, kinds)):
+            chosen = upper
+        elif chosen and _are_distinct(chosen.cells, kinds):
+            break
+        if chosen is None and at < len(above) - 1:
+            break
+    return chosen
+
+
+def _are_distinct(names: Sequence[str], kinds: Sequence[str]) -> bool:
+    needed = [name for name, kind in zip(names, kinds, strict=False) if kind != EMPTY]
+    return len(set(needed)) == len(needed) and all(needed[1:])
+
+
+def _names_better(upper: Sequence[str], lower: Sequence[str], kinds: Sequence[str]) -> bool:
+    if not _are_distinct(lower, kinds) and _are_distinct(upper, kinds):
+        return True
+    if any(kind_of(cell) in _VALUES for cell in upper) or len(upper) > len(lower):
+        return False
+    times = [any(map(is_time_name, cells)) for cells in (upper, lower)]
+    units = [sum(_UNIT.fullmatch(cell) is not None for cell in cells[: len(kinds)]) for cells in (upper, lower)]
     # Lone letters such as t and v are names as often as units.
     mostly_units = 2 * units[1] >= len(kinds) and units[1] >= units[0] and not times[1]
-    return upper if (mostly_units and all(upper.cells[1:])) or (times == [True, False] and all(upper.cells)) else lower
+    return (mostly_units and all(upper[1:])) or (times == [True, False] and all(upper))
 
 
-def _as_names(row: Row, kinds: Sequence[str], insist: bool, numbered: bool) -> Row | None:
-    """The row with one name for each column, if it names most of them."""
+def _as_names(row: Row, kinds: Sequence[str], insist: bool, numbered: bool, may_be_longer: bool) -> Row | None:
+    """The row with a name for each column and perhaps a few more, if it names most of them."""
     cells, width = row.cells, len(kinds)
     if len(cells) == width - 1 and kinds[-1] == EMPTY:  # The rows end with a delimiter.
         cells = [*cells, ""]
     elif len(cells) == width - 1 and numbered:  # R leaves its row numbers unnamed.
         cells = ["", *cells]
-    if len(cells) < width or any(cells[width:]):
+    cells = cells[: max([width, *(at + 1 for at, cell in enumerate(cells) if cell)])]
+    if not width <= len(cells) <= width + (min(width - 1, 2) if may_be_longer else 0):
         return None
     needed = [cell for cell, kind in zip(cells, kinds, strict=False) if kind != EMPTY]
     names_most = 2 * sum(map(bool, needed)) > len(needed) or (len(needed) > 1 and all(needed[1:]))
-    return Row(row.line, cells[:width]) if insist or names_most else None
+    return Row(row.line, cells) if insist or names_most else None
 
 
 def _with_leading_gaps(rows: Sequence[Row], first: int, width: int, header: Row | None, insist: bool) -> int:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
+from ...inputs.errors import Option
 from ..reader import Fault
 from ..streams import as_lines
 from .cells import NO_DELIMITER, SPACES
@@ -48,9 +49,12 @@ def _require_text(piece: bytes) -> None:
         or sample.count("\ufffd") > 8 + len(sample) / 4
     ):
         raise Fault(
-            "is binary, or text that is not UTF-8. For a spreadsheet's Unicode text, pass encoding='utf-16' "
-            "(--encoding utf-16). For raw samples, pass their type, such as dtype='int16' (--dtype int16). "
-            "For another format, give it its usual name ending."
+            *(
+                "is binary, or text that is not UTF-8. For a spreadsheet's Unicode text, pass ",
+                Option("encoding", "utf-16"),
+            ),
+            *(". For raw samples, pass their type, such as ", Option("dtype", "int16")),
+            ". For another format, give it its usual name ending.",
         )
 
 
@@ -114,8 +118,12 @@ def as_column(pieces: Iterable[bytes], delimiter: str, one_row: bool) -> Iterato
             row, newline, after = (b"", b"\n", piece) if ended else piece.partition(b"\n")
             if after.strip():
                 raise Fault(
-                    "has several very long rows. Pass channels_first=True (--channels-first) if each is a channel, "
-                    "or format='numbers' (--input-format numbers) if they are consecutive parts of one series."
+                    *(
+                        "has several very long rows. Pass ",
+                        Option("channels_first", True),
+                        " if each is a channel, or ",
+                    ),
+                    *(Option("format", "numbers"), " if they are consecutive parts of one series."),
                 )
             piece, ended = row, bool(newline)
         pending += piece

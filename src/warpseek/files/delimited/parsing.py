@@ -1,34 +1,33 @@
-"""Blocks of delimited text as chunks. Arrow does the parsing, with nothing left for it to guess."""
+"""Blocks of delimited text as columns. Arrow does the parsing, with nothing left for it to guess."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import partial
 from itertools import chain, islice
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
+from ...inputs.errors import Option
 from ...inputs.names import counted
-from ...inputs.sources import Chunk
-from ..arrow import to_array, to_matrix
-from ..reader import AS_THEY_COME, Fault
+from ..options import is_number
+from ..reader import Fault, Unclear
 from ..streams import as_lines
 from ..table.dates import BadTime
+from ..table.reader import Batch
 from ..table.roles import EMPTY, TEXT
-from ..table.time_axis import Timeline, Untimed
-from ..table.totals import Sums, find_labelled, is_label, may_have_label
-from .cells import GAPS, NO_DELIMITER, SPACES, Row, decimal_mark, has_unit, split
+from ..table.scan import Untimed
+from .cells import NO_DELIMITER, SPACES, Row, decimal_mark, split, unit_of
 from .layout import Layout
 from .lines import count_lines, squeeze
 
+_TOTAL = re.compile(rb"(?i)\W*(grand )?total\b")
+
 
 class _BadRow(Fault):
-    def __init__(self, message: str, line: int) -> None:
-        super().__init__(message)
-        self.line = line
-        """The index of its line in the block."""
+    line = 0
+    """The index of its line in the block."""
 
 
 class Parser:
@@ -41,23 +40,47 @@ class Parser:
         blocks: Callable[[], Iterator[bytes]],
         repeatable: bool,
         noun: str = "line",
+        labels: Sequence[int] = (),
     ) -> None:
+        """In the columns `labels`, a cell such as NA is no gap."""
+        self.labels = labels
         self.layout, self.types, self.blocks, self.repeatable, self.noun = layout, types, blocks, repeatable, noun
         self.decimal, self.width = layout.decimal, len(layout.kinds)
         self.filled = 1 + max((at for at, kind in enumerate(layout.kinds) if kind != EMPTY), default=0)
         self.numeric = [at for at, kind in types.items() if kind == pa.float64()]
         self.whole = [at for at in self.numeric if all(row[at].lstrip("-").isdecimal() for row in layout.rows[:99])]
+        self.units = {at: unit for at in self.numeric if (unit := unit_of(row[at] for row in layout.rows))}
         self.blocks_done = self.lines_done = 0
 
-    def tables(self) -> Iterator[Any]:
-        """Each block's table, whose columns are named by their positions."""
-        return (table for table in map(self._table, self._counted_blocks()) if table.num_rows)
-
-    def _counted_blocks(self) -> Iterator[bytes]:
+    def read(self, convert: Callable[[Batch], Any], time: Sequence[int] = ()) -> Iterator[Any]:
+        """What `convert` makes of each block. If it finds a bad time, the message quotes the columns `time`."""
         for block in self.blocks():
-            yield block
+            if not time and self.layout.kinds[0] == TEXT:
+                self._refuse_total(block)
+            yield from self._up_to_fault(block, convert, time)
             self.blocks_done += 1
             self.lines_done += 0 if self.repeatable else count_lines(block)
+
+    def _refuse_total(self, block: bytes) -> None:
+        """A label among numbers or times fails to parse. Among other labels, nothing else would give it away."""
+        if _TOTAL.match(block, block.rfind(b"\n", 0, -1) + 1) and not any(
+            _TOTAL.match(row[0].encode()) for row in self.layout.rows[:-1]
+        ):
+            row = self._rows(block)[-1]
+            raise self._fault(row, f"is labelled {row.cells[0]!r}, so it is no sample. Remove that row.")
+
+    def _up_to_fault(self, block: bytes, convert: Callable[[Batch], Any], time: Sequence[int]) -> Iterator[Any]:
+        """A stream gives the rows above a bad one first, so that what it yields does not depend on how it arrived."""
+        try:
+            if (table := self._table(block)).num_rows:
+                try:
+                    yield convert(dict(zip(self.types, table.columns, strict=True)))
+                except BadTime as bad:
+                    raise self._bad_time(self._rows(block)[bad.row], time, isinstance(bad, Untimed)) from None
+        except _BadRow as bad:
+            if bad.line and not self.repeatable:
+                yield from self._up_to_fault(block[: -len(block.split(b"\n", bad.line)[-1])], convert, time)
+            raise
 
     def _table(self, block: bytes) -> Any:
         data = squeeze(block) if self.layout.delimiter == SPACES else block
@@ -78,57 +101,6 @@ class Parser:
             self.lines_done = sum(map(count_lines, islice(self.blocks(), self.blocks_done)))
         return self.layout.start + self.lines_done + row.line + 1
 
-    def chunks(
-        self, signals: Sequence[int], time: Sequence[int], timeline: Timeline, may_end_in_sum: bool = False
-    ) -> Iterator[Chunk]:
-        last, sums = (b"", 0, 0), Sums(len(signals)) if may_end_in_sum else None
-        read = partial(self._chunk, signals=signals, time=time, timeline=timeline, sums=sums)
-        for block in self._counted_blocks():
-            last = block, self.blocks_done, self.lines_done
-            yield from self._up_to_fault(block, read)
-        block, self.blocks_done, self.lines_done = last
-        self._refuse_totals(block, sums is not None and sums.ends_in_total())
-
-    def _up_to_fault(self, block: bytes, read: Callable[[bytes], Chunk | None]) -> Iterator[Chunk]:
-        """A stream gives the rows above a bad one first, so that what it yields does not depend on how it arrived."""
-        try:
-            chunk = read(block)
-        except _BadRow as bad:
-            if bad.line and not self.repeatable:
-                yield from self._up_to_fault(block[: -len(block.split(b"\n", bad.line)[-1])], read)
-            raise
-        if chunk is not None and len(chunk.values):
-            yield chunk
-
-    def _chunk(
-        self, block: bytes, signals: Sequence[int], time: Sequence[int], timeline: Timeline, sums: Sums | None
-    ) -> Chunk | None:
-        table = self._table(block)
-        if not table.num_rows:
-            return None
-        values = [self._column(table, at) for at in signals]
-        if sums:
-            sums.add(values)
-        try:
-            return timeline.stamp(to_matrix(values), [self._column(table, at) for at in time])
-        except Untimed as bad:
-            raise self._fault(self._rows(block)[bad.row], "has a value but no time.") from None
-        except BadTime as bad:
-            raise self._bad_time(block, bad.row, time, timeline.day_first) from None
-
-    def _refuse_totals(self, block: bytes, is_sum: bool) -> None:
-        """Totals at the end of the last block would pass for samples, unless their label lies among the numbers."""
-        texts = [at for at, kind in enumerate(self.layout.kinds) if kind == TEXT]
-        if not is_sum and not (texts and may_have_label(block)):
-            return
-        rows = [row for row in self._rows(block) if any(row.cells)]
-        if labelled := find_labelled(rows, self.layout.rows, texts):
-            raise self._total(*labelled)
-        if is_sum:
-            raise self._fault(
-                rows[-1], f"holds the sum of all those before it, as a total would. Remove it{AS_THEY_COME}."
-            )
-
     def _parse_as_it_is(self, data: bytes) -> Any:
         """The table, or None. Columns are parsed as integers, which is quicker, until one of them holds a fraction."""
         if self.whole and b"x" not in data and b"X" not in data:  # Arrow would take 0x10 for an integer.
@@ -138,10 +110,6 @@ class Parser:
         with suppress(pa.ArrowInvalid):
             return self._parse(data, self.layout.delimiter, self.types)
         return None
-
-    def _column(self, table: Any, at: int) -> Any:
-        array = to_array(table[str(at)])
-        return array.astype(np.float64, copy=False) if at in self.numeric else array
 
     def _parse(self, data: bytes, delimiter: str, types: Mapping[int, Any]) -> Any:
         names = [str(at) for at in range(self.width)]
@@ -153,8 +121,8 @@ class Parser:
                 column_types={str(at): kind for at, kind in types.items()},
                 include_columns=[str(at) for at in types],
                 decimal_point=self.decimal or ".",
-                null_values=GAPS,
-                strings_can_be_null=True,
+                null_values=self.layout.gaps,
+                strings_can_be_null=not self.labels,
                 check_utf8=False,
             ),
         )
@@ -171,7 +139,8 @@ class Parser:
         from .tidying import bare, marked
 
         table = self._parse(data, delimiter, dict.fromkeys(self.types, pa.string()))
-        columns = {at: bare(table[str(at)]) for at in self.types}
+        gaps = self.layout.gaps
+        columns = {at: bare(table[str(at)], () if at in self.labels else gaps, self.units.get(at)) for at in self.types}
         if self.decimal is None:
             cells = chain.from_iterable(marked(columns[at]) for at in self.numeric)
             self.decimal = decimal_mark(cells, self.layout.delimiter)
@@ -201,49 +170,36 @@ class Parser:
         raise self._bad_number(rows[index], at)
 
     def _fit_width(self, row: Row) -> None:
-        """Let a row have more or fewer empty cells at its end than the others, where no signal's place is in doubt."""
-        if (len(row.cells) < self.filled and any(row.cells)) or any(row.cells[self.width :]):
+        """Let a row lack empty cells at its end, or add a remark that the header has room for."""
+        remarks, beyond = row.cells[self.width :], row.cells[self.width + self.layout.spare :]
+        if (len(row.cells) < self.filled and any(row.cells)) or any(beyond) or any(map(is_number, remarks)):
             found = f"{counted(len(row.cells), 'cell')} where the table has {self.width}"
-            raise self._fault(
-                row,
-                f"has {found}: {self.layout.delimiter.join(row.cells)[:60]!r}. "
-                f"{self._if_first(row) or 'The file may be truncated or damaged.'}",
-            )
+            cause = f"has {found}: {self.layout.delimiter.join(row.cells)[:60]!r}."
+            raise self._fault(row, cause, "The file may be truncated or damaged.")
         row.cells[:] = [*row.cells, *[""] * self.width][: self.width]
 
-    def _fault(self, row: Row, cause: str) -> Fault:
-        return _BadRow(f"{self.noun} {self._line(row):,} {cause}", row.line)
-
-    def _if_first(self, row: Row) -> str:
-        """The remedy for a line that may lie above the table, and not in it."""
+    def _fault(self, row: Row, cause: str, *remedy: Any) -> Fault:
         line = self._line(row)
-        if self.noun != "line" or self.layout.names or line > self.layout.start + 3:
-            return ""
-        skip = f"If it lies above the table, pass skip_rows={line} (--skip-rows {line})."
-        return f"If it names the columns, pass header=True (--header). {skip}" if row.line == 0 else skip
-
-    def _total(self, row: Row, label: str) -> Fault:
-        return self._fault(row, f"is labelled {label!r}, so it is no sample. Remove that row.")
+        if self.noun == "line" and remedy and not self.layout.names and line <= self.layout.start + 3:
+            skip = "If it lies above the table, pass ", Option("skip_rows", line), "."
+            names = () if row.line else ("If it names the columns, pass ", Option("header", True), ". ")
+            return Unclear(f"line {line} {cause} ", *names, *skip)
+        fault = _BadRow(f"{self.noun} {line:,} {cause}" + " " * bool(remedy), *remedy)
+        fault.line = row.line
+        return fault
 
     def _bad_number(self, row: Row, at: int) -> Fault:
-        if is_label(row.cells[at]):
-            return self._total(row, row.cells[at])
+        cell = row.cells[at][:40]
         column = repr(self.layout.names[at]) if self.layout.names and self.layout.names[at] else at
         cause = "in a column that was empty until then" if self.types[at] == pa.null() else "which is not a number"
-        where = f" in column {column}" if self.width > 1 else ""
-        mend = (
-            "A unit belongs in the column's name."
-            if has_unit(row.cells[at])
-            else "For a gap, leave the cell empty or write NA."
-        )
-        remedy = self._if_first(row) or mend
-        return self._fault(row, f"has {row.cells[at][:40]!r}{where}, {cause}. {remedy}")
+        cause = f"has {cell!r}{f' in column {column}' * (self.width > 1)}, {cause}."
+        if unit_of([cell]):
+            return self._fault(row, cause, "A unit must be the same in every cell of its column.")
+        return self._fault(row, cause, "If it stands for a missing value, pass ", Option("gaps", [cell]), ".")
 
-    def _bad_time(self, block: bytes, index: int, time: Sequence[int], day_first: bool | None) -> Fault:
-        row = self._rows(block)[index]
-        order = {None: "", True: " with the day first", False: " with the month first"}[day_first]
-        text = " ".join(row.cells[at] for at in time)[:60]
-        if is_label(text.strip()):
-            return self._total(row, text.strip())
-        remedy = self._if_first(row) or "To ignore the times, pass time=False (--time none)."
-        return self._fault(row, f"has {text!r}, which is not a valid time{order}. {remedy}")
+    def _bad_time(self, row: Row, time: Sequence[int], is_missing: bool) -> Fault:
+        if is_missing:
+            return self._fault(row, "has a value but no time.")
+        cause = f"has {' '.join(row.cells[at] for at in time)[:60]!r}, which is not a valid time like those above it."
+        remedy = "Spell them out with ", Option("time_format"), ", or ignore them with ", Option("time", False), "."
+        return self._fault(row, cause, *remedy)

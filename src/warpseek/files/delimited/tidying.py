@@ -5,23 +5,27 @@ Importing Arrow's functions takes longer than reading most files, so only a file
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 import pyarrow as pa
 from pyarrow import compute
 
-from .cells import GAPS, GROUP_MARKS, GROUPED
-
-_GAP = f"^({'|'.join(map(re.escape, sorted(GAPS)))})$"
+from .cells import GROUP_MARKS, GROUPED
 
 
-def bare(cells: Any) -> Any:
-    """Strings without their padding, and null where that leaves a gap."""
+def bare(cells: Any, gaps: Collection[str], unit: tuple[str, str] | None) -> Any:
+    """Strings without their padding and their unit, and null where that leaves a gap."""
     cells = compute.utf8_trim_whitespace(cells)
     if _letters_in(cells, "'\""):  # PhysioNet's quotes, or any that came after padding.
         cells = compute.replace_substring_regex(cells, "^'(.*)'$|^\"(.*)\"$", r"\1\2")
-    return compute.if_else(compute.match_substring_regex(cells, _GAP), pa.nulls(len(cells), pa.string()), cells)
+    if unit:
+        before, after = (rf"\Q{text}\E" for text in unit)
+        cells = compute.replace_substring_regex(cells, rf"^{before}(.*\d)[\s\pZ]*{after}$", r"\1")
+    if not gaps:
+        return cells
+    is_gap = compute.match_substring_regex(cells, f"^({'|'.join(map(re.escape, sorted(gaps)))})$")
+    return compute.if_else(is_gap, pa.nulls(len(cells), pa.string()), cells)
 
 
 def _letters_in(cells: Any, letters: str) -> list[str]:
@@ -39,6 +43,8 @@ def convert(cells: Any, kind: Any, decimal: str) -> Any:
     """Bare strings as numbers of this type, or as nulls. Times stay strings. Raises ArrowInvalid."""
     if pa.types.is_null(kind) and cells.null_count < len(cells):
         raise pa.ArrowInvalid("The column is not empty.")
+    if pa.types.is_dictionary(kind):
+        return cells.dictionary_encode()
     if kind not in (pa.float64(), pa.int64()):
         return cells
     if _letters_in(cells, "−"):

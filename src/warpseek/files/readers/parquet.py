@@ -1,78 +1,136 @@
-"""Parquet tables."""
+"""Tables that Arrow holds as typed columns: Parquet files and folders, Feather, and data frames."""
 
-from collections.abc import Iterator, Sequence
+import json
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 import numpy as np
 import pyarrow as pa
-from pyarrow import parquet
 
-from ...inputs.sources import Chunk
-from ..arrow import to_array, to_letters, to_matrix, to_numpy
+from ...inputs.errors import Option
+from ...inputs.extras import import_extra
+from ..arrow import to_numpy
 from ..delimited.cells import column_kind
+from ..formats import parquet_parts
 from ..options import Options
-from ..reader import AS_THEY_COME, BLOCK_VALUES, Fault, Reader
-from ..table.dates import BadTime, has_offset, is_local
-from ..table.roles import CLOCK, DATE, EMPTY, NUMBER, TEXT, Column, assign_roles, counts_other_units, label
-from ..table.stacking import may_label_series, refuse_stacked
-from ..table.time_axis import Timeline, settle_day_order
+from ..reader import BLOCK_VALUES, Fault, Reader
+from ..table.dates import BadTime
+from ..table.reader import Batch, TableReader
+from ..table.roles import CLOCK, DATE, EMPTY, GROUP, NUMBER, TEXT, Column
 
-_HEAD_ROWS = 200
+_HEAD_ROWS = 1000
+_STREAMING = {"pre_buffer": False, "buffer_size": 1 << 20, "page_checksum_verification": True}
+
+Batches = Callable[[list[str], int], Iterator[Any]]
+"""Gives record batches that have the named columns, with at most so many rows."""
 
 
-class ParquetReader(Reader):
-    def __init__(self, path: Path, options: Options) -> None:
-        self.paths = (path,)
-        with path.open("rb") as file:  # Given a name, Arrow would try it as an address too.
-            table = parquet.ParquetFile(file)
-            rows, self.fields = table.metadata.num_rows, table.schema_arrow.names
-            indexes = (table.schema_arrow.pandas_metadata or {}).get("index_columns", [])
-        if not rows:
-            raise Fault("holds no samples.")
-        if len(set(self.fields)) < len(self.fields):
+class ArrowReader(TableReader):
+    keeps_rows = True
+
+    def __init__(self, schema: Any, length: int | None, batches: Batches, options: Options) -> None:
+        self.schema, self.length, self.batches = schema, length, batches
+        if len(set(schema.names)) < len(schema.names):
             raise Fault("has several columns of one name. Give each its own.")
-        head = next(self._batches(range(len(self.fields)), _HEAD_ROWS))
-        columns = [_describe(name, array, name in indexes) for name, array in zip(self.fields, head, strict=True)]
-        self.signals, self.time, roles = assign_roles(columns, options.time)
-        if options.time is not False and any(column.cells for column in columns):
-            refuse_stacked(columns, list(zip(*(_as_keys(head[at]) for at in self.time), strict=True)), AS_THEY_COME)
-        self.names = tuple(label(columns, at) for at in self.signals)
-        self.aside = {label(columns, at): role for at, role in roles.items()}
-        self.width, self.has_times, self.length = len(self.signals), bool(self.time), rows
-        self.kinds, self.day_first = [columns[at].kind for at in self.time], options.day_first
-        self.example, self.order_stated = "", options.day_first is not None
-        self.timezone = getattr(head[self.time[0]].type, "tz", None) if self.time else None
-        self.has_local_times = self.timezone not in (None, "UTC", "Etc/UTC", "+00:00")
-        self.has_other_units = bool(self.time) and counts_other_units(columns[self.time[0]])
-        if self.time and pa.types.is_string(head[self.time[0]].type):
-            self.example = head[self.time[0]].drop_null()[0].as_py()
-            self.timezone = "UTC" if has_offset(self.example) else None
-            self.has_local_times = is_local(self.example)
-            if self.day_first is None and not self.example[:4].isdecimal():
-                self.day_first = settle_day_order(to_letters(batch[0]) for batch in self._batches(self.time[:1]))
+        if not (head := next(self._batches(range(len(schema)), _HEAD_ROWS), None)):
+            raise Fault("holds no samples.")
+        indexes = (schema.pandas_metadata or {}).get("index_columns", [])
+        self._describe([_describe(name, head[at], name in indexes) for at, name in enumerate(schema.names)], options)
+        if self.table.time and (zone := getattr(head[self.table.time[0]].type, "tz", None)):
+            self.timezone, self.has_local_times = zone, zone not in ("UTC", "Etc/UTC", "+00:00")
 
-    def _batches(self, positions: Sequence[int], rows: int | None = None) -> Iterator[list[Any]]:
-        names = [self.fields[at] for at in positions]
-        rows = rows or max(1, BLOCK_VALUES // len(names))
-        with self.paths[0].open("rb") as file:
-            table = parquet.ParquetFile(file, pre_buffer=False, buffer_size=1 << 20, page_checksum_verification=True)
-            for batch in table.iter_batches(rows, columns=names, use_threads=False):
-                if batch.num_rows:
-                    yield [_plain(batch.column(name)) for name in names]
+    def _batches(self, positions: Sequence[int], rows: int) -> Iterator[dict[int, Any]]:
+        fields = {at: self.schema.field(at) for at in positions}
+        for batch in self.batches([field.name for field in fields.values()], rows):
+            if batch.num_rows:
+                yield {at: _plain(_dated(batch.column(field.name), field)) for at, field in fields.items()}
 
-    def blocks(self, channels: Sequence[int]) -> Iterator[Chunk]:
-        timeline, start = Timeline(self.kinds, self.example, self.day_first, self.order_stated), 0
-        for batch in self._batches([*(self.signals[channel] for channel in channels), *self.time]):
-            arrays = [to_array(array) for array in batch]
+    def _read(self, positions: Sequence[int], convert: Callable[[Batch], Any]) -> Iterator[Any]:
+        start, table = 0, self.table
+        for batch in self._batches(positions, max(1, BLOCK_VALUES // len(positions))):
+            for at, array in batch.items():
+                if table.roles[at].name in (TEXT, GROUP):
+                    batch[at] = array.dictionary_encode()
+                elif table.columns[at].kind in (DATE, CLOCK) and pa.types.is_integer(array.type):  # By time_format.
+                    batch[at] = array.cast(pa.string())
             try:
-                chunk = timeline.stamp(to_matrix(arrays[: len(channels)]), arrays[len(channels) :], keep_rows=True)
+                yield convert(batch)
             except BadTime as bad:
-                raise Fault(
-                    f"row {start + bad.row:,} has no valid time. To ignore the times, pass time=False (--time none)."
-                ) from None
-            start += len(chunk.values)
-            yield chunk
+                cause = f"row {start + bad.row:,} has no valid time. To ignore the times, pass "
+                raise Fault(cause, Option("time", False), ".") from None
+            start += len(array)
+
+
+def open_parquet(path: Path, options: Options) -> Reader:
+    from pyarrow import parquet
+
+    # A folder such as year=2024 stands for a column that its files leave out.
+    parts = {
+        part: dict(unquote(name).split("=", 1) for name in part.parent.relative_to(path).parts if "=" in name)
+        for part in parquet_parts(path)
+    } or {path: {}}
+    schema, length = None, 0
+    for part, labels in parts.items():
+        with part.open("rb") as file:  # Given a name, Arrow would try it as an address too.
+            table = parquet.ParquetFile(file)
+            own, length = table.schema_arrow, length + table.metadata.num_rows
+        for name in [name for name in labels if name not in own.names]:
+            own = own.append(pa.field(name, pa.string()))
+        if not (schema := schema or own).equals(own):
+            raise Fault(f"has other columns or types in {part.name} than in {next(iter(parts)).name}.")
+
+    def batches(names: list[str], rows: int) -> Iterator[Any]:
+        for part, labels in parts.items():
+            with part.open("rb") as file:
+                table = parquet.ParquetFile(file, **_STREAMING)
+                stored = [name for name in names if name in table.schema_arrow.names]
+                for batch in table.iter_batches(rows, columns=stored, use_threads=False):
+                    for name in [name for name in names if name not in stored]:
+                        batch = batch.append_column(name, pa.repeat(labels[name], batch.num_rows))
+                    yield batch
+
+    reader = ArrowReader(schema, length, batches, options)
+    reader.paths = tuple(parts)
+    return reader
+
+
+def open_feather(path: Path, options: Options) -> Reader:
+    def batches(names: list[str], rows: int) -> Iterator[Any]:
+        with path.open("rb") as file:
+            table = pa.ipc.open_file(file)
+            for at in range(table.num_record_batches):
+                yield from _sliced(table.get_batch(at), names, rows)
+
+    with path.open("rb") as file:
+        return ArrowReader(pa.ipc.open_file(file).schema, None, batches, options)
+
+
+def open_frame(frame: Any, options: Options) -> ArrowReader:
+    table = pa.table(frame.to_frame() if len(frame.shape) == 1 else frame)
+    return ArrowReader(table.schema, table.num_rows, partial(_sliced, table), options)
+
+
+def _sliced(table: Any, names: list[str], rows: int) -> Iterator[Any]:
+    chosen = pa.table(table).select(names)
+    for start in range(0, chosen.num_rows, rows):
+        yield from chosen.slice(start, rows).combine_chunks().to_batches()
+
+
+def _dated(array: Any, field: Any) -> Any:
+    """pandas stores periods, such as months, as their numbers. Each becomes the time at which it starts."""
+    metadata = field.metadata or {}
+    if getattr(field.type, "extension_name", None) == "pandas.period":
+        array, frequency = array.storage, field.type.freq
+    elif metadata.get(b"ARROW:extension:name") == b"pandas.period":
+        frequency = json.loads(metadata[b"ARROW:extension:metadata"])["freq"]
+    else:
+        return array
+    pandas = import_extra("pandas", "pandas", "Reading periods")
+    ordinals = array.fill_null(np.iinfo(np.int64).min).to_numpy()
+    return pa.array(pandas.PeriodIndex.from_ordinals(ordinals, freq=frequency).to_timestamp())
 
 
 def _plain(array: Any) -> Any:
@@ -89,25 +147,18 @@ def _plain(array: Any) -> Any:
     return array.cast(pa.string()) if pa.types.is_large_string(kind) or pa.types.is_string_view(kind) else array
 
 
-def _as_keys(array: Any) -> list[Any]:
-    """Values that are equal where the array's are."""
-    return list(array.to_pylist() if pa.types.is_string(array.type) else to_numpy(array).tolist())
-
-
 def _describe(name: str, array: Any, is_index: bool) -> Column:
     kind = array.type
     if pa.types.is_integer(kind) or pa.types.is_floating(kind):
-        numbers = to_numpy(array).astype(np.float64)
-        labels = numbers.tolist() if may_label_series(name, NUMBER) else ()
-        return Column(name, NUMBER, numbers[np.isfinite(numbers)], is_index, cells=labels)
+        numbers: Any = to_numpy(array)
+        return Column(name, NUMBER, numbers.astype(np.float64), is_index, example=str(numbers[0]))
     if pa.types.is_string(kind):
         cells = [cell or "" for cell in array.to_pylist()]
         spelled, example = column_kind(cells), max(cells, key=len)
-        if spelled in (DATE, CLOCK):
-            return Column(name, spelled, np.empty(0), example=example)
-        return Column(name, TEXT, np.empty(0), example=example, cells=cells)
+        return Column(name, spelled if spelled in (DATE, CLOCK) else TEXT, cells, example=example)
     if pa.types.is_timestamp(kind):  # The coarsest spelling that holds them all shows whether they are whole days.
-        example = max(np.datetime_as_string(to_numpy(array), "auto").tolist(), key=len)
-        return Column(name, DATE, np.empty(0), example=example)
-    held = CLOCK if pa.types.is_duration(kind) else TEXT
-    return Column(name, EMPTY if pa.types.is_null(kind) else held, np.empty(0))
+        cells = np.datetime_as_string(to_numpy(array), "auto").tolist()
+        return Column(name, DATE, cells, example=max(cells, key=len))
+    if pa.types.is_duration(kind):
+        return Column(name, CLOCK, to_numpy(array).tolist())
+    return Column(name, EMPTY if pa.types.is_null(kind) else TEXT)

@@ -9,24 +9,23 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
 
+from ...inputs.errors import Option
 from ...inputs.sources import Chunk
-from ..arrow import to_letters
-from ..delimited.cells import NO_DELIMITER, column_kind, decimal_mark, is_number, kind_of, plain_number, split
+from ..arrow import to_numpy
+from ..delimited.cells import GAPS, NO_DELIMITER, column_kind, decimal_mark, kind_of, plain_number, split
 from ..delimited.layout import Layout, find_delimiter, find_layout
 from ..delimited.lines import as_column, read_head, skip_lines, whole_rows
 from ..delimited.parsing import Parser
 from ..formats import FORMATS, marked_format
-from ..options import Options
-from ..reader import AS_THEY_COME, Fault, Reader
+from ..options import Options, is_number
+from ..reader import Fault, Reader, Unclear
 from ..streams import Stream, as_utf8
-from ..table import dates
-from ..table.roles import CONVINCING_ROWS, DATE, EMPTY, NUMBER, TEXT, Column, assign_roles, counts_other_units, label
-from ..table.stacking import may_label_series, refuse_stacked
-from ..table.time_axis import Timeline, settle_day_order
+from ..table.reader import MOST_COLUMNS, Batch, TableReader
+from ..table.roles import CONVINCING_ROWS, DATE, EMPTY, GROUP, INDEX, NUMBER, TEXT, Column
 from .arrays import ArrayReader, orient
 
+_LABELS = pa.dictionary(pa.int32(), pa.string())
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d{1,6})?)?(?P<zone>Z|[-+]\d\d:?\d\d)?)?")
 
 
@@ -34,7 +33,7 @@ class Text:
     """Text whose head has been read, and which can be read again from its start: once, or any number of times."""
 
     def __init__(self, open_pieces: Callable[[], Iterator[bytes]], stream: Stream | None, options: Options) -> None:
-        self.open_pieces, self.stream = open_pieces, stream
+        self.open_pieces, self.stream, self.options = open_pieces, stream, options
         self.repeatable = stream is None or stream.repeatable
         rest = open_pieces()
         enough = (lambda lines: False) if self.repeatable else partial(_is_enough, options=options)
@@ -56,6 +55,8 @@ def _is_enough(lines: list[str], options: Options) -> bool:
     columns = _columns(layout)
     if columns[0].kind == TEXT and layout.names is None:  # These may be settings above the table.
         return False
+    if any(column.kind == TEXT and len(set(column.cells)) > 1 for column in columns):  # Series may take turns.
+        return False
     steps = np.diff(columns[0].numbers)
     may_count = columns[0].kind == NUMBER and bool((steps >= 0).all() or (steps <= 0).all())
     if may_count and options.time is None and (layout.names is None or len(layout.rows) < 4):
@@ -65,25 +66,23 @@ def _is_enough(lines: list[str], options: Options) -> bool:
 
 def _columns(layout: Layout) -> list[Column]:
     columns = []
-    for at, kind in enumerate(layout.kinds):
-        numbers = _numbers([row[at] for row in layout.rows[:200] if kind == NUMBER], layout.decimal or ".")
-        name = layout.names[at] if layout.names else None
-        example = max((row[at] for row in layout.rows), key=len) if kind == DATE else _example(layout, at)
-        labels = [row[at] for row in layout.rows] if may_label_series(name, kind) else ()
-        columns.append(Column(name, kind, numbers[np.isfinite(numbers)], example=example, cells=labels))
+    for at, (kind, cells) in enumerate(zip(layout.kinds, zip(*layout.rows, strict=True), strict=True)):
+        example = max(cells, key=len) if kind == DATE else _example(cells, kind)
+        head = _numbers(cells, layout.decimal or ".") if kind == NUMBER else cells
+        columns.append(Column(layout.names[at] if layout.names else None, kind, head, example=example))
     return columns
 
 
-def _numbers(cells: list[str], decimal: str) -> NDArray[np.float64]:
+def _numbers(cells: Sequence[str], decimal: str) -> Any:
     if decimal == ".":
         with suppress(ValueError):
             return np.array(cells, np.float64)
-    plain = (plain_number(cell, decimal) for cell in cells)
-    return np.array([float(cell.replace(",", ".")) for cell in plain if is_number(cell)])
+    plain = (cell if is_number(cell) else plain_number(cell, decimal) for cell in cells)
+    return np.array([float(cell.replace(",", ".")) if is_number(cell) else np.nan for cell in plain])
 
 
-def _example(layout: Layout, at: int) -> str:
-    return next((row[at] for row in layout.rows if kind_of(row[at]) == layout.kinds[at]), "")
+def _example(cells: Sequence[str], kind: str) -> str:
+    return next((cell for cell in cells if kind_of(cell) == kind != EMPTY), "")
 
 
 class TextReader(Reader):
@@ -93,74 +92,76 @@ class TextReader(Reader):
         return None if self.text.stream is None else self.text.stream.share_read
 
 
-class TableReader(TextReader):
+class DelimitedReader(TextReader, TableReader):
     """Rows of samples."""
 
     def __init__(self, text: Text, layout: Layout, options: Options) -> None:
         self.text, self.layout, self.repeatable = text, layout, text.repeatable
+        if len(layout.kinds) > MOST_COLUMNS:
+            raise Fault(f"has {len(layout.kinds):,} columns, but a table may have at most {MOST_COLUMNS:,}.")
         self._look_below_empty_cells()
-        columns = _columns(self.layout)
-        self.signals, self.time, self.roles = assign_roles(columns, options.time)
-        if options.time is not False:
-            times = list(zip(*([row[at] for row in layout.rows] for at in self.time), strict=True))
-            refuse_stacked(columns, times, AS_THEY_COME)
-        self.width, self.has_times = len(self.signals), bool(self.time)
-        self.may_end_in_sum = options.time is None and not self.time  # A row with a time is a sample.
-        self.names = tuple(label(columns, at) for at in self.signals) if layout.names else None
-        self.aside = {label(columns, at): role for at, role in self.roles.items() if role != EMPTY or columns[at].name}
-        self.day_first, self.order_stated = options.day_first, options.day_first is not None
-        self.timezone = "UTC" if any(dates.has_offset(_example(self.layout, at)) for at in self.time) else None
-        self.has_local_times = any(dates.is_local(_example(self.layout, at)) for at in self.time)
-        self.has_other_units = bool(self.time) and counts_other_units(columns[self.time[0]])
-        if self.time and self.day_first is None and self.layout.kinds[self.time[0]] == DATE:
-            self._settle_day_order(self.time[0])
+        self._describe(_columns(layout), options)
+        if layout.names is None and options.header is None and not options.skip_rows:
+            self._refuse_start_time()
+
+    def _refuse_start_time(self) -> None:
+        """A logger may write when it started, and then other settings, in the very columns of its samples."""
+        signals = [self.table.columns[at].numbers for at in self.table.signals]
+        if all(len(each) > 4 and 1e9 <= each[0] < 2.5e12 and np.abs(each[1:]).max() < 1e6 for each in signals):
+            raise Unclear(
+                f"line {self.layout.start + 1} holds {signals[0][0]:.0f}, more like a start time than a sample. ",
+                *("Pass ", Option("skip_rows"), " with the number of rows of settings, such as this and a rate, or "),
+                *(Option("header", False), " if there are none."),
+            )
 
     def _rows(self) -> Iterator[bytes]:
         pieces = skip_lines(self.text.pieces(), self.layout.start)
         return whole_rows(pieces, self.layout.delimiter, quoted_text=TEXT in self.layout.kinds)
 
-    def _cells(self, at: int) -> Iterator[Any]:
-        """A column of the whole file, as blocks of strings."""
-        return (table[0] for table in Parser(self.layout, {at: pa.string()}, self._rows, self.repeatable).tables())
-
     def _look_below_empty_cells(self) -> None:
         """A named column that starts empty may be a late signal, a place for notes, or unused."""
         kinds, names = self.layout.kinds, self.layout.names
-        for at in [at for at, kind in enumerate(kinds) if kind == EMPTY and not self.text.is_whole]:
-            if not (names[at] if names else at < len(kinds) - 1):
-                continue
-            if not self.repeatable:
-                kinds[at] = NUMBER
-                continue
-            filled = (column.drop_null()[:100] for column in self._cells(at) if column.null_count < len(column))
-            found = (column_kind(cell.strip() for cell in column.to_pylist()) for column in filled)
-            kind = next((kind for kind in found if kind != EMPTY), EMPTY)
-            kinds[at] = kind if kind in (NUMBER, EMPTY) else TEXT
+        empty = [at for at, kind in enumerate(kinds) if kind == EMPTY and (names[at] if names else at < len(kinds) - 1)]
+        if self.text.is_whole or not empty:
+            return
+        if not self.repeatable:
+            kinds[:] = [NUMBER if at in empty else kind for at, kind in enumerate(kinds)]
+            return
+        for batch in Parser(self.layout, dict.fromkeys(empty, pa.string()), self._rows, True).read(dict):
+            for at, column in batch.items():
+                if kinds[at] == EMPTY and column.null_count < len(column):
+                    kind = column_kind(cell.strip() for cell in column.drop_null()[:100].to_pylist())
+                    kinds[at] = kind if kind in (NUMBER, EMPTY) else TEXT
+            if all(kinds[at] != EMPTY for at in empty):
+                break
 
-    def _settle_day_order(self, at: int) -> None:
-        match = dates.spelling(_example(self.layout, at))
-        if match and "first" in match.re.groupindex:
-            head = [dates.as_letters([row[at][: dates.LONGEST] for row in self.layout.rows])]
-            self.day_first = settle_day_order(chain(head, map(to_letters, self._cells(at)) if self.repeatable else ()))
-
-    def _time_type(self, at: int) -> Any:
-        example = _example(self.layout, at)
-        if self.layout.kinds[at] == NUMBER:  # A float would round nanoseconds since 1970.
-            return pa.int64() if example.isdecimal() and int(example) > 2**53 else pa.float64()
-        iso = _ISO_DATE.fullmatch(example)
-        padded = any(f" {example}" in line for line in self.text.lines[self.layout.start :][:3])
+    def _type(self, at: int) -> Any:
+        column, table = self.table.columns[at], self.table
+        if table.roles[at].name in (TEXT, GROUP):
+            return _LABELS
+        if column.kind == NUMBER:  # A float would round nanoseconds since 1970.
+            is_long = at in table.time and column.example.isdecimal() and int(column.example) > 2**53
+            return pa.int64() if is_long else pa.float64()
+        iso = not table.options.time_format and _ISO_DATE.fullmatch(column.example)
+        padded = any(f" {column.example}" in line for line in self.text.lines[self.layout.start :])
         return pa.timestamp("us", "UTC" if iso["zone"] else None) if iso and not padded else pa.string()
 
-    def blocks(self, channels: Sequence[int]) -> Iterator[Chunk]:
-        signals = [self.signals[channel] for channel in channels]
+    def _read(self, positions: Sequence[int], convert: Callable[[Batch], Any]) -> Iterator[Any]:
+        table = self.table
         # Reading the index and the empty columns too keeps a row of totals or a late value from passing unseen.
-        types = {at: pa.null() for at, role in self.roles.items() if role == EMPTY}
-        types |= {at: pa.float64() for at, role in self.roles.items() if role == "index"}
-        types |= dict.fromkeys(signals, pa.float64()) | {at: self._time_type(at) for at in self.time}
-        example = _example(self.layout, self.time[0]) if self.time else ""
-        timeline = Timeline([self.layout.kinds[at] for at in self.time], example, self.day_first, self.order_stated)
-        parser = Parser(self.layout, types, self._rows, self.repeatable)
-        return parser.chunks(signals, self.time, timeline, self.may_end_in_sum)
+        types = {at: pa.null() for at, role in table.roles.items() if role.name == EMPTY}
+        indexes = [at for at in table.spare if table.roles[at].name == INDEX]
+        types |= {at: self._type(at) for at in [*positions, *indexes]}
+        return Parser(self.layout, types, self._rows, self.repeatable, labels=table.groups).read(convert, table.time)
+
+    def _arrays(self, batch: Batch) -> dict[int, Any]:
+        """The parser takes whole numbers for integers while it can, which is quicker."""
+        arrays = super()._arrays(batch)
+        return arrays | {
+            at: array.astype(np.float64)
+            for at, array in arrays.items()
+            if array.dtype == np.int64 and self._type(at) == pa.float64()
+        }
 
 
 class NumbersReader(TextReader):
@@ -177,7 +178,7 @@ class NumbersReader(TextReader):
 
     def blocks(self, channels: Sequence[int]) -> Iterator[Chunk]:
         rows = partial(_rows_of_numbers, self._pieces, self.delimiter, self.one_row)
-        return _parse_numbers(rows, self.decimal, self.repeatable, noun="value")
+        return _parse_numbers(rows, self.decimal, self.repeatable, "value", self.text.options)
 
 
 def _rows_of_numbers(pieces: Callable[[], Iterator[bytes]], delimiter: str, one_row: bool) -> Iterator[bytes]:
@@ -185,10 +186,11 @@ def _rows_of_numbers(pieces: Callable[[], Iterator[bytes]], delimiter: str, one_
 
 
 def _parse_numbers(
-    rows: Callable[[], Iterator[bytes]], decimal: str | None, repeatable: bool, noun: str
+    rows: Callable[[], Iterator[bytes]], decimal: str | None, repeatable: bool, noun: str, options: Options
 ) -> Iterator[Chunk]:
-    parser = Parser(Layout(NO_DELIMITER, decimal, 0, None, [NUMBER], []), {0: pa.float64()}, rows, repeatable, noun)
-    return parser.chunks([0], [], Timeline([], "", None))
+    layout = Layout(NO_DELIMITER, decimal, 0, None, [NUMBER], [], GAPS | set(options.gaps))
+    parser = Parser(layout, {0: pa.float64()}, rows, repeatable, noun)
+    return parser.read(lambda batch: Chunk(options.blanked(to_numpy(batch[0]).astype(np.float64, copy=False)[:, None])))
 
 
 def open_table(text: Text, options: Options) -> Reader:
@@ -196,7 +198,7 @@ def open_table(text: Text, options: Options) -> Reader:
     layout = find_layout(text.lines, options)
     numbers, others = layout.kinds.count(NUMBER), set(layout.kinds) - {NUMBER, EMPTY}
     if layout.names is not None or numbers + layout.kinds.count(TEXT) < 2 or others - {TEXT}:
-        return TableReader(text, layout, options)
+        return DelimitedReader(text, layout, options)
     if options.channels_first and not others:
         return _transposed(text, layout)
     if options.channels_first is not False and not any(line.strip() for line in text.lines[layout.start + 1 :]):
@@ -205,7 +207,7 @@ def open_table(text: Text, options: Options) -> Reader:
         orient((len(layout.rows), numbers), options.channels_first)
     elif text.repeatable and not others and len(layout.rows) < numbers:
         orient((sum(piece.count(b"\n") for piece in text.pieces()) - layout.start, numbers), options.channels_first)
-    return TableReader(text, layout, options)
+    return DelimitedReader(text, layout, options)
 
 
 def _transposed(text: Text, layout: Layout) -> Reader:
@@ -213,7 +215,7 @@ def _transposed(text: Text, layout: Layout) -> Reader:
     for number, line in enumerate(b"".join(text.pieces()).split(b"\n")[layout.start :], layout.start + 1):
         if line.strip():
             rows = partial(_rows_of_numbers, [line + b"\n"].__iter__, layout.delimiter, one_row=True)
-            chunks = _parse_numbers(rows, layout.decimal, True, noun=f"line {number:,}, value")
+            chunks = _parse_numbers(rows, layout.decimal, True, f"line {number:,}, value", text.options)
             channels.append(np.concatenate([np.empty(0), *(chunk.values[:, 0] for chunk in chunks)]))
             if len(channels[-1]) != len(channels[0]):
                 raise Fault(

@@ -5,7 +5,7 @@ digits of all its cells together. No strptime is as quick, and Arrow's takes no 
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -13,7 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...inputs.arrays import Integers
-from ..reader import AS_THEY_COME, Fault
+from ...inputs.errors import Option
+from ..reader import Unclear
 
 Letters = NDArray[np.uint8]
 """Shape (cells, width): the bytes of each cell, padded with zeros."""
@@ -33,19 +34,40 @@ _DATES = (
     rf"(?P<year>0000)[-/ ]{_NAME}[-/ ]{_DAY}",
     rf"{_NAME}[-/ ](?P<year>0000)$",
 )
-_FRACTION, _HALF = r"(?:[.,](?P<fraction>0+))?", r"\s?(?P<half>[ap])\.?m\.?"
+_FRACTION, _HALF = r"(?:[.,](?P<fraction>0+))?", r"\s*(?P<half>[ap])\.?m\.?"
+_OFFSET = r"(?P<sign>[-+])(?P<zone_hour>00):?(?P<zone_minute>00)?"
 _TIME_OF_DAY = (
     rf"(?:(?:[t_:]|,? +|,? at )(?P<hour>00?)(?:[:.]?(?P<minute>00)(?:[:.]?(?P<seconds>00){_FRACTION})?)?(?:{_HALF})?"
-    r" ?(?:z|utc|gmt)?(?:(?P<sign>[-+])(?P<zone_hour>00):?(?P<zone_minute>00)?)?)?"
+    rf" ?(?:z|utc|gmt)?(?:{_OFFSET})?)?"
 )
 _CTIME = rf"{_WEEKDAY}{_NAME} +{_DAY}{_TIME_OF_DAY} (?P<year>0000)"
+_CLOCK_FIRST = rf"(?P<hour>00?):(?P<minute>00)(?::(?P<seconds>00){_FRACTION})?(?:{_HALF})?,? "
 _CLOCKS = (
     rf"(?:(?P<days>0+) days?,? )?(?P<hour>0{{1,4}}):(?P<minute>00)(?::(?P<seconds>00){_FRACTION})?(?:{_HALF})?",
     r"(?P<minute>0{1,4}):(?P<seconds>00)[.,](?P<fraction>0+)",
 )
+_DIRECTIVES = {
+    "Y": "(?P<year>0000)",
+    "y": "(?P<year>00)",
+    "m": "(?P<month>00?)",
+    "d": "(?P<day>00?)",
+    "j": "(?P<day>0{1,3})",
+    "H": "(?P<hour>00?)",
+    "I": "(?P<hour>00?)",
+    "M": "(?P<minute>00?)",
+    "S": "(?P<seconds>00?)",
+    "p": _HALF,
+    "f": "(?P<fraction>0+)",
+    "z": f"(?:z|{_OFFSET})",
+    "b": _NAME,
+    "B": _NAME,
+    "%": "%",
+    **dict.fromkeys("aAZ", "[a-z]+"),
+}
 _ZEROED = str.maketrans("123456789", "0" * 9)
 SECOND = 1_000_000
 DAY_LENGTH = 86_400 * SECOND
+_DAY_ORDERS = (Option("day_first", True), " or ", Option("day_first", False), ".")
 _NOT_A_TIME = np.iinfo(np.int64).min
 
 
@@ -54,43 +76,57 @@ class BadTime(Exception):
         self.row = row
 
 
-def spelling(cell: str) -> re.Match[str] | None:
-    """Where the fields of a date or a clock time lie in the cell, or None if it is neither."""
-    return _match(cell.translate(_ZEROED)) if len(cell) <= LONGEST else None
+def spelling(cell: str, format: str | None = None) -> re.Match[str] | None:
+    """Where the fields of a date or a clock time lie in the cell, or None if it is neither, or is not in `format`."""
+    return _match(cell.translate(_ZEROED), format) if len(cell) <= LONGEST else None
 
 
 @lru_cache(maxsize=4096)
-def _match(shape: str) -> re.Match[str] | None:
-    if shape.count("0") < 3:
+def _match(shape: str, format: str | None) -> re.Match[str] | None:
+    if format is None and shape.count("0") < 3:
         return None
     patterns = [*(_WEEKDAY + date + _TIME_OF_DAY for date in _DATES), _CTIME, *_CLOCKS]
-    return next(filter(None, (re.fullmatch(rf"[ '\[]*{pattern}[] ']*", shape.lower()) for pattern in patterns)), None)
+    patterns = [_pattern_of(format)] if format else patterns + [_CLOCK_FIRST + date for date in _DATES[:5]]
+    shape = shape.lower() if shape.isascii() else _bytewise(shape.replace("\u202f", "   "))
+    return next(filter(None, (re.fullmatch(rf"[ '\[]*{pattern}[] ']*", shape) for pattern in patterns)), None)
+
+
+def _bytewise(text: str) -> str:
+    """One letter for each byte, so that a field's place in a match is its place among the bytes."""
+    return text.encode().lower().decode("latin-1")
+
+
+def _pattern_of(format: str) -> str:
+    """The shapes that a format of strptime's allows."""
+    pieces = re.split(r"%(.?)", format)
+    pieces[::2] = [re.sub(r"(\\ )+", " +", re.escape(_bytewise(text.translate(_ZEROED)))) for text in pieces[::2]]
+    pieces[1::2] = [_DIRECTIVES[letter] for letter in pieces[1::2]]
+    return "".join(pieces)
+
+
+def require_format(format: Any) -> None:
+    try:
+        fields = re.compile(_pattern_of(format)).groupindex
+    except (KeyError, TypeError, re.error):
+        fields = {}
+    if "year" not in fields and ("minute" not in fields or {"day", "month", "name"} & set(fields)):
+        known = " ".join(f"%{letter}" for letter in _DIRECTIVES)
+        raise ValueError(f"time_format must spell a date with its year, or a time, with {known}, but got {format!r}.")
 
 
 def has_date(match: re.Match[str]) -> bool:
     return "year" in match.re.groupindex
 
 
-def has_short_year(cell: str) -> bool:
-    """Whether it is three numbers of which any could be the year."""
-    match = spelling(cell)
-    return match is not None and "first" in match.re.groupindex and len(match["year"]) == 2
-
-
-def has_offset(cell: str) -> bool:
-    match = spelling(cell)
+def has_offset(cell: str, format: str | None = None) -> bool:
+    match = spelling(cell, format)
     return match is not None and bool(match.groupdict().get("sign"))
-
-
-def is_local(cell: str) -> bool:
-    """Whether it has an offset other than zero."""
-    return has_offset(cell) and re.search(r"[-+]00:?(00)?\W*$", cell) is None
 
 
 def is_day(cell: str) -> bool:
     """Whether it is a date with no time of day."""
     match = spelling(cell)
-    return match is not None and has_date(match) and not match["hour"]
+    return match is not None and has_date(match) and not match.groupdict().get("hour")
 
 
 def as_letters(cells: Sequence[str]) -> Letters:
@@ -125,11 +161,12 @@ class _Fields:
 
     def date_runs(self) -> tuple["_Fields", NDArray[np.intp]]:
         """The first cell of each run of one date, and the runs' lengths. A date is worked out once for its run."""
-        hour = self.match.start("hour")
-        width = hour if hour > self.match.start("year") else self.letters.shape[1]
+        hour = self.match.start("hour") if "hour" in self.texts else 0
+        last = max(self.match.end(name) for name in ("year", "month", "day", "second", "name") if name in self.texts)
+        width = hour if hour >= last else self.letters.shape[1]
         changed = np.zeros(len(self.letters), bool)
         changed[0] = True
-        step = 8 if width >= 8 else 4  # So many letters are compared at a time. No date is shorter than four.
+        step = min(8, 1 << width.bit_length() - 1)  # So many letters are compared at a time.
         for place in {*range(0, width - step, step), width - step}:
             words = self.letters[:, place : place + step].view(f"u{step}")[:, 0].copy()
             changed[1:] |= words[1:] != words[:-1]
@@ -137,13 +174,13 @@ class _Fields:
         return _Fields(self.match, self.letters[starts]), np.diff(starts, append=len(changed))
 
 
-def _by_shape(letters: Letters) -> Iterator[tuple[NDArray[np.intp] | slice, _Fields | None]]:
+def _by_shape(letters: Letters, format: str | None = None) -> Iterator[tuple[NDArray[np.intp] | slice, _Fields | None]]:
     """The rows of each shape, in the order that the shapes first appear."""
     shapes = letters - np.uint8(ord("0"))
     shapes.clip(np.uint8(9), np.uint8(255), out=shapes)  # All digits become one, and no other letter does.
     changed = shapes[1:] != shapes[:-1]
     if not changed.any():
-        yield slice(None), _fields_of(letters)
+        yield slice(None), _fields_of(letters, format)
         return
     # Shapes come in runs, so only the first cell of each is sorted.
     is_first = np.zeros(len(letters), bool)
@@ -153,37 +190,74 @@ def _by_shape(letters: Letters) -> Iterator[tuple[NDArray[np.intp] | slice, _Fie
     numbers = np.repeat(numbers.astype(np.min_scalar_type(len(distinct))), np.diff(firsts, append=len(letters)))
     groups = np.split(np.argsort(numbers, kind="stable"), np.cumsum(np.bincount(numbers))[:-1])
     for rows in sorted(groups, key=lambda rows: rows[0]):
-        yield rows, _fields_of(letters.take(rows, axis=0))
+        yield rows, _fields_of(letters.take(rows, axis=0), format)
 
 
-def _fields_of(letters: Letters) -> _Fields | None:
-    match = spelling(spelled(letters[0]))
+def _fields_of(letters: Letters, format: str | None) -> _Fields | None:
+    match = spelling(spelled(letters[0]), format)
     return match and _Fields(match, letters)
 
 
-def day_order(letters: Letters) -> tuple[bool | None, bool]:
-    """Whether the day comes first, by the first cell that tells, and whether the answer changes any of these dates."""
-    telling, matters = [], False
-    for rows, fields in _by_shape(letters):
-        if fields and "first" in fields.texts:
-            first, second = fields["first"], fields["second"]
-            matters |= bool((first != second).any())
-            tells = np.flatnonzero((first > 12) != (second > 12))[:1]
-            telling += [(np.arange(len(letters))[rows][at], bool(first[at] > 12)) for at in tells]
-    return (min(telling)[1] if telling else None), matters
+def settle_day_order(batches: Iterable[Letters]) -> bool | None:
+    """Whether the day comes first, by reading on until the dates tell. None if it makes no difference.
+
+    In 24-03-01 the year may come first too, unless that field varies most, as a day does.
+    """
+    seen, example, mark = np.zeros((3, 100), bool), "", ""
+    day_first, matters, may_lead = None, False, True
+    for letters in batches:
+        for _, fields in _by_shape(letters):
+            if fields and "first" in fields.texts:
+                first, second, last = fields["first"], fields["second"], fields["year"]
+                example, mark = example or spelled(fields.letters[0]), fields.texts["mark"]
+                seen[0, first] = seen[1, second] = seen[2, last % 100] = True
+                is_date = second.max() <= 12 and 1 <= last.min() <= last.max() <= 31
+                may_lead &= bool(is_date) and len(fields.texts["first"]) == 2
+                matters |= bool((first != second).any())
+                if day_first is None and len(tells := np.flatnonzero((first > 12) != (second > 12))):
+                    day_first = bool(first[tells[0]] > 12)
+        firsts, seconds, lasts = seen.sum(axis=1)
+        may_lead &= not (firsts >= seconds and firsts > lasts)
+        if day_first is not None and not may_lead:
+            return day_first
+    if example and may_lead and (mark != "." or seen.sum() > 3):
+        format = Option("time_format", mark.join(["%y", "%m", "%d"]) + _clock_format(example))
+        cause = f"dates such as {example!r} may start with a two-digit year. If so, pass "
+        raise Unclear(cause, format, ". If it comes last, pass ", *_DAY_ORDERS)
+    if matters and day_first is None:
+        raise Unclear(f"dates such as {example!r} fit both day-first and month-first. Pass ", *_DAY_ORDERS)
+    return day_first
 
 
-def ask_day_order(example: str) -> Fault:
-    return Fault(
-        f"dates such as {example!r} fit both day-first and month-first. "
-        "Pass day_first=True (--day-first) or day_first=False (--month-first)."
-    )
+def _clock_format(example: str) -> str:
+    """The directives for what follows the date."""
+    directives = iter(["%H", "%M", "%S", "%f"])
+    return re.sub("(?i)[ap]m", "%p", re.sub(r"\d+", lambda _: next(directives, ""), example.strip()[8:]))
 
 
-def parse_times(letters: Letters, *, dated: bool, day_first: bool | None = None) -> NDArray[Any]:
+def join_parts(parts: Sequence[NDArray[Any]]) -> NDArray[Any]:
+    """Times from one column; a date and a time of day or an hour; or a year, a month and so on. Raises BadTime."""
+    if len(parts) == 1:
+        return parts[0]
+    if parts[0].dtype.kind == "M":
+        clock = parts[1] if parts[1].dtype.kind == "m" else parts[1] * np.timedelta64(3600 * SECOND, "us")
+        return parts[0].astype("datetime64[D]") + clock
+    is_known: Any = np.isfinite(parts).all(axis=0)
+    year, month, day = (np.where(is_known, part, 1).clip(0, 9999).astype(np.int64) for part in [*parts, np.ones(1)][:3])
+    days, exists = _days_of(year, month, day)
+    if not exists.all():
+        raise BadTime(int(exists.argmin()))
+    seconds = sum(np.where(is_known, part, 0) * 60.0 ** (2 - at) for at, part in enumerate(parts[3:]))
+    ticks = days * DAY_LENGTH + np.rint(seconds * SECOND).astype(np.int64)
+    return np.where(is_known, ticks, _NOT_A_TIME).view("datetime64[us]")
+
+
+def parse_times(
+    letters: Letters, *, dated: bool, day_first: bool | None = None, format: str | None = None
+) -> NDArray[Any]:
     """datetime64 (in UTC, where a cell has an offset) or, if not `dated`, timedelta64. An empty cell gives NaT."""
     ticks, valid = np.full(len(letters), _NOT_A_TIME), np.zeros(len(letters), bool)
-    for rows, fields in _by_shape(letters):
+    for rows, fields in _by_shape(letters, format):
         if fields is None or has_date(fields.match) != dated:
             valid[rows] = ~letters[rows].any(axis=1)
             continue
@@ -225,23 +299,15 @@ def _days(fields: _Fields, day_first: bool | None) -> tuple[Integers, Any]:
         month = _MONTHS.index(fields.texts["name"]) + 1
     elif "first" in fields.texts:
         day, month = (fields["first"], fields["second"]) if day_first else (fields["second"], fields["first"])
-        if len(fields.texts["year"]) == 2:
-            _refuse_year_first(fields)
+    elif "month" not in fields.texts:  # The day, if any, counts through the year.
+        first, following = _days_of(year, 1, 1)[0], _days_of(year + 1, 1, 1)[0]
+        return first + (day - 1), (day >= 1) & (day <= following - first)
+    return _days_of(year, month, day)
+
+
+def _days_of(year: Any, month: Any, day: Any) -> tuple[Integers, Any]:
     months = (year - 1970) * 12 + month - 1
     least = int(months.min())
     firsts = np.arange(least, months.max() + 2).astype("datetime64[M]").astype("datetime64[D]").view(np.int64)
-    months -= least
-    return firsts.take(months) + (day - 1), (month >= 1) & (month <= 12) & (day >= 1) & (
-        day <= np.diff(firsts).take(months)
-    )
-
-
-def _refuse_year_first(fields: _Fields) -> None:
-    """24-03-31 beside 24-04-01 are two days in a row. With the year last, sorting would scramble such a column."""
-    first, second, last = (np.diff(fields[name]) for name in ("first", "second", "year"))
-    turns = (first == 0) & (np.abs(second) == 1) & (last * second >= -30) & (last * second <= -27)
-    if turns.any():
-        raise Fault(
-            f"dates such as {spelled(fields.letters[turns.argmax()])!r} seem to start with a two-digit year. "
-            f"Write years in full{AS_THEY_COME}."
-        )
+    exists = (month >= 1) & (month <= 12) & (day >= 1) & (day <= np.diff(firsts).take(months - least))
+    return firsts.take(months - least) + (day - 1), exists

@@ -1,187 +1,166 @@
-"""Which of a table's columns are signals and which holds the time."""
+"""Which of a table's columns are signals and which make the time, judged by their first values.
+
+A name is a hint, which the values must bear out. A role that rests on how the values run records their direction, so
+that later rows can be checked against it.
+"""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ...inputs.columns import find_columns, is_index_name, is_time_name
-from ..reader import AS_THEY_COME, Fault, listing
-from .dates import is_day
+from ...inputs.arrays import Doubles
+from ...inputs.columns import is_index_name, is_time_name
+from ...inputs.errors import Option
+from ..reader import Unclear
 
 # What a column holds. A clock is a time of day or a duration, with no date.
 NUMBER, DATE, CLOCK, TEXT, EMPTY = "number", "date", "clock", "text", "empty"
-
-# These may name a signal too (T for temperature, a response time), so their values must also run one way.
-_MAYBE_TIME = re.compile(
-    r"((t|ts|elapsed|epoch) ?)?(s|secs?|seconds?|ms|msec|millis|milliseconds|us|micros|ns|nanos|mins?|minutes|hours|)"
-    r"( elapsed)?|.*\b(time|timestamps?|times|date|zeit|datum|temps|tiempo)\b.*"
-)
-_MAYBE_INDEX = re.compile(r"i|n|no|nr|(.* )?(index|idx|id|row|samples?|frame|step|tick|seq|counter)( no| nr| number)?")
-_OTHER_UNIT = re.compile(r"[mµμun]s(ecs?)?|(milli|micro|nano)(s|seconds?)|mins?|minutes|h|hours|days|ticks")
-_CALENDAR = ("year", "month", "day", "hour", "minute", "weekday")
-_ROLE_OF_KIND = {DATE: "time", CLOCK: "time", TEXT: TEXT, EMPTY: EMPTY}
-_EPOCH = 1e9
+# What it is for, if it is not just text or empty.
+SIGNAL, TIME, INDEX, GROUP = "signal", "time", "index", "group"
 CONVINCING_ROWS = 16
-"""So many rising values are no longer likely to be a signal's."""
+"""So many values that step evenly are no longer likely to be a signal's."""
+
+_TIME_HINT = re.compile(
+    r"((t|ts|elapsed|epoch) ?)?([mun]?s|m?secs?|(milli|micro|nano)?(s|seconds?)|mins?|minutes|hours|)( elapsed)?"
+    r"|.*\b(times?|timestamps?|date|zeit|datum|temps|tiempo)\b.*"
+)
+_INDEX_HINT = re.compile(r"i|n|no|nr|(.* )?(index|idx|id|row|samples?|frame|step|tick|seq|counter)( no| nr| number)?")
+_OTHER_UNIT = re.compile(r"[mµμun]s(ecs?)?|(milli|micro|nano)(s|seconds?)|mins?|minutes|h|hours|days|ticks")
+_CALENDAR = (
+    *(("year|yr|y+", 1600, 2300), ("month|mon?|m+", 1, 12), ("day|dy|d+", 1, 31)),
+    *(("hour|hr|h+", 0, 24), ("minute|min|mn|m+", 0, 59), ("seconds?|sec|s+", 0, 60)),
+)
+_EPOCH = 1e9
+_EPOCHS = (1e9, 1e12, 1e15, 1e18)
 
 
 class Column(NamedTuple):
     name: str | None
     """None if the table has no header."""
     kind: str
-    numbers: NDArray[np.float64]
-    """Its first values without the gaps, if it holds numbers."""
+    cells: Sequence[Any] | Doubles = ()
+    """Its first cells. Those of a column of numbers are an array of floats."""
     is_index: bool = False
     """Whether the file says so."""
     example: str = ""
     """One of its cells. Of dates it is the longest, which has a time of day if any has."""
-    cells: Sequence[Any] = ()
-    """Its first cells, if they may say which series each row belongs to."""
+
+    @property
+    def numbers(self) -> Doubles:
+        numbers = np.asarray(self.cells if self.kind == NUMBER else (), np.float64)
+        return numbers[np.isfinite(numbers)]
+
+    @property
+    def is_whole(self) -> bool:
+        return self.kind == NUMBER and bool((self.numbers % 1 == 0).all())
+
+    @property
+    def words(self) -> str:
+        """Its name without units in brackets, punctuation and letter case."""
+        spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", re.sub(r"[(\[].*", "", self.name or ""))
+        return " ".join(re.findall(r"[^\W_]+", spaced.lower()))
 
 
-class Roles(NamedTuple):
-    signals: list[int]
-    time: list[int]
-    """No column, one, or a date and then a time of day or an hour."""
-    aside: dict[int, str]
-    """What each column that is no signal is."""
-
-
-def words_of(name: str) -> str:
-    """A name without its units in brackets, its punctuation and its letter case."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", re.sub(r"[(\[].*", "", name))
-    return " ".join(re.findall(r"[^\W_]+", spaced.lower()))
-
-
-def label(columns: Sequence[Column], position: int) -> str:
-    return columns[position].name or f"column {position}"
-
-
-def assign_roles(columns: Sequence[Column], time: str | int | bool | None) -> Roles:
-    """Sort the columns by their kinds, names and first values. `time` is the user's choice, or False for none."""
-    aside = {at: _ROLE_OF_KIND[column.kind] for at, column in enumerate(columns) if column.kind != NUMBER}
-    numeric = [at for at in range(len(columns)) if at not in aside]
-    for at in numeric:
-        column, alone = columns[at], len(numeric) == 1
-        role = _role_by_name(column, alone, at == 0, trust_name=time is None) if column.name is not None else None
-        if column.name is None and at == numeric[0] and not alone and time is None and "time" not in aside.values():
-            role = _role_by_values(column.numbers, at)
-        if role or column.is_index:
-            aside[at] = role or "index"
-    axis = _time_axis(columns, aside, time)
-    aside |= dict.fromkeys(axis, "time")
-    signals = [at for at in numeric if at not in aside]
-    if not signals:
-        found = listing([f"{label(columns, at)} ({role})" for at, role in sorted(aside.items())])
-        remedy = " If the time is the signal, pass time=False (--time none)." if set(axis) & set(numeric) else ""
-        raise Fault(f"holds no signal, only: {found}.{remedy}")
-    if time is not False:
-        _refuse_unread_times(columns, axis)
-    return Roles(signals, axis, aside)
+class Role(NamedTuple):
+    name: str
+    why: str
+    direction: int = 0
+    """1 or -1 if the role rests on values that rise or fall, and so may prove wrong."""
 
 
 def counts_other_units(column: Column) -> bool:
     """Whether a time column holds numbers that are not seconds, by its name or by their size as seconds since 1970."""
-    words = words_of(re.sub(r"[(\[]", " ", column.name or "")).split()
+    words = column._replace(name=re.sub(r"[(\[]", " ", column.name or "")).words.split()
     in_other_unit = any(map(_OTHER_UNIT.fullmatch, words)) or bool((column.numbers > 100 * _EPOCH).any())
     # A spreadsheet's serial dates count days, and 20240131 counts nothing.
     counts_days = bool({"date", "datetime", "datum"} & set(words)) and bool((column.numbers < _EPOCH / 10).any())
     return column.kind == NUMBER and (in_other_unit or counts_days)
 
 
-def _role_by_name(column: Column, alone: bool, first: bool, trust_name: bool) -> str | None:
-    name, steps = column.name or "", np.diff(column.numbers)
-    if trust_name and is_time_name(name):
-        return "time"
-    if alone:
+def direction_of(numbers: Doubles) -> int:
+    """1 if nine in ten of their moves are up, -1 if down, or else 0."""
+    moves = np.sign(np.diff(numbers))
+    return int(np.sign(moves.sum())) if abs(moves.sum()) >= 0.8 * np.count_nonzero(moves) else 0
+
+
+def role_of_numbers(column: Column, at: int, *, first: bool, leading: bool, timed: bool) -> Role | None:
+    """The role of a column of numbers that is no signal.
+
+    It is `first` among the numbers, or at least `leading`, with no signal to its left. A `timed` table has its time.
+    """
+    name, words, numbers = column.name, column.words, column.numbers
+    steps, direction = np.diff(numbers), direction_of(numbers)
+    if is_time_name(name or "") and (direction or not timed or not steps.any()):
+        return Role(TIME, "its name says so")
+    if column.is_whole and words in ("year", "month", "day", "hour", "minute", "weekday"):
+        return Role(INDEX, "it is a part of a date")
+    if name is not None and is_index_name(name) and (direction or (column.is_whole and (first or bool(name)))):
+        return Role(INDEX, "its name says so" if name else "it has no name")
+    is_named = _hints_at_time(column)
+    is_convincing = len(steps) >= (3 if name is None and first and not timed else CONVINCING_ROWS)
+    is_epoch = len(numbers) > 0 and any(unit <= numbers.min() <= numbers.max() < 2.5 * unit for unit in _EPOCHS)
+    if is_epoch and (is_named or (name is None and leading and direction and len(steps) >= 3)):
+        return Role(TIME, "its numbers are the size of times since 1970")
+    if not direction:
         return None
-    words, one_way = words_of(name), _runs_one_way(steps)
-    unit = re.search(r"[(\[](.*)[)\]]", name)
-    if one_way and words and _MAYBE_TIME.fullmatch(words) and (not unit or _MAYBE_TIME.fullmatch(unit[1].lower())):
-        return "time"
-    whole = bool((column.numbers % 1 == 0).all())
-    if (whole and words in _CALENDAR) or (is_index_name(name) and (one_way or (whole and (first or bool(name))))):
-        return "index"
-    counts = whole and one_way and len(steps) > 1 and bool((np.abs(steps) == 1).all())
-    numbers_rows = first and counts and len(steps) >= CONVINCING_ROWS and column.numbers[0] in (0, 1)
-    return "index" if numbers_rows or (counts and _MAYBE_INDEX.fullmatch(words)) else None
+    if column.is_whole and not is_named and (steps == direction).mean() >= 0.9:
+        if len(steps) > 1 and _INDEX_HINT.fullmatch(words):
+            return Role(INDEX, "it counts by one, and its name agrees")
+        if leading and is_convincing and not is_epoch:
+            return Role(INDEX, "it counts by one", direction)
+    if is_named and (direction > 0 or timed):
+        return Role(TIME, "it runs one way, and its name agrees", direction)
+    is_candidate = leading and is_convincing and bool((steps * direction >= 0).all()) and (is_epoch or not timed)
+    if is_candidate and direction > 0 and (_is_even(numbers) or (is_epoch and _is_steady(steps))):
+        return Role(TIME, "it rises in even steps", direction)
+    is_brisk = np.count_nonzero(steps) >= max(CONVINCING_ROWS, len(steps) / 2)
+    is_doubtful = (is_brisk or _is_even(numbers)) if name is None else len(steps) >= 64 and _is_steady(steps)
+    if not timed and (is_named or (is_candidate and is_doubtful)):
+        raise time_or_signal(name or at, "runs one way, as a time would")
+    return None
 
 
-def _runs_one_way(steps: NDArray[np.float64]) -> bool:
-    return bool(steps.any() and ((steps >= 0).all() or (steps <= 0).all()))
+def time_or_signal(column: str | int, cause: str) -> Unclear:
+    choices = Option("time", column), " if it is the time, or ", Option("time", False), " if it is a signal."
+    return Unclear(f"column {column!r} {cause}. Pass ", *choices)
 
 
-def _role_by_values(numbers: NDArray[np.float64], position: int) -> str | None:
-    """The role of the first column of numbers in a table without a header."""
-    steps = np.diff(numbers)
-    if len(steps) < 3 or not _runs_one_way(steps):
-        return None
-    if (steps == 1).all() and numbers[0] < _EPOCH:
-        return "index"
-    if np.ptp(steps) <= 1e-3 * abs(steps[0]) or numbers.min() >= _EPOCH:
-        return "time"
-    if np.count_nonzero(steps) < max(CONVINCING_ROWS, len(steps) / 2):
-        return None
-    raise Fault(
-        f"has no header, and column {position} runs one way, as a time would. Pass time={position} "
-        f"(--time {position}) if it is the time, or time=False (--time none) if it is a signal."
-    )
+def _hints_at_time(column: Column) -> bool:
+    """A capital T is as often a temperature, and a unit in brackets must be one of time."""
+    unit = re.search(r"[(\[](.*)[)\]]", column.name or "")
+    if not column.words or (column.name in ("T", "Ts", "S") and (column.numbers < _EPOCH).all()):
+        return False
+    return bool(_TIME_HINT.fullmatch(column.words) and (not unit or _TIME_HINT.fullmatch(unit[1].lower())))
 
 
-def _time_axis(columns: Sequence[Column], aside: Mapping[int, str], time: str | int | bool | None) -> list[int]:
-    if time is False:
-        return []
-    timed = sorted(at for at, role in aside.items() if role == "time")
-    if time is not None:
-        chosen = _find_time(time, columns)
-        if columns[chosen].kind in (TEXT, EMPTY):
-            raise Fault(f"{label(columns, chosen)!r} cannot be the time, as it holds no dates or numbers.")
-    elif timed:
-        chosen = min(timed, key=lambda at: (not is_time_name(columns[at].name or ""), columns[at].kind != DATE))
-    else:
-        return []
-    for pair in ([chosen, chosen + 1], [chosen, chosen - 1], [chosen - 1, chosen]):
-        if set(pair) <= set(timed) and [columns[at].kind for at in pair] == [DATE, CLOCK]:
-            return pair
-    if columns[chosen].kind == DATE and is_day(columns[chosen].example):
-        return [chosen, *[at for at, role in aside.items() if role == "index" and _is_hour(columns[at])][:1]]
-    return [chosen]
+def _is_even(numbers: Doubles) -> bool:
+    """Whether they lie on a line. Many may be rounded by up to half a step, as no signal stays so near for long."""
+    line = np.linspace(numbers[0], numbers[-1], len(numbers))
+    return bool(np.ptp(numbers - line) <= abs(line[1] - line[0]) * (0.5 if len(numbers) > 64 else 2e-3))
 
 
-def _is_hour(column: Column) -> bool:
-    return words_of(column.name or "") == "hour" and bool((column.numbers <= 25).all())  # Not 0830, which is 8:30.
+def _is_steady(steps: Doubles) -> bool:
+    """Whether they rise by a clock's steps, with jitter."""
+    usual = np.median(steps)
+    return bool((np.abs(steps - usual) < usual / 5).mean() >= 0.9)
 
 
-def _refuse_unread_times(columns: Sequence[Column], axis: Sequence[int]) -> None:
-    """Set aside as text, a time or a part of one would leave the rows in a wrong order without a word."""
-    for at, column in enumerate(columns):
-        if column.kind != TEXT:
-            continue
-        is_half = column.example.upper() in ("AM", "PM") and words_of(column.name or "") in ("", "am pm", "ampm")
-        if is_half and at - 1 in axis:
-            cause = f"has {column.example} in a column apart from its time. Put the two in one cell"
-        elif not axis and _is_meant_as_time(column):
-            cause = (
-                f"has times such as {column.example[:60]!r} in {label(columns, at)!r}, which cannot be read. "
-                "Write them as in 2024-01-31 08:00"
-            )
+def find_calendar(columns: Sequence[Column], free: Sequence[int]) -> list[int]:
+    """The columns among `free` that hold a year, its month, and then as many finer parts as tell the rows apart."""
+    parts: list[int] = []
+    stamps = np.zeros(len(columns[free[0]].cells) if free else 0)
+    for place, (names, low, high) in enumerate(_CALENDAR):
+        if free and columns[free[0]].name is None:  # They must then stand side by side, before the signals.
+            found = list(free[place : min(place + 1, len(free) - 1)])
         else:
-            continue
-        raise Fault(f"{cause}{AS_THEY_COME}.")
-
-
-def _is_meant_as_time(column: Column) -> bool:
-    words = words_of(column.name or "")
-    is_named = is_time_name(column.name or "") or words in ("datum", "zeit", *_CALENDAR)
-    return re.search(r"\d\d" if is_named else r"\b\d{4}\b.*\b\d\d?:\d\d\b", column.example) is not None
-
-
-def _find_time(time: str | int, columns: Sequence[Column]) -> int:
-    names = [label(columns, at) for at in range(len(columns))]
-    try:
-        return find_columns(time, names, len(names), "")[0]
-    except ValueError:
-        raise Fault(f"has no one column {time!r} to take as the time. Its columns are: {listing(names)}.") from None
+            found = [at for at in free if at not in parts and re.fullmatch(names, columns[at].words)]
+        numbers = columns[found[0]].numbers if found else stamps[:0]
+        if len(numbers) < max(len(stamps), 2) or not low <= numbers.min() <= numbers.max() <= high:
+            break
+        is_idle = (place > 3 or columns[found[0]].name is not None) and not np.ptp(numbers)
+        if not (columns[found[0]].is_whole or place == 5) or (place and np.diff(stamps).all() and not is_idle):
+            break
+        parts, stamps = [*parts, found[0]], stamps * 100 + numbers
+    return parts if len(parts) > 1 and direction_of(stamps) else []

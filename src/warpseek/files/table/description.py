@@ -1,0 +1,205 @@
+"""One description of a table, be it text, a sheet, Parquet or a data frame: each column's role, and the rows' order."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...inputs.columns import find_columns, is_index_name, is_time_name
+from ...inputs.errors import Option
+from ...inputs.times import first_out_of_order, time_order
+from ..options import Options
+from ..reader import Unclear, listing
+from . import dates
+from .order import ask_for_groups, find_overlap
+from .roles import (
+    CLOCK,
+    DATE,
+    EMPTY,
+    GROUP,
+    INDEX,
+    NUMBER,
+    SIGNAL,
+    TEXT,
+    TIME,
+    Column,
+    Role,
+    find_calendar,
+    role_of_numbers,
+    time_or_signal,
+)
+
+_ROLE_OF_KIND = {
+    DATE: Role(TIME, "it holds dates"),
+    CLOCK: Role(TIME, "it holds times of day or durations"),
+    TEXT: Role(TEXT, "it holds no numbers or times"),
+    EMPTY: Role(EMPTY, "it holds nothing"),
+}
+_MOST_KEYS = 6
+
+
+class Table:
+    """Its attributes hold positions among all the columns."""
+
+    def __init__(self, columns: Sequence[Column], options: Options, *, has_index_times: bool = False) -> None:
+        self.columns, self.options = list(columns), options
+        self.labels = [column.name or f"column {at}" for at, column in enumerate(columns)]
+        self.groups = [self._find(name, "group by") for name in options.group_by]
+        self._narrow_head()
+        chosen = None if options.time is None or options.time is False else self._find(options.time, "take as the time")
+        if options.time_format and options.time is not False:
+            chosen = self._apply_format(options.time_format, chosen)
+        self.roles = {at: _ROLE_OF_KIND[column.kind] for at, column in enumerate(self.columns) if column.kind != NUMBER}
+        self.roles |= dict.fromkeys(self.groups, Role(GROUP, "it was named"))
+        self.time: list[int] = []
+        """No column; one; a date and then a time of day or an hour; or a year, a month and so on."""
+        if options.time is not False:
+            self._find_time(chosen, has_index_times)
+        for at in self._free():
+            is_index = self.columns[at].is_index or (self.columns[at].name == "" and at == 0 and options.time is False)
+            self.roles[at] = Role(INDEX, "the file says so") if is_index else Role(SIGNAL, "it holds numbers")
+        self.signals = [at for at in sorted(self.roles) if self.roles[at].name == SIGNAL]
+        self.spare = [at for at in sorted(self.roles) if self._is_spare(at)]
+        """The other columns of numbers, which are signals only on request."""
+        if not self.signals:
+            found = listing([f"{self.labels[at]} ({role.name})" for at, role in sorted(self.roles.items())])
+            remedy = (" To search its numbers, pass ", Option("time", False), ".") if self.spare else ()
+            raise Unclear(f"holds no signal, only: {found}.", *remedy)
+        self.keys = self._find_keys()
+        """The columns that may tell several series apart, the likeliest first."""
+
+    def _is_spare(self, at: int) -> bool:
+        return self.columns[at].kind == NUMBER and self.roles[at].name in (TIME, INDEX)
+
+    def _free(self) -> list[int]:
+        return [at for at in range(len(self.columns)) if at not in self.roles]
+
+    def _find(self, column: str | int, purpose: str) -> int:
+        try:
+            return find_columns(column, self.labels, len(self.labels), "")[0]
+        except ValueError:
+            cause = f"has no one column {column!r} to {purpose}. Its columns are: {listing(self.labels)}."
+            raise Unclear(cause) from None
+
+    def _narrow_head(self) -> None:
+        """Judge numbers without the user's gaps, and by the rows of one group if the head has enough of them."""
+        keys = list(zip(*(self.columns[at].cells for at in self.groups), strict=True))
+        usual, count = Counter(keys).most_common(1)[0] if keys else (None, 0)
+        rows = np.array([key == usual for key in keys]) if count > 3 else slice(None)
+        for at, column in enumerate(self.columns):
+            if column.kind == NUMBER and (keys or self.options.gaps):
+                self.columns[at] = column._replace(cells=self.options.blanked(np.asarray(column.cells)[rows]))
+
+    def _apply_format(self, format: str, chosen: int | None) -> int:
+        for at in range(len(self.columns)) if chosen is None else [chosen]:
+            if match := dates.spelling(self.columns[at].example, format):
+                self.columns[at] = self.columns[at]._replace(kind=DATE if dates.has_date(match) else CLOCK)
+                return at
+        examples = listing([repr(column.example[:40]) for column in self.columns if column.example], 4)
+        raise Unclear("has no column that fits ", Option("time_format", format), f". Its cells are like {examples}.")
+
+    def _find_time(self, chosen: int | None, is_timed: bool) -> None:
+        columns, roles = self.columns, self.roles
+        if chosen is not None and columns[chosen].kind in (TEXT, EMPTY):
+            raise self._unread(chosen)
+        if chosen is not None:
+            roles[chosen] = Role(TIME, "it was named")
+        is_timed |= any(role.name == TIME for role in roles.values())
+        if not is_timed and (parts := find_calendar(columns, self._free())):
+            self.time, is_timed = parts, True
+            roles |= dict.fromkeys(parts, Role(TIME, "it is a part of a date"))
+        self._judge_numbers(is_timed)
+        timed = sorted(at for at, role in roles.items() if role.name == TIME)
+        if timed and not self.time:
+            if chosen is None:
+                chosen = min(timed, key=lambda at: (not is_time_name(self.labels[at]), columns[at].kind != DATE))
+            self.time = self._with_time_of_day(chosen, timed)
+        for at, column in enumerate(columns):
+            # Set aside as text, a time or a part of one would leave the rows in a wrong order without a word.
+            if roles.get(at) == _ROLE_OF_KIND[TEXT] and not (self.time or is_timed) and _is_meant_as_time(column):
+                raise self._unread(at)
+            if column.example.upper() in ("AM", "PM") and at - 1 in self.time and columns[at - 1].kind == CLOCK:
+                cause = f"has {column.example} in a column apart from its time. Put the two in one cell, or pass "
+                raise Unclear(cause, Option("time", False), " to take the rows as they come.")
+
+    def _judge_numbers(self, is_timed: bool) -> None:
+        free = [at for at in self._free() if not self.columns[at].is_index or is_time_name(self.labels[at])]
+        leading = True
+        years = self.columns[self.time[0]].numbers if self.time else None
+        for at in free:
+            column = self.columns[at]
+            if at == free[-1] and not is_time_name(column.name or "") and all(each in self.roles for each in free[:-1]):
+                break  # A table has a signal, however it runs.
+            if years is not None and np.array_equal(np.floor(column.numbers), years):
+                role: Role | None = Role(TIME, "it is the date again, in years")
+            elif self.groups and column.name in ("t", "ts") and not is_timed:  # The head may hold one moment alone.
+                role = Role(TIME, "its name suggests so", 1)
+            else:
+                role = role_of_numbers(column, at, first=at == free[0], leading=leading, timed=is_timed)
+            if role:
+                self.roles[at], is_timed = role, is_timed or role.name == TIME
+            # A label that numbers the series may stand before the time.
+            leading &= role is not None or (column.is_whole and not np.diff(column.numbers).any() and at == free[0])
+
+    def _with_time_of_day(self, chosen: int, timed: Sequence[int]) -> list[int]:
+        columns = self.columns
+        for pair in ([chosen, chosen + 1], [chosen, chosen - 1], [chosen - 1, chosen]):
+            if set(pair) <= set(timed) and [columns[at].kind for at in pair] == [DATE, CLOCK]:
+                return pair
+        if columns[chosen].kind != DATE or not dates.is_day(columns[chosen].example):
+            return [chosen]
+        hours = [at for at, each in enumerate(columns) if each.words == "hour" and each.is_whole]
+        return [chosen, *[at for at in hours if (columns[at].numbers <= 25).all()][:1]]  # Not 0830, which is 8:30.
+
+    def _unread(self, at: int) -> Unclear:
+        cause = f"has times such as {self.columns[at].example[:60]!r} in {self.labels[at]!r}, which cannot be read. "
+        return Unclear(
+            *(cause, "Spell them out with ", Option("time_format"), ", as for strptime, or pass "),
+            *(Option("time", False), " to take the rows as they come."),
+        )
+
+    def _find_keys(self) -> list[int]:
+        found = []
+        stamps = list(zip(*(self.columns[at].cells for at in self.time), strict=False))
+        has_ties = len(set(stamps)) < len(stamps)
+        for at, column in enumerate(self.columns):
+            is_text = self.roles[at].name == TEXT
+            if len(column.cells) and (is_text or (at in self.signals[:64] and self.signals[1:] and column.is_whole)):
+                distinct = len(set(column.cells))
+                if (recurs := distinct <= len(column.cells) / 2) or is_text or has_ties:
+                    found.append((not is_text, not recurs, distinct == 1, at))
+        return [at for *_, at in sorted(found)[:_MOST_KEYS]]
+
+    def guesses(self) -> list[str]:
+        """Remarks on the columns of numbers that are set aside although their names do not say so."""
+        named = [(self.columns[at].name, at) for at in self.spare]
+        return [
+            f"{self.labels[at] if name is None else repr(name)} taken as {self.roles[at].name}"
+            for name, at in named
+            if name is None or not (is_time_name(name) or is_index_name(name) or (self.time[1:2] and at in self.time))
+        ]
+
+    def order(self, times: NDArray[Any]) -> NDArray[np.intp] | None:
+        """The positions that put rows with these times in order, or None if they are. Equal times keep their order."""
+        if (row := first_out_of_order(times)) is None:
+            return None
+        if not self.options.sort:
+            is_guess = bool(self.time and self.roles[self.time[0]].direction)
+            # Times that fall back to their start may be those of a second series.
+            if is_guess and not (self.keys and times[row] <= times[0]):
+                name = self.columns[self.time[0]].name or self.time[0]
+                raise time_or_signal(name, f"rises as a time would, but falls at sample {row:,}")
+            if (overlap := row if is_guess else find_overlap(times)) is not None:
+                time = np.datetime_as_string(times[overlap], "auto") if times.dtype.kind == "M" else times[overlap]
+                cause = f"goes back in time at sample {overlap:,}, to {time}, and sorting would shuffle two"
+                keys = [self.labels[at] for at in self.groups + self.keys[:1]]
+                raise ask_for_groups(f"{cause} stretches together", keys if self.keys else [])
+        return time_order(times)
+
+
+def _is_meant_as_time(column: Column) -> bool:
+    is_named = is_time_name(column.name or "") or column.words in ("datum", "zeit", "month", "day", "hour")
+    return re.search(r"\d\d" if is_named else r"\b\d{4}\b.*\b\d\d?:\d\d\b", column.example) is not None

@@ -1,0 +1,114 @@
+"""One pass over a table's blocks: making the times, and checking every row against what the first ones suggested."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...inputs.errors import Option
+from ...inputs.sources import Chunk
+from ..reader import Unclear
+from . import dates
+from .dates import DAY_LENGTH, SECOND
+from .description import Table
+from .order import ask_for_groups, tells_series
+from .roles import CLOCK, DATE, TEXT
+
+Block = Mapping[int, NDArray[Any]]
+"""Columns by their positions: numbers, times or the letters that spell them, and text as codes."""
+
+
+class Untimed(dates.BadTime):
+    """A row has a value but no time."""
+
+
+class Scan:
+    def __init__(self, table: Table, signals: Sequence[int], day_first: bool | None) -> None:
+        self.table, self.signals, self.day_first, options = table, signals, day_first, table.options
+        is_clock = [table.columns[at].kind for at in table.time] == [CLOCK]
+        example = table.columns[table.time[0]].example if is_clock else ""
+        self.clock = Clock(example, options.time_format) if example and not table.groups else None
+        is_whole = list(signals) == table.signals and not table.groups  # Otherwise the user has named the signals.
+        self.guessed = [at for at in table.spare if is_whole and table.roles[at].direction and at not in table.time]
+        self._latest = {at: np.empty(0) for at in self.guessed}
+        self.keys = [] if options.time is False or options.sort or table.groups else table.keys
+        self.keys = [at for at in self.keys if table.time or table.columns[at].kind == TEXT]
+        self.needs = sorted({*signals, *table.time, *self.guessed, *self.keys, *table.groups})
+        self.kept: Any = slice(None)
+        """The rows of the latest block that were not dropped."""
+
+    def chunk(self, block: Block, keep_rows: bool = False) -> Chunk:
+        """A row with neither a value nor a time is dropped, or with `keep_rows` refused. Raises BadTime."""
+        values = self.table.options.blanked(_as_matrix([block[at] for at in self.signals]))
+        times, self.kept = self.times(block), slice(None)
+        self.check(block, times, values[:, -1])
+        if times is None:
+            return Chunk(values)
+        # NaT is the least of the integers, which are quicker to scan.
+        if not np.isfinite(times.view(np.int64).min().view(times.dtype) if times.dtype.kind in "mM" else times).all():
+            self.kept = np.isfinite(times)
+            if (orphans := ~self.kept & (keep_rows | ~np.isnan(values).all(axis=1))).any():
+                raise Untimed(int(orphans.argmax()))
+            values, times = values[self.kept], times[self.kept]
+        return Chunk(values, self.clock.unwind(times) if self.clock and len(times) else times)
+
+    def times(self, block: Block) -> NDArray[Any] | None:
+        parts = []
+        for at in self.table.time:
+            part, is_date = block[at], self.table.columns[at].kind == DATE
+            if part.ndim == 2:
+                format = self.table.options.time_format
+                format = format if format and dates.spelling(self.table.columns[at].example, format) else None
+                if is_date and self.day_first is None and not format:
+                    self.day_first = dates.settle_day_order([part])
+                part = dates.parse_times(part, dated=is_date, day_first=self.day_first, format=format)
+            parts.append(part)
+        return dates.join_parts(parts) if parts else None
+
+    def check(self, block: Block, times: NDArray[Any] | None, values: NDArray[Any]) -> None:
+        """`values` are those of one signal."""
+        table = self.table
+        for at in self.keys:
+            if tells_series(table.columns[at], block[at], times, values):
+                name = table.labels[at]
+                raise ask_for_groups(f"has rows that take turns, told apart by {name!r}", [name])
+        for at, latest in self._latest.items():
+            # A counter may skip, wrap or start again, but it never steps back twice in a row.
+            numbers = np.concatenate([latest, block[at]])
+            moves = np.flatnonzero(np.diff(numbers))
+            is_back = np.diff(numbers)[moves] * table.roles[at].direction < 0
+            if (is_back[1:] & is_back[:-1]).any():
+                raise Unclear(
+                    f"{table.labels[at]!r} was set aside as {table.roles[at].why} at first, but later it turns. ",
+                    *("Name the signals with ", Option("columns"), ", or pass ", Option("time", False), " for all."),
+                )
+            self._latest[at] = numbers[[*moves[-1:], -1]]
+
+
+def _as_matrix(columns: Sequence[NDArray[Any]]) -> NDArray[Any]:
+    """Shape (rows, columns). Many columns are far quicker to stack as rows, and then to turn."""
+    if len(columns) > 8:
+        return np.ascontiguousarray(np.array(columns).T)
+    return columns[0][:, None] if len(columns) == 1 else np.stack(columns, axis=1)
+
+
+class Clock:
+    """Makes times of day count on past midnight, or minutes and seconds past the hour, from chunk to chunk."""
+
+    def __init__(self, example: str, format: str | None) -> None:
+        match = dates.spelling(example, format)
+        self.period = DAY_LENGTH if match and "hour" in match.re.groupindex else 3600 * SECOND
+        self.last: int | None = None
+        self.turns = self.direction = 0
+
+    def unwind(self, times: NDArray[np.timedelta64]) -> NDArray[np.timedelta64]:
+        ticks = times.view(np.int64)
+        steps = np.diff(ticks, prepend=ticks[0] if self.last is None else self.last)
+        short = steps[np.abs(steps) <= self.period // 2]
+        self.direction = self.direction or int(np.sign(np.sign(short).sum()))  # It is -1 if the newest come first.
+        direction = self.direction or 1
+        wraps = (steps * direction < -self.period // 2) & (np.maximum(ticks, ticks - steps) <= self.period)
+        turns = self.turns + direction * np.cumsum(wraps)
+        self.last, self.turns = int(ticks[-1]), int(turns[-1])
+        return (ticks + turns * self.period).view(times.dtype)

@@ -1,0 +1,203 @@
+"""Tables in the layouts of instruments and loggers are read by their structure, or asked about."""
+
+import datetime
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from numpy.testing import assert_array_equal
+
+import warpseek as ws
+from warpseek.files.readers import excel
+
+ROWS = np.arange(24)
+A, B = (12 + 3 * np.sin(ROWS / 2)).round(2), (5 + 2 * np.cos(ROWS / 3)).round(2)
+DATES = pd.date_range("2024-03-13 06:00", periods=24, freq="10min")
+SECONDS = ROWS / 100
+
+
+def lines(template, order=ROWS, **extra):
+    cells = {"a": A, "b": B, "at": ROWS, "date": DATES, "s": SECONDS} | extra
+    return "".join(template.format(**{name: each[at] for name, each in cells.items()}) + "\n" for at in order)
+
+
+def only(row, text):
+    return [text * (at == row) for at in range(24)]
+
+
+ACQUIRED = "Measure\t\n***End***\t\n\t\nX0\t0.0E+0\t0.0E+0\t\n***End***\t\t\t\nX_Value\tF\tTravel\tComment\n"
+WATCH = 'Name,\nDevice,"Watch9,9"\nSample Rate,512 hertz\n\n\nLead,Lead I\nUnit,µV\n\n'
+SETTINGS = ["Record Length,2.4e+01", "Interval,1e-02", ",", "Source,CH2", "Scale,2.0", *[","] * 19]
+MONTHS = pd.date_range("2020", periods=24, freq="MS")
+# Each has its text, its channels' names, how many of A and B it holds, and its times.
+READ = {
+    "settings above one column": (WATCH + lines("{a}"), None, 1, None),
+    "and decimal commas": (WATCH + lines("{a}").replace(".", ","), None, 1, None),
+    "four header rows and a counter": (
+        '"TOA5","Shed","CR300","1","OS1"\n"TIMESTAMP","RECORD","Air_Min","Soil"\n"TS","RN","Deg C","Deg C"\n'
+        '"","","Min","Smp"\n' + lines('"{date}",{n},{a},{b}', n=ROWS + 500),
+        *(("Air_Min", "Soil"), 2, DATES),
+    ),
+    "a date in five columns, newest first": (
+        "#YY  MM DD hh mm WSPD ATMP\n#yr  mo dy hr mn m/s  degC\n" + lines("{date:%Y %m %d %H %M} {a} {b}", ROWS[::-1]),
+        *(("WSPD", "ATMP"), 2, DATES),
+    ),
+    "day, month and year": (
+        "day,month,year,x\n" + lines("1,{date.month},{date.year},{a}", date=MONTHS),
+        ("x",),
+        1,
+        MONTHS,
+    ),
+    "year, month and decimal year": (
+        "# monthly\n" + lines(" {date.year} {date.month:4} {y:.4f} {a}", date=MONTHS, y=2020.04 + ROWS / 12),
+        *(None, 1, MONTHS),
+    ),
+    "a counter before the date": (lines("{at};{date:%Y.%m.%d %H:%M};{a};{b}"), None, 2, DATES),
+    "a time of any name": (ACQUIRED + lines("{s}\t{a}\t{b}\tok"), ("F", "Travel"), 2, SECONDS),
+    "a spare name": (ACQUIRED + lines("{s}\t{a}\t{b}"), ("F", "Travel"), 2, SECONDS),
+    "a remark": (ACQUIRED + lines("{s}\t{a}\t{b}{c}", c=only(7, "\tvalve open")), ("F", "Travel"), 2, SECONDS),
+    "a first remark": (ACQUIRED + lines("{s}\t{a}\t{b}{c}", c=only(0, "\tstart")), ("F", "Travel"), 2, SECONDS),
+    "settings in the header": (
+        "X,CH1,CH2,Start,Increment,\nSequence,Volt,Volt,-1.2e-03,1.0e-04\n" + lines("{at},{a},{b},"),
+        *(("CH1", "CH2"), 2, None),
+    ),
+    "settings beside": (lines("{c},,{s},{a},", c=SETTINGS), None, 1, SECONDS),
+    "numbered channels": ("x-axis,1,2\nsecond,Volt,Volt\n" + lines("{s:+E},{a:+E},{b:+E}"), ("1", "2"), 2, SECONDS),
+    "three header rows": (
+        "Price,Close,High\nTicker,Z,Z\nDate,,\n" + lines("{date},{a},{b}"),
+        ("Close", "High"),
+        2,
+        DATES,
+    ),
+    "the clock first": (
+        "'Time and date','I'\n'hh:mm:ss.mmm dd/mm/yyyy','mV'\n" + lines("'[{date:%X.000 %d/%m/%Y}]',{a}"),
+        *(("I",), 1, DATES),
+    ),
+    "units in the cells": ('"Time","shed","cost"\n' + lines("{date},{a} °C,${b}"), ("shed", "cost"), 2, DATES),
+}
+
+
+@pytest.mark.parametrize("kind", READ)
+def test_an_export_needs_no_option(save, kind):
+    text, names, width, times = READ[kind]
+    recording = ws.read_series(save(text))
+    assert recording.channels == names
+    assert_array_equal(recording, np.c_[A, B][:, :width])
+    assert_array_equal(recording.times, times)
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "values"),
+    [
+        (WATCH + lines("{c},5", c=ROWS % 7), {"decimal": ","}, ROWS % 7 + 0.5),
+        ("1710309600.000000\n4.000000\n" + lines("{a}"), {"skip_rows": 2}, A),
+        ("1710309600.0, 1710309600.0\n32.0, 32.0\n" + lines("{a},{b}"), {"skip_rows": 2}, A),
+        ("time,x\n" + lines("{date},{a}").replace(",12.0", ",off"), {"gaps": ["off"]}, np.r_[np.nan, A[1:]]),
+        (
+            "when,x\n" + lines("{date:%y-%m-%d},{a}", date=pd.date_range("2024-03", periods=24)),
+            {"time_format": "%y-%m-%d"},
+            A,
+        ),
+        (lines("{c},{a}", c=100 - SECONDS), {"time": False}, 100 - SECONDS),
+    ],
+)
+def test_an_export_with_two_readings_names_the_option(save, text, options, values):
+    with pytest.raises(ValueError, match=next(iter(options))):
+        ws.read_series(save(text)).load()
+    assert_array_equal(ws.read_series(save(text), **options)[:, 0], values)
+
+
+def test_gaps_may_be_marks_words_or_numbers_however_spelled(save, tmp_path):
+    path = save("x;y\n?;1,5\nno data;-99,90\n-9999,0;2\n4;no data\n")
+    expected = [[np.nan, 1.5], [np.nan, np.nan], [np.nan, 2], [4, np.nan]]
+    assert_array_equal(ws.read_series(path, gaps=["no data", -9999, -99.9]), expected)
+    pd.DataFrame({"x": np.float32([1, -99.9, 3])}).to_parquet(tmp_path / "x.parquet")
+    assert_array_equal(ws.read_series(tmp_path / "x.parquet", gaps=-99.9)[:, 0], [1, np.nan, 3])
+
+
+@pytest.mark.parametrize("name", ["T", "Ts", "response time", "position", None])
+@pytest.mark.parametrize("rising", [500, 1500])
+@pytest.mark.parametrize("step", [1, 0.25])
+@pytest.mark.parametrize("as_frame", [False, True])
+def test_a_signal_that_rises_and_falls_never_sorts_the_rows(save, name, rising, step, as_frame):
+    sweep = 20 + step * np.r_[:rising, rising:0:-1]
+    frame = pd.DataFrame({name or 0: sweep, "pressure" if name else 1: np.sin(np.arange(len(sweep))).round(3)})
+    series = frame if as_frame else save(frame.to_csv(index=False, header=bool(name)))
+    if rising < 1000 or (as_frame and not name):
+        assert ws.search(frame.to_numpy()[600:620], series, normalize=False).starts.tolist() == [600]
+    else:
+        with pytest.raises(ValueError, match="time=False"):
+            ws.search(frame["pressure" if name else 1].to_numpy()[:9], series)
+    assert_array_equal(ws.read_series(series, time=False), frame)
+
+
+def test_a_counter_may_wrap(save):
+    rows = "".join(f"{at % 1024},{at % 7}.5\n" for at in range(3000))
+    assert ws.read_series(save("packet,x\n" + rows)).channels == ("x",)
+    assert len(ws.read_series(save("packet,x\n" + rows))) == 3000
+
+
+def test_a_frame_gives_up_a_column_that_was_set_aside():
+    frame = pd.DataFrame({"angle": ROWS * 1.5, "force": A})
+    assert ws.search(np.c_[ROWS * 1.5, A][5:9], frame, columns=["angle", "force"], normalize=False)[0].start == 5
+
+
+def test_a_sheets_clock_counts_past_midnight(tmp_path):
+    book = openpyxl.Workbook()
+    for row in [["time", "v"], *([at / 24, at] for at in range(20, 30))]:
+        book.active.append(row)
+    for (cell,) in book.active["A2:A11"]:
+        cell.number_format = "h:mm:ss"
+    book.save(tmp_path / "x.xlsx")
+    assert ws.read_series(tmp_path / "x.xlsx").times.tolist() == [datetime.timedelta(hours=at) for at in range(20, 30)]
+
+
+@pytest.mark.parametrize(("limit", "far"), [("_MOST_CELLS", "XFD2"), ("_MOST_ROWS", "A20000")])
+def test_a_sheet_is_read_past_far_empty_cells_up_to_a_limit(tmp_path, monkeypatch, limit, far):
+    book = openpyxl.Workbook()
+    for value in A:
+        book.active.append([value])
+    book.active[far].number_format = "0.0"
+    book.save(tmp_path / "x.xlsx")
+    assert_array_equal(ws.read_series(tmp_path / "x.xlsx")[:, 0], A)
+    monkeypatch.setattr(excel, limit, 10_000)
+    with pytest.raises(ValueError, match=r"10,000.*counting empty ones"):
+        ws.read_series(tmp_path / "x.xlsx")
+
+
+def test_too_many_columns_are_refused(save):
+    with pytest.raises(ValueError, match="at most 16,384"):
+        ws.read_series(save((",".join("12" * 9000) + "\n") * 3), channels_first=False)
+
+
+def test_periods_are_times(tmp_path):
+    pd.DataFrame({"v": A}, MONTHS.to_period()).to_parquet(tmp_path / "x.parquet")
+    assert_array_equal(ws.read_series(tmp_path / "x.parquet").times, MONTHS)
+
+
+def test_a_folder_of_parquet_files_is_one_table(tmp_path):
+    for at in range(12):
+        pd.DataFrame({"v": A[2 * at : 2 * at + 2]}).to_parquet(tmp_path / f"part-{at}.parquet")
+    (tmp_path / "_SUCCESS").touch()
+    recording = ws.read_series(tmp_path)
+    assert_array_equal(recording[:, 0], A)
+    assert len(recording.paths) == 12
+    pd.DataFrame({"w": A}).to_parquet(tmp_path / "part-12.parquet")
+    with pytest.raises(ValueError, match=r"other columns or types in part-12\.parquet"):
+        ws.read_series(tmp_path)
+
+
+def test_a_folders_partitions_are_columns(tmp_path):
+    frame = pd.DataFrame({"room": ["a b"] * 24 + ["c"] * 24, "time": [*DATES, *DATES], "v": np.r_[A, B]})
+    frame.to_parquet(tmp_path / "log", partition_cols=["room"])
+    with pytest.raises(ValueError, match="by='room'"):
+        ws.read_series(tmp_path / "log").load()
+    assert_array_equal([group[:, 0] for group in ws.read_groups(tmp_path / "log", "room").values()], [A, B])
+
+
+def test_feather_is_a_table(tmp_path):
+    pd.DataFrame({"when": DATES, "v": A, "site": "a"}).to_feather(tmp_path / "x.feather", chunksize=10)
+    values, times = ws.read_series(tmp_path / "x.feather").load()
+    assert_array_equal(values[:, 0], A)
+    assert_array_equal(times, DATES)
