@@ -15,8 +15,11 @@ _HOMES = {
     "DDTW": "measures",
     "DTW": "measures",
     "Described": "measures",
+    "Detector": "events.detector",
     "Discords": "selfjoin.results",
     "ERP": "measures",
+    "Event": "events.result",
+    "Events": "events.result",
     "Itakura": "measures",
     "KMeans": "learn.kmeans",
     "KNeighborsClassifier": "learn.knn_classifier",
@@ -39,6 +42,7 @@ _HOMES = {
     "align": "compare.alignment",
     "align_costs": "compare.costs",
     "average": "learn.averaging",
+    "detect": "events.api",
     "discords": "selfjoin.api",
     "distance": "compare.pair",
     "distance_profile": "subsequence.profile",
@@ -65,6 +69,10 @@ if TYPE_CHECKING:
     from .compare.costs import align_costs as align_costs
     from .compare.pair import distance as distance
     from .compare.pairwise import pairwise as pairwise
+    from .events.api import detect as detect
+    from .events.detector import Detector as Detector
+    from .events.result import Event as Event
+    from .events.result import Events as Events
     from .files.datasets import read_dataset as read_dataset
     from .learn.averaging import average as average
     from .learn.kmeans import KMeans as KMeans

@@ -6,6 +6,7 @@ only when they are called.
 """
 
 import sys
+from collections.abc import Callable
 from importlib import import_module
 from importlib.machinery import ModuleSpec
 from types import ModuleType
@@ -37,6 +38,8 @@ MOVED: dict[str, str | None] = {
     "learn.classifier": "learn.knn_classifier",
     "learn.classifier._Memory": None,
     "measures.family": "measures",
+    "subsequence.matches.Gone": "subsequence.searched",
+    "subsequence.matches.Searched": "subsequence.searched",
     "subsequence.searching": "subsequence.api",
 }
 
@@ -64,17 +67,21 @@ class _MovedModules:
         return None
 
     def exec_module(self, module: ModuleType) -> None:
-        old = module.__name__.partition(".")[2]
+        vars(module)["__getattr__"] = moved_from(module.__name__.partition(".")[2])
 
-        def find(name: str) -> Any:
-            if name.startswith("__"):
-                raise AttributeError(name)
-            home = MOVED.get(f"{old}.{name}", MOVED[old])
-            if home is None:
-                return type(name, (Retired,), {})
-            return getattr(import_module(f".{home}", __package__), name)
 
-        vars(module)["__getattr__"] = find
+def moved_from(old: str) -> Callable[[str], Any]:
+    """A `__getattr__` for the module `old`, which finds what has left it."""
+
+    def find(name: str) -> Any:
+        home = MOVED.get(f"{old}.{name}", MOVED.get(old, ""))
+        if name.startswith("__") or home == "":
+            raise AttributeError(f"module '{__package__}.{old}' has no attribute {name!r}")
+        if home is None:
+            return type(name, (Retired,), {})
+        return getattr(import_module(f".{home}", __package__), name)
+
+    return find
 
 
 def install() -> None:
@@ -119,6 +126,12 @@ def upgrade_monitor(state: dict[str, Any]) -> dict[str, Any]:
     }
     added = {"query": plan["queries"][0], "channels": channels, "rate": rate, "finder": None, "pauses": 0}
     return state | added | {"version": 2, "options": options}
+
+
+def upgrade_matches(state: dict[str, Any]) -> dict[str, Any]:
+    """Up to 0.2.0, matches pickled their attributes as they were, and nothing of what a second search needs."""
+    kept = {name: state[f"_{name}"] for name in ("windows", "samples", "counts")}
+    return kept | {"version": 1, "searched": state["_searched"].state(), "ranking": state["_query"]}
 
 
 def upgrade_checkpoint(saved: "Saved", job: "Job", identity: dict[str, Any], file: "CheckpointFile") -> "Saved":

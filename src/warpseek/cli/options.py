@@ -143,10 +143,8 @@ def comparison(args: argparse.Namespace) -> dict[str, Any]:
     return options if getattr(args, "relax", None) is None else options | {"relax": args.relax}
 
 
-def add_matching(group: Group, *, threshold_required: bool = False) -> None:
-    group.add_argument(
-        "--max-distance", type=float, required=threshold_required, metavar="D", help="every match within this distance"
-    )
+def add_matching(group: Group) -> None:
+    group.add_argument("--max-distance", type=float, metavar="D", help="every match within this distance")
     group.add_argument(
         "--exclusion",
         type=length,

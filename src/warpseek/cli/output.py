@@ -2,14 +2,13 @@
 
 import csv
 import io
-import re
 import sys
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
-from ..inputs.names import printable
+from ..inputs.names import NUMBER, printable, spreadsheet_cell
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -19,8 +18,6 @@ Columns = Mapping[str, Sequence[Any]]
 
 FORMATS = ("table", "csv", "jsonl")
 _BATCH_ROWS = 4096
-_NUMBER = re.compile(r"[+-]?\d+(\.\d*)?(e[+-]\d+)?")
-_FORMULA = re.compile(r"\s*[=+\-@]")
 
 
 def write_rows(
@@ -47,7 +44,7 @@ def write_rows(
 
 def _as_csv(columns: Columns) -> str:
     text = io.StringIO()
-    cells = (column if _are_numbers(column) else map(_spreadsheet_cell, column) for column in columns.values())
+    cells = (column if _are_numbers(column) else map(spreadsheet_cell, column) for column in columns.values())
     csv.writer(text, lineterminator="\n").writerows(zip(*cells, strict=True))
     return text.getvalue()
 
@@ -81,7 +78,7 @@ def _aligned(column: Sequence[Any], least_width: int) -> list[str]:
     if not texts:
         return []
     widths = [len(text) if text.isascii() else sum(map(_letter_width, text)) for text in texts]
-    widest, pad = max(least_width, max(widths)), str.rjust if _NUMBER.fullmatch(texts[-1]) else str.ljust
+    widest, pad = max(least_width, max(widths)), str.rjust if NUMBER.fullmatch(texts[-1]) else str.ljust
     return [pad(text, widest + len(text) - width) for text, width in zip(texts, widths, strict=True)]
 
 
@@ -93,13 +90,6 @@ def _table_cell(cell: Any) -> str:
 
 def _letter_width(letter: str) -> int:
     return 0 if unicodedata.combining(letter) else 2 if unicodedata.east_asian_width(letter) in "WF" else 1
-
-
-def _spreadsheet_cell(cell: Any) -> Any:
-    """A spreadsheet runs text that starts like a formula, unless an apostrophe comes first."""
-    if not isinstance(cell, str) or _NUMBER.fullmatch(cell):
-        return cell
-    return ("'" if _FORMULA.match(cell) else "") + printable(cell)
 
 
 def check_figure(path: str, inputs: Iterable[str | Path] = ()) -> None:

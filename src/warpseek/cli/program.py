@@ -17,6 +17,7 @@ from .wildcards import expand_wildcards
 COMMANDS = {
     "demo": "plant patterns in a generated recording, and find them",
     "search": "find where a pattern occurs in long recordings",
+    "detect": "find and label every event that is like a few examples",
     "watch": "report matches in a live stream as they happen",
     "motifs": "find what repeats in a recording, with no example",
     "discords": "find what is unusual in a recording",

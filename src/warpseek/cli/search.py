@@ -23,12 +23,15 @@ from .spans import Span, cut, locate, span
 if TYPE_CHECKING:
     from ..sources.recording import Recording
     from ..subsequence.matches import Matches
+    from ..subsequence.stats import Stats
 
 EXAMPLES = """\
 warpseek search beat.csv ecg.edf -k 10 --plot beats.png
 warpseek search --query-span 9716..9844 100.hea --columns MLII --max-distance 2
 warpseek search --query-span 2024-05-01..2024-05-02 power.csv -k 5 --max-gap 2h
 warpseek search --query wave.csv --query shake.csv day1.csv day2.csv --format csv"""
+
+_MOST_CELLS_AGAIN = 10**11  # Some tens of millions of windows of a short query.
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -48,15 +51,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument("-k", type=count, metavar="N", help="the N best matches (default: the best one)")
     add_matching(group)
-    group.add_argument(
-        "--ignore",
-        type=span,
-        action="append",
-        default=[],
-        metavar="A..B",
-        help="a span of the first recording that no match may overlap",
-    )
-    group.add_argument("--join", action="store_true", help="the recordings are consecutive parts of one")
+    add_ignore(group)
     add_comparison(parser, searching=True)
     group = parser.add_argument_group("output")
     add_format(group)
@@ -64,6 +59,18 @@ def configure(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--stats", action="store_true", help="report the time taken, and what each stage pruned")
     add_running(parser, gpu=True)
     add_reading(parser, query=True, groups=True)
+
+
+def add_ignore(group: argparse._ActionsContainer) -> None:
+    group.add_argument(
+        "--ignore",
+        type=span,
+        action="append",
+        default=[],
+        metavar="A..B",
+        help="a span of the first recording that nothing found may overlap",
+    )
+    group.add_argument("--join", action="store_true", help="the recordings are consecutive parts of one")
 
 
 def add_running(parser: argparse.ArgumentParser, *, cluster: bool = True, gpu: bool = False) -> None:
@@ -87,16 +94,16 @@ def run(args: argparse.Namespace) -> None:
     inputs = list({path for recording in (*files.values(), *recordings) for path in recording.paths})
     pictures = _check_outputs(args, len(wanted), inputs)
 
-    cuts, ignored = _cut_spans(wanted, recordings, args)
+    cuts, places, ignored = cut_spans(wanted, recordings, args)
     queries = [cuts[item] if item in cuts else files[item] for item in wanted]
     began = time.perf_counter()
-    results = _search(queries, recordings, ignored, args)
+    results = _search(queries, recordings, [*places, *ignored], args)
     seconds = time.perf_counter() - began
 
     for recording in files.values():
         note(recording.summary())
     note_summaries(recordings, args)
-    for item, (start, stop) in zip(cuts, ignored, strict=False):
+    for item, (start, stop) in zip(cuts, places, strict=True):
         note(f"query {item}: {counted(stop - start, 'sample')} from sample {start:,}")
     names = [str(item) for item in wanted]
     _remark(names, results, seconds if args.stats else None)
@@ -119,14 +126,14 @@ def _check_outputs(args: argparse.Namespace, queries: int, inputs: list[Any]) ->
     return pictures
 
 
-def _cut_spans(
-    wanted: list[Any], recordings: list["Recording"], args: argparse.Namespace
-) -> tuple[dict[Any, Any], list[tuple[int, int]]]:
-    """The query for each span among those `wanted`; and what to ignore, starting with those spans."""
+def cut_spans(
+    wanted: list[Any], recordings: list["Recording"], args: argparse.Namespace, noun: str = "query"
+) -> tuple[dict[Any, Any], list[tuple[int, int]], list[tuple[int, int]]]:
+    """The samples of each span among those `wanted`, the places of those spans, and the places to --ignore."""
     parts = [part.select(args.columns) if args.columns else part for part in recordings[: None if args.join else 1]]
-    cuts = {item: cut(item, parts) for item in wanted if isinstance(item, Span)}
-    ignored = [*(place for _, place in cuts.values()), *(locate(item, parts, "--ignore") for item in args.ignore)]
-    return {item: query for item, (query, _) in cuts.items()}, ignored
+    cuts = {item: cut(item, parts, noun) for item in wanted if isinstance(item, Span)}
+    ignored = [locate(item, parts, "--ignore") for item in args.ignore]
+    return {item: query for item, (query, _) in cuts.items()}, [place for _, place in cuts.values()], ignored
 
 
 def _search(
@@ -158,14 +165,28 @@ def _remark(names: list[str], results: list["Matches"], seconds: float | None) -
         if not len(matches):
             stats = matches.stats
             skipped = f", of which {stats.skipped:,} were skipped" if stats.skipped else ""
-            note(f"No match for {name} in {counted(stats.windows, 'window')}{skipped}.")
+            note(f"No match for {name} in {counted(stats.windows, 'window')}{skipped}.{_nearest(matches)}")
         if remark := matches.stats.remark(as_flag):
             note(f"Query {name}: {remark}" if len(names) > 1 else remark)
-        if seconds is not None:
-            for line in [f"Query {name}:"] * (len(names) > 1) + str(matches.stats).splitlines():
-                note(line)
     if seconds is not None:
-        note(f"{seconds:,.3f} s in all, with reading and loading the kernels")
+        report_stats({name: matches.stats for name, matches in zip(names, results, strict=True)}, seconds)
+
+
+def _nearest(matches: "Matches") -> str:
+    """It takes a second search, so only where that is possible and brief."""
+    stats, searched = matches.stats, matches._searched
+    if not searched.is_repeatable or stats.skipped == stats.windows:
+        return ""
+    if stats.windows * max(searched.plan.cells) > _MOST_CELLS_AGAIN:
+        return " To find the nearest, leave out --max-distance."
+    return "".join(f" The nearest is at distance {match.distance:.6g}." for match in matches.runners_up())
+
+
+def report_stats(stats_by_query: dict[str, "Stats"], seconds: float) -> None:
+    for name, stats in stats_by_query.items():
+        for line in [f"Query {name}:"] * (len(stats_by_query) > 1) + str(stats).splitlines():
+            note(line)
+    note(f"{seconds:,.3f} s in all, with reading and loading the kernels")
 
 
 def _all_columns(

@@ -51,18 +51,19 @@ def _position(time: str, parts: Sequence["Recording"]) -> int:
     return sum(part.position(time) for part in parts)
 
 
-def cut(span: Span, parts: Sequence["Recording"]) -> tuple["Source", tuple[int, int]]:
+def cut(span: Span, parts: Sequence["Recording"], noun: str = "query") -> tuple["Source", tuple[int, int]]:
     """The span as a query, which keeps its channels' names and its rate, and its place in samples."""
     from ..sources.arrays import ArraySource
     from ..sources.joined import JoinedSource
     from ..sources.opening import conform
 
-    start, stop = locate(span, parts, "--query-span")
+    flag = "--query-span" if noun == "query" else f"The {noun}"
+    start, stop = locate(span, parts, flag)
     whole = JoinedSource([conform(part, parts[0]) for part in parts]) if len(parts) > 1 else parts[0]
     values = whole.read(start, stop).values
     if len(values) < stop - start:
         length = counted(sum(map(len, parts)), "sample")
-        raise ValueError(f"--query-span {span} runs past the end of {whole.name}, which has {length}.")
-    query = ArraySource(values, f"the query {span}", channels_first=False)
+        raise ValueError(f"{flag} {span} runs past the end of {whole.name}, which has {length}.")
+    query = ArraySource(values, f"the {noun} {span}", channels_first=False)
     query.channels, query.rate = whole.channels, whole.rate
     return query, (start, stop)

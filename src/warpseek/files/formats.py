@@ -65,6 +65,11 @@ _REFUSED = {
 }
 
 
+def is_known_suffix(suffix: str) -> bool:
+    """Whether files with this ending are read, or are refused as what they are known to be."""
+    return suffix in _BY_SUFFIX or suffix in _REFUSED
+
+
 def locate(name: str) -> Path | None:
     """The local file that a name stands for, whatever it looks like, or None for standard input."""
     if name == "-":

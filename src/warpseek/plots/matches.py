@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from ..inputs.arrays import Doubles, Integers
 from ..inputs.sources import Source
+from .borderline import Case, draw_borderline
 from .figures import MUTED, QUERY, RANKS, literal, new_figure
 from .outline import MOST_BUCKETS, Outline, trace_outline
 
@@ -30,15 +31,19 @@ def plot_matches(
     *,
     sources: Sequence[Source],
     origins: Integers,
+    inside: Sequence[Case] = (),
+    outside: Sequence[Case] = (),
 ) -> "Figure":
     """Draw each recording with its matches marked, the best matches over the query, and distance against rank.
 
     `query` and the windows in `best` have shape (length, channels) and are drawn as they come, so normalise them
-    first. `starts`, `distances` and `origins`, which index `sources`, are in order of rank.
+    first. `starts`, `distances` and `origins`, which index `sources`, are in order of rank. `inside` are the worst
+    matches, and `outside` the best windows that were left out.
     """
     channels = min(query.shape[1], CHANNELS_SHOWN)
     shown = sorted(list(dict.fromkeys([*origins.tolist(), *range(len(sources))]))[:RECORDINGS_SHOWN])
     heights = [1.4 + 0.4 * channels + 0.6 / len(shown)] * len(shown) + [3.2 if channels <= 3 else 4.4]
+    heights += [1.8 + 0.2 * channels] * bool(inside or outside)
     figure = new_figure(12, sum(heights))
     rows = figure.add_gridspec(len(heights), 3, height_ratios=heights)
     for row, origin in enumerate(shown):
@@ -49,8 +54,10 @@ def plot_matches(
             _draw_stream(axes, starts[ranks], distances[ranks], ranks)
         count = f"{len(ranks):,} match{'es' * (len(ranks) != 1)}"
         axes.set_title(f"{literal(source.name)}: {count}", loc="left")
-    _draw_overlays(figure, rows[-1, :2], query, best, sources[0].channels)
-    _draw_ranks(figure.add_subplot(rows[-1, 2]), distances)
+    _draw_overlays(figure, rows[len(shown), :2], query, best, sources[0].channels)
+    _draw_ranks(figure.add_subplot(rows[len(shown), 2]), distances)
+    if inside or outside:
+        draw_borderline(figure, rows[-1, :], inside, outside)
     for axes in figure.axes:
         axes.spines[["top", "right"]].set_visible(False)
     if omitted := left_out(query.shape[1], len(sources)):
@@ -66,13 +73,17 @@ def left_out(channels: int, recordings: int) -> str:
 
 
 def draw_recording(axes: "Axes", source: Source, channels: int, starts: Integers, length: int, ranks: Integers) -> None:
-    marks, order = np.unique([starts, starts + length - 1], return_inverse=True)
+    firsts, lasts = draw_outline(axes, source, channels, np.r_[starts, starts + length - 1]).reshape(2, -1)
+    _mark_spans(axes, firsts, lasts, ranks)
+
+
+def draw_outline(axes: "Axes", source: Source, channels: int, samples: Integers) -> Doubles:
+    """Draw a whole recording, and return where these of its samples lie on the axis."""
+    marks, order = np.unique(samples, return_inverse=True)
     outline = trace_outline(source, channels, marks)
     places, label = _on_axis(outline.places, outline.timed, source.rate)
-    firsts, lasts = _on_axis(outline.marks, outline.timed, source.rate)[0][order.reshape(2, -1)]
     _draw_channels(axes, places, outline, source.channels)
     axes.margins(x=0.01)
-    _mark_spans(axes, firsts, lasts, ranks)
     axes.set_xlabel(label if source.timezone is None else "UTC")
     if places.dtype.kind == "M":
         from matplotlib.dates import ConciseDateFormatter
@@ -80,6 +91,7 @@ def draw_recording(axes: "Axes", source: Source, channels: int, starts: Integers
         axes.xaxis.set_major_formatter(ConciseDateFormatter(axes.xaxis.get_major_locator()))
     else:
         axes.xaxis.set_major_formatter("{x:,.12g}")
+    return np.asarray(axes.convert_xunits(_on_axis(outline.marks, outline.timed, source.rate)[0][order]), np.float64)
 
 
 def _on_axis(places: NDArray[Any], timed: bool, rate: float | None) -> tuple[NDArray[Any], str]:
@@ -123,9 +135,8 @@ def channel_label(names: Sequence[str] | None, channel: int) -> str:
     return literal(names[channel]) if names else f"channel {channel}"
 
 
-def _mark_spans(axes: "Axes", firsts: NDArray[Any], lasts: NDArray[Any], ranks: Integers) -> None:
+def _mark_spans(axes: "Axes", firsts: Doubles, lasts: Doubles, ranks: Integers) -> None:
     across = axes.get_xaxis_transform()
-    firsts, lasts = (np.asarray(axes.convert_xunits(places), np.float64) for places in (firsts, lasts))
     middles = (firsts + lasts) / 2
     others = ranks >= BEST_SHOWN
     left, right = axes.get_xlim()

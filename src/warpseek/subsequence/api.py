@@ -1,6 +1,5 @@
 """Finding where short patterns occur in long series."""
 
-import itertools
 import os
 from collections.abc import Iterable, Mapping
 from numbers import Real
@@ -20,10 +19,11 @@ from ..measures import Measure
 from ..sources.frames import is_frame
 from ..sources.rates import Resample
 from .driver import run_search
-from .ignored import Ignore, count_overlapping
+from .ignored import Ignore
 from .job import prepare_job
-from .matches import Matches, Searched
+from .matches import Matches
 from .options import Range, SearchOptions
+from .searched import Searched
 
 
 def search(
@@ -138,10 +138,10 @@ def name_queries(queries: Any, channels_first: bool | None) -> dict[str, Any]:
     if not listed:
         raise ValueError("queries is empty. It needs at least one query.")
     names = [f"query {number}" for number in range(len(listed))] if len(listed) > 1 else ["query"]
-    return {name: _unpadded(query, name, channels_first) for name, query in zip(names, listed, strict=True)}
+    return {name: unpadded(query, name, channels_first) for name, query in zip(names, listed, strict=True)}
 
 
-def _unpadded(query: Any, name: str, channels_first: bool | None) -> Any:
+def unpadded(query: Any, name: str, channels_first: bool | None) -> Any:
     if isinstance(query, Real):
         raise ValueError(f"queries must hold series, but holds the number {query}. For one query, use search.")
     if not isinstance(query, np.ndarray | list | tuple):
@@ -160,12 +160,7 @@ def find_matches(queries: Mapping[str, Any], series: Any, options: SearchOptions
     else:
         job = prepare_job(queries, series, options)
     state = run_search(job)
-    origins = [0, *itertools.accumulate(length + job.spacing for length in state.done[:-1])]
-    spans = [(spans, samples) for spans, samples in zip(job.ignored, state.done, strict=True) if spans is not None]
-    ignored = [
-        sum(count_overlapping(each, len(query), samples) for each, samples in spans) for query in job.plan.queries
-    ]
-    searched = Searched(job.plan, job.sources, job.labels, origins, state.time_types, state.pauses, ignored)
+    searched = Searched.of(job, state)
     return [
         Matches(selector.finish(), searched, query, sum(state.done), state.counts[query])
         for query, selector in enumerate(state.selectors)

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 import numpy as np
 
@@ -28,8 +29,9 @@ class Checkpoint:
         options = job.options.non_default()
         if options.pop("ignore", None) is not None:  # The same spans have many spellings.
             options["ignore"] = job.ignored
+        queries: list[Any] = [query.tolist() for query in job.plan.queries]
         identity = {
-            "query": digest([query.tolist() for query in job.plan.queries]),
+            "query": digest(queries if job.plan.overlap is None else [*queries, job.plan.counter_examples]),
             "series": identify_series(job.sources, fingerprints),
             "options": identify_options(options),
         }

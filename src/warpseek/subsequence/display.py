@@ -1,13 +1,14 @@
-"""Columns of matches as text and as HTML."""
+"""Columns of results as cells, as text and as HTML."""
 
 import html
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..inputs.names import printable
+from ..inputs.sources import Source
 
 
 def format_times(times: NDArray[Any], *, days: bool = True) -> list[str]:
@@ -28,13 +29,38 @@ def format_times(times: NDArray[Any], *, days: bool = True) -> list[str]:
     return [str(time) for time in times.tolist()]
 
 
+def as_cells(
+    arrays: Mapping[str, Any], recordings: Sequence[Source], format: str, *, live: bool = False
+) -> dict[str, list[Any]]:
+    """Dates become text. Other times stay numbers, except in a table, where their decimal points line up.
+
+    With `live`, more matches may follow, so one at midnight keeps its time of day.
+    """
+    cells = {title: values.tolist() for title, values in arrays.items()}
+    if (times := arrays.get("time")) is None:
+        return cells
+    if times.dtype.kind == "m":
+        times = times / np.timedelta64(1, "s")
+    if times.dtype.kind not in "fiu":
+        in_utc = {recording.name for recording in recordings if recording.timezone is not None}
+        sources = cells.get("source") or [recordings[0].name] * len(times)
+        texts = format_times(times, days=not (live or in_utc))
+        cells["time"] = [text + "Z" * (source in in_utc) for text, source in zip(texts, sources, strict=True)]
+    elif format == "table" and times.dtype.kind == "f":
+        places = max((len(text.partition(".")[2]) for text in format_times(times)), default=0)
+        cells["time"] = [f"{time:.{places}f}" for time in times.tolist()]
+    else:
+        cells["time"] = times.tolist()
+    return cells
+
+
 def _cells(columns: Mapping[str, NDArray[Any]]) -> dict[str, list[str]]:
     cells = {"": [str(row) for row in range(len(columns["start"]))]}
     for title, column in columns.items():
         if title.endswith("time"):
             cells[title] = format_times(column)
         else:
-            cells[title] = [f"{cell:.6g}" if title == "distance" else printable(cell) for cell in column.tolist()]
+            cells[title] = [f"{cell:.6g}" if column.dtype.kind == "f" else printable(cell) for cell in column.tolist()]
     return cells
 
 
@@ -42,9 +68,8 @@ def as_text(columns: Mapping[str, NDArray[Any]]) -> str:
     padded = []
     for title, cells in _cells(columns).items():
         width = max(map(len, [title, *cells]))
-        padded.append(
-            [cell.ljust(width) if title.endswith("source") else cell.rjust(width) for cell in (title, *cells)]
-        )
+        pad = str.ljust if title.endswith(("source", "label")) else str.rjust
+        padded.append([pad(cell, width) for cell in (title, *cells)])
     return "\n".join("  ".join(row) for row in zip(*padded, strict=True))
 
 

@@ -1,10 +1,9 @@
 """A search's queries, recordings and options, opened and checked against each other before any work."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, NamedTuple, cast
-
-import numpy as np
 
 from ..inputs.arrays import Doubles
 from ..inputs.durations import is_duration
@@ -22,6 +21,14 @@ from .options import FAR, SearchOptions
 from .plan import Plan
 
 
+class Given(NamedTuple):
+    """A query as the user gave it, once its channels and rate are the series'."""
+
+    name: str
+    samples: Doubles
+    paths: tuple[Path, ...]
+
+
 class Job(NamedTuple):
     plan: Plan
     options: SearchOptions
@@ -33,7 +40,7 @@ class Job(NamedTuple):
     ignored: list[Spans | None]
     """For each source."""
     max_gap: MaxGap
-    query_names: list[str]
+    given: list[Given]
 
     @property
     def overlap(self) -> int:
@@ -47,18 +54,21 @@ class Job(NamedTuple):
 
     def require_room(self, lengths: Sequence[int | None]) -> None:
         """Refuse a query that is longer than every recording, if their lengths are known."""
-        if None in lengths or (longest := max(length or 0 for length in lengths)) > self.overlap:
+        if None in lengths or not self.given:
             return
-        name = self.query_names[np.argmax([len(query) for query in self.plan.queries])]
+        name, query, _ = max(self.given, key=lambda each: len(each.samples))
+        if (longest := max(length or 0 for length in lengths)) >= len(query):
+            return
         holder = self.sources[0].name if len(self.sources) == 1 else "the longest recording"
         raise ValueError(
-            f"{name} has {self.overlap + 1} samples but {holder} has only {longest}. "
-            "The query comes first, then the series."
+            f"{name} has {len(query)} samples but {holder} has only {longest}. The query comes first, then the series."
         )
 
 
-def prepare_job(queries: Mapping[str, Any], series: Any, options: SearchOptions) -> Job:
-    """`queries` maps what messages call each query to the query."""
+def prepare_job(
+    queries: Mapping[str, Any], series: Any, options: SearchOptions, planner: Callable[..., Plan] | None = None
+) -> Job:
+    """`queries` maps what messages call each query to the query. `planner` takes the place of `make_plan`."""
     opened = [open_source(query, name, options.channels_first) for name, query in queries.items()]
     sources, labels = open_recordings(series, options.channels_first, opened[0].channel_count)
     opened, sources = match_channels(opened, sources, options.columns)
@@ -73,9 +83,10 @@ def prepare_job(queries: Mapping[str, Any], series: Any, options: SearchOptions)
     if is_duration(options.resample):  # On the grid, each pause has become a gap.
         max_gap = None
     resolved = resolve_durations(options, [*sources, *opened])
-    plan = make_plan({name: load_query(query) for name, query in zip(queries, opened, strict=True)}, resolved)
+    given = [Given(query.name, load_query(query), query.paths) for query in opened]
+    plan = (planner or make_plan)({name: each.samples for name, each in zip(queries, given, strict=True)}, resolved)
     ignored = as_ignored(options.ignore, labels or [sources[0].name])
-    job = Job(plan, options, sources, parts, labels, ignored, max_gap, [query.name for query in opened])
+    job = Job(plan, options, sources, parts, labels, ignored, max_gap, given)
     job.require_room([source.length for source in sources])
     return job
 

@@ -28,6 +28,7 @@ FAR = 1 << 44  # Further than any recording is long, yet many times over it fits
 
 Range = tuple[float, float]
 
+_NOT_OPTIONS = ("self", "query", "queries", "examples", "unlike", "series")
 _SAME_RESULTS = {"affects_results": False}
 
 
@@ -58,7 +59,7 @@ class SearchOptions:
     @classmethod
     def of(cls, arguments: Mapping[str, Any]) -> Self:
         """Check the arguments of a public function, less its query and series."""
-        given = {name: value for name, value in arguments.items() if name not in ("self", "query", "queries", "series")}
+        given = {name: value for name, value in arguments.items() if name not in _NOT_OPTIONS}
         for name, check in _CHECKS.items():
             if given.get(name) is not None:
                 given[name] = check(given[name])

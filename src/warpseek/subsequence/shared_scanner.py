@@ -137,5 +137,6 @@ class SharedScanner:
 
 
 def _in_order(parts: list[Windows]) -> Windows:
+    """By start and then query, so that the order does not depend on which pass or batch found a window."""
     rows = np.concatenate(parts)
-    return rows[rows[:, START].argsort(kind="stable")]
+    return rows[(rows[:, START] * (rows[:, QUERY].max(initial=0) + 1) + rows[:, QUERY]).argsort(kind="stable")]

@@ -1,0 +1,122 @@
+"""Find and label every event in long recordings that is like a few examples.
+The threshold is chosen from the scores unless you give one.
+
+Events are printed in order of start. A score is the root mean square
+difference between an example and a window, once they are aligned."""
+
+import argparse
+import contextlib
+import time
+from typing import TYPE_CHECKING, Any
+
+from ..files.output import check_outputs
+from ..inputs.errors import Option
+from .examples import add_examples, by_label, detection_options, places_of
+from .messages import as_flag, note
+from .options import add_amplitude, add_comparison, add_format, add_max_gap, add_plot, comparison, count, length
+from .output import check_figure, save_figure, write_rows
+from .reading import add_reading, note_summaries, open_all, open_query, require_one_stream
+from .results import as_cells
+from .search import add_ignore, add_running, cut_spans, report_stats, search_options
+from .spans import Span
+
+if TYPE_CHECKING:
+    from ..events.result import Events
+
+EXAMPLES = """\
+warpseek detect 119.hea --like V=1.2s..1.8s --unlike 2.5s..3.1s --plot beats.png
+warpseek detect 119.hea --like V=beat.csv --annotate 119.wsk --mark 0.2s
+warpseek detect imu.csv --like walk=a.csv --like run=b.csv --stretch 0.7..1.4"""
+
+
+def _mark(text: str) -> int | str:
+    return int(text) if text.isdecimal() else length(text)
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s SERIES... --like [LABEL=]FILE|A..B ... [options]"
+    parser.add_argument("files", nargs="+", metavar="SERIES", help="the recordings, which share one threshold")
+    group = parser.add_argument_group("what to find")
+    add_examples(group, live=False)
+    group.add_argument("-k", type=count, metavar="N", help="only the N best events")
+    add_amplitude(group)
+    add_max_gap(group)
+    add_ignore(group)
+    add_comparison(parser, searching=True)
+    group = parser.add_argument_group("output")
+    add_format(group)
+    group.add_argument(
+        "--annotate", metavar="FILE", help="save the events as .csv, .edf (EDF+), .txt (Audacity) or .wsk (WFDB)"
+    )
+    group.add_argument(
+        "--mark", type=_mark, metavar="AT", help="find this sample (72) or time (0.2s) of its example in each event"
+    )
+    add_plot(group)
+    group.add_argument("--stats", action="store_true", help="report the time taken, and what each stage pruned")
+    add_running(parser)
+    add_reading(parser, query=True, groups=True)
+
+
+def run(args: argparse.Namespace) -> None:
+    from .. import detect
+
+    places = places_of(args)
+    require_one_stream([*(place for place in places if not isinstance(place, Span)), *args.files])
+    recordings = open_all(args.files, args)
+    files = {place: open_query(place, args, beside=args.files[0]) for place in places if not isinstance(place, Span)}
+    inputs = list({path for recording in (*files.values(), *recordings) for path in recording.paths})
+    cuts, _, ignored = cut_spans(places, recordings, args, "example")
+    examples, unlike = by_label(args, files | cuts)
+    _check_outputs(args, examples, recordings, inputs)
+
+    options = search_options(args) | comparison(args) | detection_options(args)
+    began = time.perf_counter()
+    series = recordings if len(recordings) > 1 or args.group_by else recordings[0]
+    events = detect(examples, series, unlike=unlike, ignore={0: ignored} if ignored else None, **options)
+    seconds = time.perf_counter() - began
+
+    for recording in files.values():
+        note(recording.summary())
+    note_summaries(recordings, args)
+    note(events.summary())
+    if remark := events.stats.remark(as_flag):
+        note(remark)
+    if args.stats:
+        report_stats({"": events.stats}, seconds)
+    _write(args, events, recordings, inputs)
+
+
+def _check_outputs(
+    args: argparse.Namespace, examples: dict[str, list[Any]], recordings: list[Any], inputs: list[Any]
+) -> None:
+    """Refuse before the search whatever would fail after it."""
+    from ..events.export import require_annotatable
+    from ..events.result import place_mark
+    from ..files.annotations import check_annotations
+
+    if args.plot:
+        check_figure(args.plot, inputs)
+    check_outputs([Option(name, getattr(args, name)) for name in ("plot", "annotate", "checkpoint")], inputs)
+    if args.annotate:
+        format = check_annotations(args.annotate, inputs, list(examples))
+        require_annotatable(args.annotate, format, recordings[: 1 if args.join else None])
+    if args.mark is not None:
+        if "-" in args.files:
+            raise ValueError("--mark reads the recording again, which standard input does not allow. Save it first.")
+        if args.resample != "query":  # That would change the examples' lengths.
+            lengths = [each.length or len(each) for group in examples.values() for each in group if each.repeatable]
+            place_mark(args.mark, lengths, recordings)
+
+
+def _write(args: argparse.Namespace, events: "Events", recordings: list[Any], inputs: list[Any]) -> None:
+    from ..events.export import write_events
+
+    columns = events.columns()
+    with contextlib.ExitStack() as last:  # A file that fails must not cost the printed events.
+        last.callback(lambda: write_rows(as_cells(columns, recordings, args.format), args.format))
+        if args.mark is not None:
+            columns["mark"] = events.marks(args.mark)
+        if args.annotate:
+            write_events(events, args.annotate, columns.get("mark"))
+        if args.plot:
+            save_figure(events.plot(), args.plot, inputs)
