@@ -11,12 +11,14 @@ from bench.harness import Timing
 from bench.probes import bytes_read, process_peak_megabytes
 from bench.results import Target
 from bench.sides import our_search, places
-from bench.signals import CHUNK, power, scratch_folder, walk_chunks, walk_query, walk_seed
+from bench.signals import CHUNK, power, scratch_folder, walk, walk_chunks, walk_query, walk_seed
 
 SPEED = Target("Time of searching a CSV over that of PyArrow reading it on one thread", at_most=1.3, summary="worst")
 MEMORY = Target("Peak memory for ten times the rows", at_most=1.2)
 LINEAR = Target("Time for ten times the rows", at_most=12)
 PASSES = Target("Reading of a file for 32 queries", at_most=1, unit="pass")
+GROUPS = Target("Time of searching a CSV of 1,000 groups over that of PyArrow reading it", at_most=3, summary="worst")
+WIDE, GROUP_COUNT = 50, 1000
 DAY_FIRST = "%d/%m/%Y %H:%M:%S"
 
 
@@ -36,6 +38,46 @@ def write_csv(path, seed, rows, time_type, spelling=None):
         os.fsync(file.fileno())  # Otherwise the system writes it back in the middle of a timing.
 
 
+def save(path, columns):
+    import pyarrow as pa
+    import pyarrow.csv
+
+    with path.open("wb") as file:
+        pyarrow.csv.write_csv(pa.table(columns), file, pyarrow.csv.WriteOptions(quoting_style="none"))
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def seconds_from_2023(offsets):
+    return (1_700_000_000 + offsets).astype("datetime64[s]")
+
+
+def write_wide(path, seed, rows):
+    walks = np.random.default_rng(seed).normal(size=(WIDE, rows)).cumsum(axis=1).round(3)
+    save(path, {"time": seconds_from_2023(np.arange(rows))} | {f"c{at}": each for at, each in enumerate(walks)})
+
+
+def write_groups(path, seed, rows, in_turns):
+    """One walk cut into equal parts, which lie one below another or take turns."""
+    import pyarrow as pa
+
+    order = np.arange(rows).reshape(GROUP_COUNT, -1)
+    order = (order.T if in_turns else order).ravel()
+    group, step = np.divmod(order, rows // GROUP_COUNT)
+    labels = pa.array([f"meter {at:03}" for at in range(GROUP_COUNT)]).take(group)
+    save(path, {"meter": labels, "time": seconds_from_2023(step), "value": walk(seed, rows).round(3)[order]})
+
+
+def group_search(query, path):
+    import warpseek as ws
+
+    return lambda: places(ws.search(query, ws.read_groups(path, "meter"), k=10, threads=1))
+
+
+def group_places(query, seed, rows):
+    return places(our_search(query, dict(enumerate(walk(seed, rows).round(3).reshape(GROUP_COUNT, -1))), k=10)())
+
+
 def read_table(path):
     import pyarrow.csv
 
@@ -46,13 +88,14 @@ def pyarrow_read(path):
     return lambda: read_table(path).num_rows
 
 
-def file_search(query, path):
-    search = our_search(query, path, k=10)
+def file_search(query, path, columns=None):
+    search = our_search(query, path, k=10, columns=columns)
     return lambda: places(search())
 
 
-def array_places(query, path):
-    return places(our_search(query, read_table(path)["value"].to_numpy(), k=10)())
+def array_places(query, path, columns=None):
+    table = read_table(path)
+    return places(our_search(query, np.column_stack([table[name] for name in columns or ["value"]]), k=10)())
 
 
 def time_from_cache(query, path):
@@ -78,10 +121,29 @@ def bytes_for_many(queries, path):
     return bytes_read(lambda: ws.search_many(queries, path, threads=1))
 
 
-def speed(bench, name, query, path, note=""):
-    peer, ours = bench.in_turns(bench.timer(pyarrow_read, path), bench.timer(file_search, query, path))
-    bench.agree(name, ours.answer, bench.call(array_places, query, path), tolerance=0)
+def speed(bench, name, query, path, note="", columns=None):
+    peer, ours = bench.in_turns(bench.timer(pyarrow_read, path), bench.timer(file_search, query, path, columns))
+    bench.agree(name, ours.answer, bench.call(array_places, query, path, columns), tolerance=0)
     bench.ratio(SPEED, name, ours, peer, note=note)
+
+
+def wide(bench, query, path, seed, rows):
+    bench.call(write_wide, path, seed, rows)
+    speed(bench, f"{rows:,} rows, 1 of {WIDE} columns", query, path, columns=["c7"])
+    for count in 3, WIDE:
+        shape = bench.rng("wide", count).normal(size=(len(query), count)).cumsum(axis=0)
+        speed(
+            bench, f"{rows:,} rows, {count} of {WIDE} columns", shape, path, columns=[f"c{at}" for at in range(count)]
+        )
+
+
+def groups(bench, query, path, seed, rows):
+    expected = bench.call(group_places, query, seed, rows)
+    for in_turns, layout in enumerate(["one below another", "taking turns"]):
+        bench.call(write_groups, path, seed, rows, in_turns)
+        peer, ours = bench.in_turns(bench.timer(pyarrow_read, path), bench.timer(group_search, query, path))
+        bench.agree(layout, ours.answer, expected, tolerance=0)
+        bench.ratio(GROUPS, f"{power(rows)} rows, {layout}", ours, peer)
 
 
 def growth(bench, name, query, small, large):
@@ -108,6 +170,8 @@ def run(bench):
         bench.call(write_csv, small, seed, rows, "int64")
         speed(bench, f"{power(rows)} rows with seconds", query, small)
         passes(bench, small)
+        wide(bench, query, dated, seed, rows // 25)
+        groups(bench, query, dated, seed, rows)
 
         name = f"{power(rows)} to {power(10 * rows)} rows"
         bench.call(write_csv, large, seed, 10 * rows, "int64")
