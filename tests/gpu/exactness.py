@@ -184,6 +184,12 @@ def test_ignored_spans_gaps_and_pauses_on_threads():
 
 
 @pytest.mark.usefixtures("small_blocks")
+def test_neighbours_in_two_parts_count_as_one_match():
+    series = np.convolve(walks(SIZE), np.hanning(9), "same")  # Smooth, so that the best window's neighbours are next.
+    assert_same_matches(series[SIZE // 4 :][:LENGTH], series, k=2, window=0.1, threads=1)
+
+
+@pytest.mark.usefixtures("small_blocks")
 def test_queries_of_several_lengths_in_several_recordings():
     queries, recordings = [walks(LENGTH // 3), walks(LENGTH)], {"a": walks(SIZE // 2 + 9), "short": walks(LENGTH - 2)}
     expected = ws.search_many(queries, recordings, k=2)

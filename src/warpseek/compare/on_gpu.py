@@ -30,6 +30,7 @@ from .tiles import Block, Tile, compute, halves
 
 _STREAMS = 2  # One tile is copied and placed while another is computed.
 _MOST_ENTRIES = 1 << 22
+_MOST_BYTES = 1 << 30  # A tile's cases are padded on the host, which may have less memory than the GPU.
 _MOST_EFFORT = 1 << 39  # Some tenths of a second, on a GPU with fast float64.
 
 
@@ -64,7 +65,7 @@ def _split(tile: Tile, budget: int) -> Iterator[Tile]:
     size = 8 * (samples * tile.xs[0].table.shape[1] + rows * columns)
     # A tile with fewer pairs than the GPU has threads takes no less time.
     is_brief = tile.effort <= _MOST_EFFORT or tile.pairs <= 4 * resident_threads(REGISTERS)
-    if rows * columns == 1 or (size <= budget and rows * columns <= _MOST_ENTRIES and is_brief):
+    if rows * columns == 1 or (size <= min(budget, _MOST_BYTES) and rows * columns <= _MOST_ENTRIES and is_brief):
         yield from [tile] if tile.pairs else []
         return
     if rows >= columns:
