@@ -185,8 +185,11 @@ def test_ignored_spans_gaps_and_pauses_on_threads():
 
 @pytest.mark.usefixtures("small_blocks")
 def test_neighbours_in_two_parts_count_as_one_match():
-    series = np.convolve(walks(SIZE), np.hanning(9), "same")  # Smooth, so that the best window's neighbours are next.
-    assert_same_matches(series[SIZE // 4 :][:LENGTH], series, k=2, window=0.1, threads=1)
+    series, edge = np.random.default_rng(0).normal(size=SIZE), SIZE // 4
+    series[edge - 1 : edge + LENGTH] = np.arange(LENGTH + 1)  # The windows on both sides of the edge are perfect.
+    series[-LENGTH:] += np.arange(LENGTH)  # The second match is worse than they are, and comes later.
+    found = assert_same_matches(np.arange(LENGTH), series, k=2, threads=1)
+    assert found.starts[1] > SIZE // 2
 
 
 @pytest.mark.usefixtures("small_blocks")
