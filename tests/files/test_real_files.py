@@ -14,7 +14,7 @@ import warpseek as ws
 
 
 def read_table(path):
-    frame = pd.read_csv(path)
+    frame = pd.read_csv(path, float_precision="round_trip")
     first = frame.columns[0]
     if "time" not in first.lower():
         return frame.select_dtypes("number"), None

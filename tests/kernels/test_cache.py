@@ -138,6 +138,7 @@ def test_kernels_run_where_no_folder_is_writable(package):
 def test_the_cache_follows_every_import_between_kernel_modules():
     for path in set((PACKAGE / "kernels").rglob("*.py")) - {*PACKAGE.rglob("cache.py"), PACKAGE / "kernels/jit.py"}:
         parts = path.relative_to(PACKAGE).with_suffix("").parts
-        imports = [node for node in ast.walk(ast.parse(path.read_bytes())) if isinstance(node, ast.ImportFrom)]
+        running = [node for node in ast.parse(path.read_bytes()).body if "if TYPE_CHECKING" not in ast.unparse(node)]
+        imports = [node for top in running for node in ast.walk(top) if isinstance(node, ast.ImportFrom)]
         named = {".".join([*parts[: -node.level], node.module or ""]) for node in imports if node.level}
         assert {name for name in named if name.startswith("kernels.")} <= set(cache._modules_reached(".".join(parts)))

@@ -73,6 +73,8 @@ def test_a_recording_reads_its_file(name, state):
 
 @pytest.mark.parametrize("name", names_in("matches"))
 def test_matches_keep_their_columns_and_their_samples(name):
+    if name == "zarr" and not hasattr(pytest.importorskip("zarr.core.chunk_grids"), "RegularChunkGrid"):
+        pytest.skip("0.2.0 stored Zarr's own pickle, which this release of Zarr cannot load")
     stored = load(f"matches/{name}.pickle")
     for matches in stored["matches"], pickle.loads(pickle.dumps(stored["matches"])):
         columns = matches.columns()

@@ -42,7 +42,8 @@ class SeriesEstimator(BaseEstimator):
 
     def _begin_fit(self, cases: Collection) -> None:
         """Forget any earlier fit, and note the channels that later cases must have."""
-        vars(self).pop(self._fitted_last, None)
+        if self.__sklearn_is_fitted__():
+            delattr(self, self._fitted_last)
         for name in [name for name in vars(self) if name.endswith("_") and not name.startswith("_")]:
             delattr(self, name)  # If this fit fails or is interrupted, no mix of two models may remain.
         self.n_channels_, self._channel_names = cases.channels, cases.labels

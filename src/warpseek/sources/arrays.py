@@ -138,25 +138,41 @@ class Hdf5Array(_ChunkedArray):
 
 
 class ZarrArray(_ChunkedArray):
-    """A Zarr array. Checking it lists all its files, which costs too much to do at each read."""
+    """A Zarr array. One in a local folder pickles as that folder, since Zarr's own pickles do not outlast a release.
 
+    Checking it lists all its files, which costs too much to do at each read.
+    """
+
+    _folder: str | None = None
     _as_opened: str | None = None
 
     def __init__(self, array: Any, name: str, channels_first: bool | None) -> None:
         super().__init__(array, name, channels_first)
+        if isinstance(root := getattr(array.store, "root", None), Path):
+            self._folder = str((root / array.path).absolute())
         self._as_opened = self.fingerprint()
 
     def check_unchanged(self) -> None:
-        if self._as_opened is not None and self._as_opened != self.fingerprint():
-            raise InputChanged.naming(self.array.store.root / self.array.path)
+        if self._folder and self._as_opened != self.fingerprint():
+            raise InputChanged.naming(self._folder)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | ({"array": None} if self._folder else {})
+
+    def part(self, start: int, stop: int) -> Any:
+        if self.array is None:
+            import zarr
+
+            self.array = zarr.open_array(self._folder, mode="r")
+        return super().part(start, stop)
 
     def is_portable(self) -> bool:
-        return not is_instance(self.array.store, "zarr.storage", "MemoryStore")
+        return bool(self._folder) or not is_instance(self.array.store, "zarr.storage", "MemoryStore")
 
     def fingerprint(self) -> str | None:
-        if not isinstance(root := getattr(self.array.store, "root", None), Path):
+        if not self._folder:
             return None
-        files = sorted(path for path in (root / self.array.path).rglob("*") if path.is_file())
+        files = sorted(path for path in Path(self._folder).rglob("*") if path.is_file())
         return f"{stamp_files(files)} {self._time_last}"
 
 
