@@ -5,6 +5,7 @@ import pickle
 import random
 import subprocess
 import sys
+import threading
 from pathlib import Path
 
 import h5py
@@ -14,6 +15,7 @@ import zarr
 from numpy.testing import assert_array_equal
 
 import warpseek as ws
+from warpseek.inputs.stored_arrays import StoredArray
 from warpseek.sources.opening import open_source
 from warpseek.subsequence.scanner import Scanner
 
@@ -67,6 +69,16 @@ def test_a_file_that_changes_during_a_search(change, mapped, block, monkeypatch)
         ws.search(QUERY, np.load("x.npy", mmap_mode="r") if mapped else "x.npy", threads=1)
 
 
+def test_threads_read_their_own_blocks_and_each_notices_a_change(monkeypatch):
+    readers, read = set(), StoredArray.read
+    monkeypatch.setattr(StoredArray, "read", lambda *args: readers.add(threading.current_thread()) or read(*args))
+    assert list(ws.search(QUERY, "x.npy", k=5, threads=2)) == list(ws.search(QUERY, OLD, k=5))
+    assert readers - {threading.main_thread()}
+    during_a_search(monkeypatch, truncate)
+    with changed():
+        ws.search(QUERY, "x.npy", threads=2)
+
+
 def test_a_table_that_is_cut_during_a_search(monkeypatch):
     Path("x.csv").write_text("1.5\n2.5\n0.5\n" * 2_000_000)
     during_a_search(monkeypatch, lambda: truncate("x.csv"))
@@ -105,9 +117,8 @@ def test_a_map_whose_file_was_replaced_before_the_search(mode):
 
     mapped = np.load("x.npy", mmap_mode=mode)
     expected = list(ws.search(QUERY, OLD))
-    with Client(
-        processes=False, n_workers=1, threads_per_worker=1, dashboard_address="127.0.0.1:0", host="127.0.0.1"
-    ) as client:
+    loopback = {"protocol": "tcp://", "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with Client(processes=False, n_workers=1, threads_per_worker=1, set_as_default=False, **loopback) as client:
         assert list(ws.search(QUERY, mapped, client=client)) == expected
         replace()
         with changed():
@@ -173,3 +184,13 @@ def test_a_zarr_array_that_is_written_during_a_search(monkeypatch):
     during_a_search(monkeypatch, lambda: array.__setitem__(slice(None), NEW))
     with changed("x.zarr"):
         ws.search(QUERY, array, threads=1)
+
+
+def test_pickled_matches_hold_only_the_folder_of_a_zarr_array():
+    array = zarr.create_array("x.zarr", name="run/x", data=OLD[:500])
+    stored = pickle.dumps(ws.search(OLD[77:127], array))
+    assert b"zarr.core" not in stored
+    assert pickle.loads(stored).align(0).distance == 0
+    array[:] = -OLD[:500]
+    with changed("run/x"):
+        pickle.loads(stored).align(0)

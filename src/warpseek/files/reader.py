@@ -61,6 +61,8 @@ class Reader:
     start_time: datetime.time | None = None
     """The time of day at which it starts, in a format that states one although its times count from 0."""
     seekable = False
+    reads_concurrently = False
+    """Whether `read` keeps no state, and does its work without the GIL."""
     piece = 1
     """How many samples are compressed together, so that reading any of them costs as much as reading all."""
     repeatable = True

@@ -92,6 +92,10 @@ class Source(ABC):
         """Whether it pickles as a reference, from which another process can read any part."""
         return self.seekable
 
+    def reads_concurrently(self) -> bool:
+        """Whether several threads can `read` at once, in any order, and get done sooner by it."""
+        return False
+
     def fingerprint(self) -> str | None:
         """Text that changes whenever the samples do, or None if only reading them all would tell."""
         return None

@@ -81,6 +81,9 @@ class FileSource(Source):
     def paths(self) -> tuple[Path, ...]:
         return tuple(Path(path) for path, _ in self._stamp.files)
 
+    def reads_concurrently(self) -> bool:
+        return self.seekable and self._held is None and self.reader.reads_concurrently
+
     def check_unchanged(self) -> None:
         if any(state for _, state in self._stamp.files):  # 0.2.0 pickled no stamp, and a pipe has none.
             self._stamp.check()

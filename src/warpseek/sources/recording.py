@@ -191,6 +191,9 @@ class Recording(Source):
     def is_portable(self) -> bool:
         return self.source.is_portable()
 
+    def reads_concurrently(self) -> bool:
+        return self.source.reads_concurrently()
+
     def fingerprint(self) -> str | None:
         return self.source.fingerprint()
 

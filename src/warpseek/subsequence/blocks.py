@@ -89,13 +89,20 @@ class UnreadSpan(NamedTuple):
     finder: PauseFinder | None
     """If there is one, the blocks must be read in order and in one process."""
 
-    def blocks(self, size: int, overlap: int, shorten: Callable[[int], int] | None = None) -> Iterator[Block]:
-        """`shorten` may choose a smaller size for each block in turn."""
+    def split(self, size: int, shorten: Callable[[int], int] | None = None) -> Iterator["UnreadSpan"]:
+        """`shorten` may choose a smaller size for each part in turn."""
         stop = self.start
         while (start := stop) < self.stop:
             most = min(size, self.stop - start)
             stop = start + (most if shorten is None else shorten(most))
-            yield make_block(self.track, start, stop, self.source.read(start, stop + overlap), self.finder)
+            yield self._replace(start=start, stop=stop)
+
+    def read(self, overlap: int) -> Block:
+        chunk = self.source.read(self.start, self.stop + overlap)
+        return make_block(self.track, self.start, self.stop, chunk, self.finder)
+
+    def blocks(self, size: int, overlap: int, shorten: Callable[[int], int] | None = None) -> Iterator[Block]:
+        return (part.read(overlap) for part in self.split(size, shorten))
 
 
 class Pacer:

@@ -15,7 +15,7 @@ from ..runners.cluster import connect, count_cluster_threads, starmap_on_cluster
 from ..sources.arrays import ArraySource, DaskArray
 from .blocks import Block, UnreadSpan, block_size, least_block
 from .job import Job
-from .on_threads import Candidates, Report, Scanned, read_blocks, scan_block
+from .on_threads import Candidates, Report, Scanned, scan_block
 from .plan import Plan
 from .rankings import Windows, floats_of, no_windows
 from .scanners import make_scanner
@@ -62,7 +62,10 @@ class _TaskMaker:
             return self._tasks_for_dask_array(part, part.source)
         if isinstance(part, UnreadSpan) and part.source.is_portable() and part.finder is None:
             return self._tasks_for_span(part)
-        return ((_Sealed(block),) for block in read_blocks(self._job, [part], self._threads))
+        if isinstance(part, Block):
+            return iter([(_Sealed(part),)])
+        blocks = part.blocks(block_size(self._job, part, self._threads), self._job.overlap)
+        return ((_Sealed(block),) for block in blocks)
 
     def _tasks_for_span(self, span: UnreadSpan) -> Iterator[tuple[Any, ...]]:
         start, first_size = span.start, block_size(self._job, span, self._threads)

@@ -49,24 +49,27 @@ def scan_block(scanner: RankingScanner, block: Block, thresholds: Doubles) -> It
 
 def read_blocks(
     job: Job, parts: Iterable[UnreadSpan | Block], threads: int, shorten: Callable[[int], int] | None = None
-) -> Iterator[Block]:
+) -> Iterator[Block | UnreadSpan]:
+    """A block that any thread can read is left for the one that scans it, since a lone reader cannot feed many."""
     for part in parts:
         if isinstance(part, Block):
             yield part
+        elif part.finder is None and part.source.reads_concurrently():
+            yield from part.split(block_size(job, part, threads), shorten)
         else:
             yield from part.blocks(block_size(job, part, threads), job.overlap, shorten)
 
 
 def scan_on_threads(
-    job: Job, blocks: Iterable[Block], thresholds: Doubles, threads: int
+    job: Job, blocks: Iterable[Block | UnreadSpan], thresholds: Doubles, threads: int
 ) -> Generator[Report, None, None]:
     scanners: dict[int, RankingScanner] = {}
     known_windows = sum(source.length or 0 for source in job.sources)
 
-    def scan(block: Block) -> Iterator[Report]:
+    def scan(block: Block | UnreadSpan) -> Iterator[Report]:
         if (thread := threading.get_ident()) not in scanners:
             scanners[thread] = make_scanner(job.plan, known_windows // threads)
-        return scan_block(scanners[thread], block, thresholds)
+        return scan_block(scanners[thread], block if isinstance(block, Block) else block.read(job.overlap), thresholds)
 
     if len(job.sources) > 1 and sum(source.length or math.inf for source in job.sources) <= least_block(job):
         threads = 1

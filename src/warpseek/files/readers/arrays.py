@@ -81,7 +81,7 @@ class ArrayReader(Reader):
 class StoredReader(Reader):
     """An array that lies in a file as it would in memory."""
 
-    seekable = True
+    seekable = reads_concurrently = True
 
     def __init__(self, stored: StoredArray, channels_first: bool | None, packing: Packing | None = None) -> None:
         require_real(stored.dtype)

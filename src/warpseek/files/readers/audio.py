@@ -24,6 +24,8 @@ def _soundfile() -> ModuleType:
 class AudioReader(Reader):
     """Values from -1 to 1, as float32 where that holds them exactly."""
 
+    reads_concurrently = True
+
     def __init__(self, path: Path, options: Options) -> None:
         self.paths, info = (path,), _soundfile().info(path)
         self.width, self.rate = info.channels, float(info.samplerate)

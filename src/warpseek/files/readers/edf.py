@@ -18,7 +18,7 @@ _LONG_STRETCH = 4096  # From this many samples in a record, each signal's are wo
 class EdfReader(Reader):
     """Values in physical units. Each signal has a rate of its own."""
 
-    seekable = True
+    seekable = reads_concurrently = True
     names: tuple[str, ...]
 
     def __init__(self, path: Path, options: Options) -> None:
