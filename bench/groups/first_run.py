@@ -46,6 +46,7 @@ FIRST_USES = (
     "ws.KNeighborsClassifier(window='auto').fit(cases, labels).predict(cases)",
     "ws.LDML().fit(many, labels[:20])",
     "ws.KMeans(2).fit(cases)",
+    "ws.KernelRidgeClassifier().fit(cases, labels)",
 )
 
 

@@ -24,6 +24,7 @@ _HOMES = {
     "KMeans": "learn.kmeans",
     "KNeighborsClassifier": "learn.knn_classifier",
     "KNeighborsRegressor": "learn.knn_regressor",
+    "KernelRidgeClassifier": "learn.kernel_ridge",
     "LCSS": "measures",
     "LDML": "learn.ldml",
     "LMNN": "learn.lmnn",
@@ -75,6 +76,7 @@ if TYPE_CHECKING:
     from .events.result import Events as Events
     from .files.datasets import read_dataset as read_dataset
     from .learn.averaging import average as average
+    from .learn.kernel_ridge import KernelRidgeClassifier as KernelRidgeClassifier
     from .learn.kmeans import KMeans as KMeans
     from .learn.knn_classifier import KNeighborsClassifier as KNeighborsClassifier
     from .learn.knn_regressor import KNeighborsRegressor as KNeighborsRegressor

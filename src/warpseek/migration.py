@@ -214,4 +214,6 @@ def upgrade_estimator(state: dict[str, Any]) -> dict[str, Any]:
         state.update(_cases=(cases.values, cases.offsets, cases.name), _codes=labels.codes, _last_index=None)
     if "_tuned" in state:
         state["_window_at_fit"] = "auto" if state.pop("_tuned") else state["window_"]
+    if "weights" in state:  # The classifier, fitted or not.
+        state.setdefault("relax", None)
     return state

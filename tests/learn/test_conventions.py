@@ -12,6 +12,7 @@ ASSUME_A_TABLE = dict.fromkeys(
 ESTIMATORS = [
     ws.KNeighborsClassifier(),
     ws.KNeighborsRegressor(),
+    ws.KernelRidgeClassifier(),
     ws.NearestNeighbors(),
     ws.KMeans(3),
     ws.LDML(),

@@ -27,6 +27,7 @@ def test_the_labels_and_the_inertia_are_those_of_the_centres(X, window, rounds, 
     matrix = ws.pairwise(X, model.cluster_centers_, window=window, channels_first=False)
     assert set(model.labels_) == set(range(count))
     assert_array_equal(matrix[np.arange(len(X)), model.labels_], matrix.min(axis=1))
+    assert_array_equal(model.distances_, matrix.min(axis=1))
     assert_array_equal(model.transform(X), matrix)
     assert_array_equal(model.predict(X), matrix.argmin(axis=1))
     assert model.inertia_ == -model.score(X) == (matrix.min(axis=1) ** 2).sum()
@@ -103,6 +104,8 @@ def test_layouts_normalising_and_scale():
         ({"n_clusters": 6}, TWO_SHAPES, "n_clusters is 6, but X has only 5 cases"),
         ({"n_clusters": 0}, TWO_SHAPES, "n_clusters must be"),
         ({"measure": "mdc"}, TWO_SHAPES, "k-medoids"),
+        ({"measure": ws.DTW(penalty=1)}, TWO_SHAPES, "k-medoids"),
+        ({"window": ws.Itakura()}, TWO_SHAPES, "Itakura.*k-medoids"),
         ({"measure": "euclidean"}, TWO_SHAPES, "equal lengths"),
         ({"init": "random"}, TWO_SHAPES, "init must be"),
         ({"init": [[1, 2]]}, TWO_SHAPES, "init must hold 2 series"),

@@ -114,3 +114,11 @@ def test_a_window_may_be_a_duration_of_the_training_set():
 def test_errors_name_their_cause(call, message):
     with pytest.raises(ValueError, match=message):
         call([[0, 1, 2], [3, 4, 5]])
+
+
+@pytest.mark.parametrize("limits", [{"window": ws.Itakura()}, {"relax": (1, 2, 0, 3), "window": 2}, {"measure": "msm"}])
+def test_other_limits_and_moves_give_the_matrixs_neighbours(limits):
+    X = [series[: 6 + case % 9] for case, series in enumerate(walks(30, 15).round())]
+    matrix, model = ws.pairwise(X, **limits), ws.NearestNeighbors(3, **limits).fit(X)
+    assert_array_equal(model.kneighbors(X, return_distance=False), matrix.argsort(kind="stable")[:, :3])
+    assert_array_equal(model.radius_neighbors_graph(X, np.inf).toarray(), matrix < np.inf)

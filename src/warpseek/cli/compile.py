@@ -48,6 +48,7 @@ JOBS: dict[str, Callable[[Any], object]] = {
     "pairwise": _for_each_measure(lambda cases, name: ws.pairwise(list(cases), measure=name)),
     "bounds": lambda cases: [bound(cases[0], cases[1]) for bound in (ws.lb_kim, ws.lb_keogh)] + [ws.envelope(cases[0])],
     "classify": lambda cases: ws.KNeighborsClassifier(window="auto").fit(list(cases), _labels(cases)).predict([*cases]),
+    "ridge": lambda cases: ws.KernelRidgeClassifier().fit(list(cases), _labels(cases)),
     "cluster": lambda cases: ws.KMeans(2, random_state=0).fit(list(cases)),
 }
 """For each feature, a tiny job that uses its kernels. It is given an array of shape (cases, time, channels)."""

@@ -10,12 +10,13 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags
 
+from ..compare.pair import checked_options
 from ..inputs.arrays import require_same_order
 from ..inputs.collections import Collection
 from ..inputs.durations import Duration, is_duration
 from ..inputs.errors import Option, OptionError
-from ..inputs.options import Window, as_threads
-from ..measures import Measure, as_measure
+from ..inputs.options import Normalize, Window, as_threads
+from ..measures import Measure, Relax
 from ..migration import upgrade_estimator
 from ..sources.collections import as_collection, window_for
 from .cases import FILL_REMEDY, Series, as_sample_weight
@@ -133,9 +134,11 @@ def _kind(label: object) -> tuple[bool, bool]:
     return isinstance(label, str), isinstance(label, bytes)
 
 
-def checked_measure(measure: str | Measure, window: Window | Duration) -> Measure:
-    """The measure, once the window has proved valid for it."""
-    measure = as_measure(measure, window)
+def checked_measure(
+    measure: str | Measure, window: Window | Duration, relax: Relax = None, normalize: Normalize = False
+) -> Measure:
+    """The measure with the limits on its paths, once the options have proved valid for it."""
+    measure, _ = checked_options(measure, window, relax, normalize)
     if not is_duration(window):
         measure.radius(cast(Window, window), 1)
     return measure

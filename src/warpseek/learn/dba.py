@@ -60,9 +60,8 @@ def averaged_measure(measure: str | Measure, window: Window | Duration) -> Measu
     if not checked.is_dtw:
         raise OptionError(
             "Averaging (DBA) lowers the cost of plain DTW in a band, or of the Euclidean distance, so it cannot serve ",
-            Option("measure", measure),
-            "" if checked == checked_measure(measure, None) else f" in the window {window}",
-            ". For any other measure use k-medoids on the matrix from pairwise, such as "
+            Option("window", window) if checked_measure(measure, None).is_dtw else Option("measure", measure),
+            ". For that use k-medoids on the matrix from pairwise, such as "
             "kmedoids.fasterpam(ws.pairwise(X, measure=...), k); its medoids stand in for averages.",
         )
     return checked

@@ -14,18 +14,23 @@ from ..inputs.durations import Duration
 from ..inputs.errors import Option, OptionError
 from ..inputs.names import counted
 from ..inputs.options import Normalize, Window, as_count
+from ..kernels.neighbor_filter.state import LANES
 from ..measures import Measure
 from ..sources.collections import as_collection
 from .base import SeriesEstimator, as_jobs
 from .cases import Series, as_given, has_channel_axis, normalized_cases, require_comparable, subset
 from .dba import Averager, as_tolerance, averaged_measure, safe_scale, scaled
-from .neighbors.index import NeighborIndex
+from .neighbors.finder import Neighbors
+from .neighbors.index import NeighborIndex, least_in_rows
+
+_MOST_UNPRUNED_CENTERS = LANES // 2
 
 
 class _Clustering(NamedTuple):
     inertia: float
     centers: Collection
     labels: Integers
+    distances: Doubles
     rounds: int
 
 
@@ -51,7 +56,8 @@ class KMeans(ClusterMixin, TransformerMixin, SeriesEstimator, auto_wrap_output_k
         labels_: Each training case's cluster.
         cluster_centers_: The centres, laid out as X is. Each is as long as the series that it started from, so this
             is a list if their lengths differ.
-        inertia_: The sum of the squared distances from the cases to their centres.
+        distances_: Each training case's distance from its centre.
+        inertia_: The sum of their squares.
         n_iter_: The number of rounds run.
 
     >>> X = [[0, 5, 0, 0], [0, 0, 5, 0], [9, 9, 7], [9, 7]]
@@ -112,7 +118,7 @@ class KMeans(ClusterMixin, TransformerMixin, SeriesEstimator, auto_wrap_output_k
         self.inertia_, self.n_iter_ = _finite_inertia(best.inertia / scale / scale), best.rounds
         self._channels_first = bool(self.channels_first)
         self.cluster_centers_ = as_given(scaled(best.centers, 1 / scale), has_channel_axis(X), self._channels_first)
-        self.labels_ = best.labels
+        self.distances_, self.labels_ = best.distances / scale, best.labels
         return self
 
     def _given_centers(self, cases: Collection, measure: Measure) -> list[Collection]:
@@ -133,27 +139,35 @@ class KMeans(ClusterMixin, TransformerMixin, SeriesEstimator, auto_wrap_output_k
 
     def predict(self, X: Series) -> Integers:
         """The nearest centre of each series in X, and the earliest of equals."""
-        cases, index = self._cases_and_centers(X)
-        return index.nearest(cases, 1, self._window(), as_jobs(self.n_jobs), ranked=False).cases[:, 0]
+        return self._nearest(X, ranked=False).cases[:, 0]
 
     def transform(self, X: Series) -> Doubles:
         """The distance from each series in X to each centre, shape (cases, n_clusters)."""
-        cases, index = self._cases_and_centers(X)
-        return pairwise(cases, index.cases, measure=index.measure, window=self._window(), threads=as_jobs(self.n_jobs))
+        cases, centers, measure = self._read_with_centers(X)
+        return pairwise(cases, centers, measure=measure, window=self._window(), threads=as_jobs(self.n_jobs))
 
     def score(self, X: Series, y: object = None) -> float:
         """Minus the sum of the squared distances from the series in X to their nearest centres. `y` is ignored."""
-        cases, index = self._cases_and_centers(X)
-        return -_finite_inertia(_inertia(index.nearest(cases, 1, self._window(), as_jobs(self.n_jobs)).distances[:, 0]))
+        return -_finite_inertia(_inertia(self._nearest(X, ranked=True).distances[:, 0]))
 
-    def _cases_and_centers(self, X: Series) -> tuple[Collection, NeighborIndex]:
-        cases, measure = (
-            normalized_cases(self._read_new(X), self.normalize),
-            averaged_measure(self.measure, self.window),
-        )
+    def _nearest(self, X: Series, *, ranked: bool) -> Neighbors:
+        return _nearest_centers(*self._read_with_centers(X), self._window(), as_jobs(self.n_jobs), ranked=ranked)
+
+    def _read_with_centers(self, X: Series) -> tuple[Collection, Collection, Measure]:
+        cases = normalized_cases(self._read_new(X), self.normalize)
+        measure = averaged_measure(self.measure, self.window)
         centers = as_collection(self.cluster_centers_, "cluster_centers_", self._channels_first)
         require_comparable(cases, centers, measure, "each centre")
-        return cases, NeighborIndex(centers, measure, False)
+        return cases, centers, measure
+
+
+def _nearest_centers(
+    cases: Collection, centers: Collection, measure: Measure, window: Window, threads: int, *, ranked: bool
+) -> Neighbors:
+    """As `NeighborIndex.nearest` gives them. Its filter has a centre in each lane, so a few do not repay it."""
+    if len(centers) > _MOST_UNPRUNED_CENTERS:
+        return NeighborIndex(centers, measure, False).nearest(cases, 1, window, threads, ranked=ranked)
+    return least_in_rows(pairwise(cases, centers, measure=measure, window=window, threads=threads), 1)
 
 
 def _inertia(distances: Doubles) -> float:
@@ -194,11 +208,11 @@ def _seed(averager: Averager, count: int, random: np.random.RandomState) -> Coll
 
 def _converge(averager: Averager, centers: Collection, rounds: int, tol: float) -> _Clustering:
     """Lloyd's algorithm. What it returns is measured against the centres that it returns."""
-    earlier = _Clustering(math.inf, centers, np.empty(0, np.int64), 0)
+    earlier = _Clustering(math.inf, centers, np.empty(0, np.int64), np.empty(0), 0)
     for done in range(rounds + 1):
         centers, labels = _assign(averager, centers)
         distances, moved = averager.round(centers, labels)
-        found = _Clustering(_inertia(distances), centers, labels, done)
+        found = _Clustering(_inertia(distances), centers, labels, distances, done)
         if found.inertia >= earlier.inertia * (1 - tol) and np.array_equal(labels, earlier.labels):
             break
         earlier, centers = found, moved
@@ -207,14 +221,13 @@ def _converge(averager: Averager, centers: Collection, rounds: int, tol: float) 
 
 def _assign(averager: Averager, centers: Collection) -> tuple[Collection, Integers]:
     """Each case's nearest centre, once any centre that has no case has moved to the case that is worst served."""
-    cases, window, threads = averager.cases, averager.window, averager.threads
+    cases, options = averager.cases, (averager.measure, averager.window, averager.threads)
     while True:
-        index = NeighborIndex(centers, averager.measure, False)
-        labels = index.nearest(cases, 1, window, threads, ranked=False).cases[:, 0]
+        labels = _nearest_centers(cases, centers, *options, ranked=False).cases[:, 0]
         sizes = np.bincount(labels, minlength=len(centers))
         if sizes.all():
             return centers, labels
-        distances, series = index.nearest(cases, 1, window, threads).distances[:, 0], list(centers)
+        distances, series = _nearest_centers(cases, centers, *options, ranked=True).distances[:, 0], list(centers)
         worst_first = iter(np.argsort(-distances, kind="stable"))
         for empty in np.flatnonzero(sizes == 0):
             case = next(case for case in worst_first if sizes[labels[case]] > 1)

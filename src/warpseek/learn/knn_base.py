@@ -9,7 +9,7 @@ from ..inputs.arrays import Doubles, Integers
 from ..inputs.collections import Collection
 from ..inputs.errors import Option, OptionError
 from ..inputs.options import Normalize, as_count, as_normalization
-from ..measures import Measure
+from ..measures import Measure, Relax
 from .base import SeriesEstimator, as_jobs, checked_measure
 from .cases import Series
 from .neighbors.finder import Neighbors
@@ -25,6 +25,7 @@ class NeighborsEstimator(SeriesEstimator):
 
     n_neighbors: int
     measure: str | Measure
+    relax: Relax
     normalize: Normalize
     n_jobs: int | None
     n_samples_fit_: int
@@ -36,7 +37,7 @@ class NeighborsEstimator(SeriesEstimator):
         self._measure()
 
     def _measure(self) -> Measure:
-        return checked_measure(self.measure, self.window)
+        return checked_measure(self.measure, self.window, self.relax, self.normalize)
 
     def _keep(self, cases: Collection) -> NeighborIndex:
         self._cases = cases
@@ -113,7 +114,9 @@ class NeighborsEstimator(SeriesEstimator):
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state)
         if stored := vars(self).get("_cases"):
-            self._cases = Collection(*stored)
+            # joblib can give read-only arrays, for which every kernel would compile again.
+            values, offsets = (array if array.flags.writeable else np.array(array) for array in stored[:2])
+            self._cases = Collection(values, offsets, stored[2])
 
 
 def check_mode(mode: GraphMode) -> None:

@@ -8,7 +8,7 @@ from ..inputs.arrays import Doubles
 from ..inputs.durations import Duration, is_duration
 from ..inputs.errors import Option, OptionError
 from ..inputs.options import Normalize, Window
-from ..measures import Measure
+from ..measures import Measure, Relax
 from .base import SeriesClassifier, as_jobs, checked_measure
 from .cases import Series
 from .knn_base import NeighborsEstimator, require_enough_cases
@@ -27,7 +27,7 @@ class KNeighborsClassifier(SeriesClassifier, NeighborsEstimator):
 
     Args:
         n_neighbors: How many neighbours vote.
-        measure, normalize, channels_first: As for `distance`.
+        measure, relax, normalize, channels_first: As for `distance`, whose x is the query.
         window: As for `distance`, or "auto" for the radius with the best leave-one-out accuracy.
         weights: "uniform", "distance" for votes weighted by inverse distance, or a function from a
             (queries, n_neighbors) array of distances to weights.
@@ -49,6 +49,7 @@ class KNeighborsClassifier(SeriesClassifier, NeighborsEstimator):
         measure: str | Measure = "dtw",
         window: Window | Duration | Literal["auto"] = None,
         weights: Weights = "uniform",
+        relax: Relax = None,
         normalize: Normalize = False,
         channels_first: bool | None = None,
         n_jobs: int | None = -1,
@@ -57,6 +58,7 @@ class KNeighborsClassifier(SeriesClassifier, NeighborsEstimator):
         self.measure = measure
         self.window = window
         self.weights = weights
+        self.relax = relax
         self.normalize = normalize
         self.channels_first = channels_first
         self.n_jobs = n_jobs
@@ -105,4 +107,4 @@ class KNeighborsClassifier(SeriesClassifier, NeighborsEstimator):
                 Option("window"),
                 f' must be "auto", samples, a share, a duration or None, but got {self.window!r}.',
             )
-        return checked_measure(self.measure, None)
+        return checked_measure(self.measure, 0, self.relax, self.normalize)

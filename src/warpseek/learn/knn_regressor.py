@@ -10,7 +10,7 @@ from sklearn.utils import Tags
 from ..inputs.arrays import Doubles, as_numbers
 from ..inputs.durations import Duration
 from ..inputs.options import Normalize, Window
-from ..measures import Measure
+from ..measures import Measure, Relax
 from .cases import Series
 from .knn_base import NeighborsEstimator, require_enough_cases
 from .voting import Weights, check_weights, weigh
@@ -24,7 +24,7 @@ class KNeighborsRegressor(MultiOutputMixin, RegressorMixin, NeighborsEstimator):
 
     Args:
         n_neighbors: How many neighbours are averaged.
-        measure, window, normalize, channels_first: As for `distance`.
+        measure, window, relax, normalize, channels_first: As for `distance`, whose x is the query.
         weights: As for `KNeighborsClassifier`.
         n_jobs: Threads; -1 is every core.
 
@@ -40,6 +40,7 @@ class KNeighborsRegressor(MultiOutputMixin, RegressorMixin, NeighborsEstimator):
         measure: str | Measure = "dtw",
         window: Window | Duration = None,
         weights: Weights = "uniform",
+        relax: Relax = None,
         normalize: Normalize = False,
         channels_first: bool | None = None,
         n_jobs: int | None = -1,
@@ -48,6 +49,7 @@ class KNeighborsRegressor(MultiOutputMixin, RegressorMixin, NeighborsEstimator):
         self.measure = measure
         self.window = window
         self.weights = weights
+        self.relax = relax
         self.normalize = normalize
         self.channels_first = channels_first
         self.n_jobs = n_jobs

@@ -100,7 +100,10 @@ class MetricLearner(TransformerMixin, SeriesEstimator, ABC, auto_wrap_output_key
 
     def fit(self, X: Series, y: ArrayLike) -> Self:
         """Learn the map from a collection of series X and their labels y."""
-        checked_measure("dtw", self.window)
+        if not checked_measure("dtw", self.window).is_dtw:
+            raise OptionError(
+                Option("window"), f" must be a band, in samples, a share or a time, but got {self.window}."
+            )
         self._check_parameters()
         rounds, threads = as_count(self.max_iter, "max_iter"), as_jobs(self.n_jobs)
         cases, labels = self._read_training(X, y)

@@ -12,7 +12,7 @@ from ..inputs.arrays import Integers
 from ..inputs.durations import Duration
 from ..inputs.errors import Option, OptionError
 from ..inputs.options import Normalize, Window
-from ..measures import Measure
+from ..measures import Measure, Relax
 from .base import as_jobs
 from .cases import Series
 from .knn_base import GraphMode, NeighborsEstimator, check_mode
@@ -31,7 +31,7 @@ class NearestNeighbors(NeighborsEstimator):
         n_neighbors: How many neighbours `kneighbors` gives.
         radius: The greatest distance at which `radius_neighbors` looks. As in scikit-learn it is a distance; the
             width of DTW's band is `window`.
-        measure, window, normalize, channels_first: As for `distance`.
+        measure, window, relax, normalize, channels_first: As for `distance`, whose x is the query.
         n_jobs: Threads; -1 is every core.
 
     >>> model = ws.NearestNeighbors(1).fit([[0, 1, 0], [5, 5, 6, 5], [0, 0, 2, 0]])
@@ -46,6 +46,7 @@ class NearestNeighbors(NeighborsEstimator):
         radius: float = 1.0,
         measure: str | Measure = "dtw",
         window: Window | Duration = None,
+        relax: Relax = None,
         normalize: Normalize = False,
         channels_first: bool | None = None,
         n_jobs: int | None = -1,
@@ -54,6 +55,7 @@ class NearestNeighbors(NeighborsEstimator):
         self.radius = radius
         self.measure = measure
         self.window = window
+        self.relax = relax
         self.normalize = normalize
         self.channels_first = channels_first
         self.n_jobs = n_jobs

@@ -63,7 +63,7 @@ class NeighborIndex:
         if self.can_prune:
             blocks = map_query_blocks(find, self.request(queries, count, ranked), chosen, window, threads)
         else:
-            blocks = [_least(rows, count) for _, rows in self._matrix_rows(queries, chosen, window, threads)]
+            blocks = [least_in_rows(rows, count) for _, rows in self._matrix_rows(queries, chosen, window, threads)]
         neighbors = Neighbors(*map(np.concatenate, zip(*blocks, strict=True)))
         if not self.measure.is_dtw_of_descriptors:
             _require_paths(neighbors.distances, chosen)
@@ -123,7 +123,7 @@ def nearest_first(distances: Doubles, count: int) -> Integers:
     return within[np.argsort(distances[within], kind="stable")[:count]]
 
 
-def _least(rows: Doubles, count: int) -> Neighbors:
+def least_in_rows(rows: Doubles, count: int) -> Neighbors:
     cases = rows.argmin(axis=1)[:, None] if count == 1 else np.array([nearest_first(row, count) for row in rows])
     return Neighbors(np.take_along_axis(rows, cases, axis=1), cases)
 
