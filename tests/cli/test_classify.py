@@ -89,3 +89,15 @@ def test_a_case_of_the_wrong_length_is_named_by_its_file_and_place(run, files, f
 def test_the_archives_published_error(run, data):
     outcome = run("classify", data / "ucr/GunPoint_TRAIN.tsv", data / "ucr/GunPoint_TEST.tsv")
     assert outcome.out.startswith("accuracy 0.9067 (136 of 150)")
+
+
+@pytest.mark.parametrize(
+    ("flags", "accuracy"), [("--measure dtw", "1.0000"), ("--measure dtw --window 0", "0.5000"), ("", "")]
+)
+def test_ridge_takes_its_own_distances_or_the_one_named(run, flags, accuracy):
+    assert run(f"classify train.tsv test.tsv --model ridge {flags}").out.startswith(f"accuracy {accuracy}")
+
+
+@pytest.mark.parametrize("flags", ["-k 2", "--weights distance", "--window auto", "--window 1", "--relax 1"])
+def test_ridge_refuses_what_it_would_ignore(run, flags):
+    assert "--model ridge" in run(f"classify train.tsv test.tsv --model ridge {flags}").error

@@ -1,5 +1,5 @@
-"""Label each series in TEST as its nearest neighbours in TRAIN are labelled, and
-print the accuracy and a confusion table. Without TEST, cross-validate on TRAIN.
+"""Learn from the labelled series in TRAIN, label those in TEST, and print the
+accuracy and a confusion table. Without TEST, cross-validate on TRAIN.
 
 Files are in the UCR and UEA archives' formats: .ts, .tsv, .txt or .arff."""
 
@@ -8,13 +8,14 @@ from collections import Counter
 from typing import Any
 
 from ..inputs.names import counted
-from .messages import note
+from .labelled import checked_set, read_set
 from .options import add_comparison, add_progress, add_threads, comparison, count
 from .output import table_lines, write_rows
-from .reading import FLAGS, add_fill, given_options
+from .reading import FLAGS, add_fill
 
 EXAMPLES = """\
 warpseek classify GunPoint_TRAIN.tsv GunPoint_TEST.tsv --window auto
+warpseek classify GunPoint_TRAIN.tsv GunPoint_TEST.tsv --model ridge
 warpseek classify Libras_TRAIN.ts --folds 5 --measure mdc --predictions out.csv"""
 
 # Past this many classes, a square table is wider than a terminal.
@@ -25,6 +26,12 @@ CASES_A_STEP = 256
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("train", metavar="TRAIN", help="labelled series")
     parser.add_argument("test", metavar="TEST", nargs="?", help="the series to classify, with or without labels")
+    parser.add_argument(
+        "--model",
+        choices=("neighbors", "ridge"),
+        default="neighbors",
+        help="the nearest neighbours' vote, or kernel ridge, which is usually more accurate (default: neighbors)",
+    )
     parser.add_argument("-k", type=count, default=1, metavar="N", help="how many neighbours vote (default: 1)")
     parser.add_argument(
         "--weights", choices=("uniform", "distance"), default="uniform", help="how votes count (default: uniform)"
@@ -36,6 +43,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_threads(parser)
     add_progress(parser)
     add_comparison(parser, learning=True)
+    parser.set_defaults(measure=None)
     group = parser.add_argument_group("how files are read")
     add_fill(group)
     for flag in ("header", "no-header", "decimal", "encoding"):
@@ -45,6 +53,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from ..files.output import check_output, write_whole
 
+    _check_model(args)
     if args.test and args.folds:
         raise ValueError("--folds cross-validates on TRAIN alone. Leave out either it or TEST.")
     inputs = [path for path in (args.train, args.test) if path]
@@ -61,23 +70,31 @@ def run(args: argparse.Namespace) -> None:
         write_rows(columns, "table")
 
 
-def _read(path: str, args: argparse.Namespace, *, labelled: bool) -> tuple[Any, Any]:
-    from .. import read_dataset
-    from ..inputs.collections import as_collection
+def _check_model(args: argparse.Namespace) -> None:
+    """Refuse the flags that the model would ignore, and fill in the default measure."""
+    args.uses_views = args.model == "ridge" and args.measure is None
+    args.measure = args.measure or "dtw"
+    if args.model != "ridge":
+        return
+    for flag, is_given in {
+        "-k": args.k != 1,
+        "--weights": args.weights != "uniform",
+        "--window auto": args.window == "auto",
+        "--relax": args.relax is not None,
+    }.items():
+        if is_given:
+            raise ValueError(f"{flag} is for nearest neighbours, and does not go with --model ridge.")
+    if args.uses_views and (args.window is not None or comparison(args)["measure"] != "dtw"):
+        raise ValueError("--model ridge has distances of its own. To give it yours instead, name a --measure too.")
 
-    cases, labels = read_dataset(path, fill=args.fill, **given_options(args))
+
+def _read(path: str, args: argparse.Namespace, *, labelled: bool) -> tuple[Any, Any]:
+    cases, labels = read_set(path, args)
     if labelled and labels is None:
         raise ValueError(f"{path} has no labels to learn from. The labelled file comes first: TRAIN, then TEST.")
     if labels is not None and labels.dtype.kind == "f":
         raise ValueError(f"{path} has numbers to predict, such as {labels.max():g}, where class labels should be.")
-    collection = as_collection(cases, path, channels_first=False, remedy="--fill linear fills in missing values.")
-    shortest, longest = collection.lengths.min(), collection.lengths.max()
-    if longest == 1:
-        raise ValueError(f"{path} has one sample in each row. A row should hold a label and then a whole series.")
-    lengths = counted(longest, "sample") if shortest == longest else f"{shortest:,} to {longest:,} samples"
-    classes = "no labels" if labels is None else counted(len(set(labels)), "class", "classes")
-    note(f"{path}: {counted(len(cases), 'case')} of {lengths}, {counted(collection.channels, 'channel')}, {classes}")
-    return collection, labels
+    return checked_set(path, cases, labels), labels
 
 
 def _require_lengths(args: argparse.Namespace, *collections: Any) -> None:
@@ -98,7 +115,13 @@ def _model(args: argparse.Namespace) -> Any:
     import warpseek
 
     shared: dict[str, Any] = {"channels_first": False, "n_jobs": args.threads or -1}
-    steps = [warpseek.KNeighborsClassifier(args.k, weights=args.weights, **comparison(args), **shared)]
+    options = comparison(args) | shared
+    if args.model == "ridge":
+        measure = options.pop("measure")
+        options |= {} if args.uses_views else {"measures": [measure]}
+        steps: list[Any] = [warpseek.KernelRidgeClassifier(**options)]
+    else:
+        steps = [warpseek.KNeighborsClassifier(args.k, weights=args.weights, **options)]
     if args.metric:
         window = None if args.window == "auto" else args.window
         steps.insert(0, getattr(warpseek, args.metric.upper())(window=window, **shared))
