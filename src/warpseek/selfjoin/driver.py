@@ -13,7 +13,7 @@ from .bands import BandScanner, Gatherer
 from .checkpoints import Checkpoint
 from .join import Mask
 from .layout import Layout
-from .seeds import find_seeds
+from .seeds import find_seeds, repays_seeds
 from .shortlist import Nearest
 from .windows import Windows, as_limits
 
@@ -35,7 +35,11 @@ class Driver:
     def guesses(self) -> Nearest:
         """A good neighbour for most windows, with an upper bound on the distance, if seeds are worth finding."""
         if self._seeds is None:
-            self._seeds = find_seeds(self.windows, self._threads)
+            join = self.windows.join
+            if repays_seeds(join) and not join.is_euclidean:
+                self._seeds = find_seeds(self.windows, np.arange(join.seekers), self._threads)
+            else:
+                self._seeds = Nearest(join.count)
         self._seeds.add(self.nearest.known())
         return self._seeds
 

@@ -16,6 +16,7 @@ from ..subsequence.plan import Plan
 from ..subsequence.scanner import Scanner
 from .checkpoints import Checkpoint
 from .join import Join
+from .seeds import find_seeds, repays_seeds
 from .shortlist import Judged
 from .upper_bounds import UpperBounds
 from .windows import Windows
@@ -25,6 +26,7 @@ _FIRST_BLOCK = 1 << 13
 _FIRST_STRETCH, _LONGEST_STRETCH = 128, 8192
 _LEAST_GAIN = 1 / 8  # A diagonal is followed while it settles this share of the windows that it passes.
 _EXPECTED_SEARCHES = 100
+_WINDOWS_A_SEARCH = 400  # Seeding so many takes about as long as a search. It is done once searches have cost as much.
 _FEWEST_SHARED = 1 << 17  # In a shorter series, most of a search's time is Python's, which threads cannot share.
 
 
@@ -34,7 +36,8 @@ class DiscordFinder:
     def __init__(self, join: Join, rank: int, threads: int) -> None:
         self._join, self._rank, self._breaks = join, rank, _breaks_of(join)
         self._threads = threads if join.count * join.channels >= _FEWEST_SHARED else 1
-        windows = Windows(join, threads, bars_copies=False)
+        self._windows = windows = Windows(join, threads, bars_copies=False)
+        self._searches_to_seeding = join.seekers // _WINDOWS_A_SEARCH if rank == 1 and repays_seeds(join) else math.inf
         self._bounders = [UpperBounds(windows) for _ in range(self._threads)]
         self._bounds: Doubles = np.where(join.eligible[: join.seekers], np.inf, _OUT)
         self._neighbors: Integers = np.full(join.seekers, -1)
@@ -73,6 +76,11 @@ class DiscordFinder:
             for start, neighbor, distance in exact:
                 self._neighbors[start], self._bounds[start] = neighbor, distance
             self._cutoff = self._guess_last(wanted)
+        self._searches_to_seeding -= len(picks)
+        if self._searches_to_seeding < 0:
+            self._searches_to_seeding, starts = math.inf, np.flatnonzero(self._bounds > self._cutoff)
+            seeds = find_seeds(self._windows, starts, self._threads)
+            self._bounds[starts] = np.minimum(self._bounds[starts], seeds.distances[starts])
         return len(picks)
 
     def _picks(self, first: int) -> list[int]:

@@ -12,6 +12,7 @@ from ..inputs.arrays import Integers
 from ..inputs.options import STANDARDIZED
 from ..runners.threads import chain_in_order
 from .euclidean import EuclideanFilter
+from .join import Join
 from .shortlist import Bounded, Judged, Nearest
 from .upper_bounds import UpperBounds
 from .windows import Windows
@@ -23,21 +24,23 @@ _MOVES = ((0, 0), (1, 0), (-1, 0), (0, 1), (0, -1), (4, 0), (-4, 0), (16, 0), (-
 """In turn, a window borrows the diagonal of the window so far away, and then shifts to the one so far beside that."""
 
 
-def find_seeds(windows: Windows, threads: int) -> Nearest:
-    """The seeds' distances are only upper bounds. A join that would gain nothing gets no seeds."""
-    join, seeds = windows.join, Nearest(windows.join.count)
+def repays_seeds(join: Join) -> bool:
     cells = join.seekers * (join.count - join.split) * join.length * join.channels * (2 * join.radius + 8)
-    if join.is_euclidean or not join.dtw_factor or cells < _FEWEST_CELLS:
-        return seeds
-    guesses, starts = _euclidean_neighbors(windows, threads), np.arange(join.seekers)
-    for step, shift in _MOVES if join.measure.is_dtw else _MOVES[:1]:
+    return join.dtw_factor > 0 and cells >= _FEWEST_CELLS
+
+
+def find_seeds(windows: Windows, starts: Integers, threads: int) -> Nearest:
+    """Seeds for the windows at these starts. Their distances are only upper bounds."""
+    join, seeds = windows.join, Nearest(windows.join.count)
+    guesses = _euclidean_neighbors(windows, threads)
+    for step, shift in _MOVES if join.measure.is_dtw and join.radius else _MOVES[:1]:
         borrowed = guesses.take(starts + step, mode="clip")
         neighbors = borrowed - step + shift
         is_new = (borrowed >= 0) & (neighbors != seeds.neighbors[starts]) & join.may_meet(starts, neighbors)
         is_new &= windows.active[starts] & windows.active.take(neighbors, mode="clip")
         for bounded in _bound_pairs(windows, starts[is_new], neighbors[is_new], threads):
             seeds.add(bounded)
-        guesses = seeds.neighbors
+        guesses[starts] = seeds.neighbors[starts]
     return seeds
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from ..inputs.arrays import Doubles, Integers
 from ..inputs.options import RAW, STANDARDIZED
 from ..kernels.selfjoin.batches import BATCH, Level
-from ..kernels.selfjoin.blocks import bound_pairs, join_tile
+from ..kernels.selfjoin.blocks import bound_pairs, join_tiles
 from ..kernels.selfjoin.runs import STEP, Runs, Work
 from ..kernels.structs import Allocation
 from .join import Join
@@ -47,20 +47,13 @@ class WarpedFilter:
         if not hasattr(self._own, "tables"):
             self._own.tables = Tables(windows, self._widths, self.band_size)
         tables: Tables = self._own.tables
-        work, size = tables.work, min(self.band_size, _MOST_STREAMED)
-        work["top"], work["held"] = top, bottom - top
+        work, first = tables.work, max(top + join.exclusion, join.split)
+        work["top"], work["held"], work["tile_start"], work["streamed"] = top, bottom - top, first, 0
         tables.center_on(top + int(windows.active[top:bottom].argmax()))
-        first, fresh = max(top + join.exclusion, join.split), 2
-        for start in range(first, join.count, size):
-            stop = min(start + size, join.count)
-            if not windows.active[start:stop].any():
-                continue
-            work["tile_start"], work["streamed"] = start, stop - start
-            while not join_tile(work.address, fresh, self._several):
-                fresh = 0
-                yield (start - first) / (join.count - first), tables.outbox.empty(windows.limits)
-            fresh = 1
-            yield (stop - first) / (join.count - first), tables.outbox.empty(windows.limits)
+        is_done = first >= join.count
+        while not is_done:
+            is_done = join_tiles(work.address, self._several)
+            yield (work["tile_start"] - first) / (join.count - first), tables.outbox.empty(windows.limits)
 
 
 class Tables:
@@ -87,6 +80,7 @@ class Tables:
             stretch=math.exp(2.0**-23 * (2 * length * channels + 16)),
             least_factor=join.dtw_factor,
             is_dtw=join.measure.is_dtw,
+            tile_size=min(held, _MOST_STREAMED),
             level_count=len(widths),
             levels=[level.address for level in self.levels],
             pending=3 * (_MOST_STREAMED + 2 * BATCH * sum(splits)),

@@ -132,25 +132,30 @@ def _empty_batch(work: Work, series: Series, depth: int, several: int | None) ->
     level.queued = 0
 
 
-@kernel
-def join_tile(address: int, fresh: int, several: int | None) -> bool:
-    """Go on with the held band and the streamed tile for a short while. Returns whether all their pairs are done.
+@kernel(inline=True)
+def _next_tile(work: Work, series: Series) -> bool:
+    """Move on to the next tile that has a window which is not barred. Returns whether there is one."""
+    start = work.tile_start + work.streamed
+    while start < series.count and series.barred[start] > 0.0:
+        start += 1
+    work.tile_start, work.streamed, work.next_block = start, min(work.tile_size, series.count - start), 0
+    return start < series.count
 
-    `fresh` is how many of the two are new: 1 for the tile, and 2 for both. `several` is as for `warp_batch`.
+
+@kernel
+def join_tiles(address: int, several: int | None) -> bool:
+    """Stream tiles past the held band for a short while. Returns whether the series has ended.
+
+    A band begins with `streamed` at 0. `several` is as for `warp_batch`.
     """
     work = Work(address)
     series, found = Series(work.series), Candidates(work.found)
-    work.spent = 0
-    for side in range(fresh):
-        _load_side(work, series, side == 1)
-        work.next_block = 0
-    across = _widest_runs(work, work.streamed)
-    blocks = _widest_runs(work, work.held) * across
+    work.spent, down = 0, _widest_runs(work, work.held)
     while work.spent < CYCLES_A_CALL and found.count < found.enough:
-        if not work.pending_count and work.next_block < blocks:
-            for second in range(across):
-                _push(work, 0, work.next_block // across, second)
-            work.next_block += across
+        if not work.pending_count and work.streamed and work.next_block < down:
+            for second in range(_widest_runs(work, work.streamed)):
+                _push(work, 0, work.next_block, second)
+            work.next_block += 1
         depth = 0
         if work.pending_count:
             work.pending_count -= 1
@@ -158,11 +163,16 @@ def join_tile(address: int, fresh: int, several: int | None) -> bool:
             depth = entry[0]
             if not _bound_block(work, series, depth, entry[1], entry[2]):
                 continue
-        while not Level(work.levels[depth]).queued:
+        while depth < work.level_count and not Level(work.levels[depth]).queued:
             depth += 1
-            if depth == work.level_count:
-                return True
-        _empty_batch(work, series, depth, several)
+        if depth < work.level_count:
+            _empty_batch(work, series, depth, several)
+            continue
+        sides = 1 if work.streamed else 2
+        if not _next_tile(work, series):
+            return True
+        for side in range(sides):
+            _load_side(work, series, side == 1)
     return False
 
 

@@ -70,7 +70,7 @@ class Work(Struct):
     tile_size: int
     tile_start: int  # The first streamed window, and how many there are.
     streamed: int
-    next_block: int  # Counts the tile's pairs of widest runs.
+    next_block: int  # The next of the widest held runs to pair with the tile's.
     pending_count: int
     pending: Integers  # A stack of (level, held run, streamed run) on their way to a level's batch.
     spent: int  # A rough count of cycles, by which a kernel knows when to return to Python.
