@@ -251,6 +251,22 @@ def lesser_cost(typing: TypingContext, a: types.Type, b: types.Type) -> Typed:
 
 
 @intrinsic
+def greater_or_zero(typing: TypingContext, a: types.Type, b: types.Type) -> Typed:
+    """The maximum of two values that are not NaN, and 0. Like `lesser_cost`, it compares their bits where it can."""
+
+    def emit(builder: ir.IRBuilder, lanes: Lanes, *args: ir.Value) -> ir.Value:
+        if lanes.dtype.bitwidth > _INTEGER_MINIMUM_BITS:
+            return _greatest(builder, lanes, _greatest(builder, lanes, *args), args[0].type(None))
+        integers = ir.VectorType(ir.IntType(lanes.dtype.bitwidth), lanes.count)
+        most = integers(None)
+        for value in (builder.bitcast(arg, integers) for arg in args):
+            most = builder.select(builder.icmp_signed(">", value, most), value, most)
+        return builder.bitcast(most, args[0].type)
+
+    return _typed(emit, a, b)
+
+
+@intrinsic
 def multiply_add(typing: TypingContext, a: types.Type, b: types.Type, c: types.Type) -> Typed:
     """a·b + c, rounded once where the CPU can and twice elsewhere. Exact kernels use it only where those agree."""
     return _typed(lambda builder, lanes, *args: emit_call(builder, "fmuladd", lanes, *args), a, b, c)

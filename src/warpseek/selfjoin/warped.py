@@ -100,7 +100,6 @@ class Tables:
             seconds=BATCH,
             cutoffs=BATCH,
             places=2 * BATCH,
-            warps=True,
         )
 
     def _runs(self, width: int, windows: int, envelopes: tuple[str, ...]) -> int:

@@ -17,9 +17,9 @@ from ..lanes import (
     align_stack,
     bits,
     gather_four,
+    greater_or_zero,
     lesser_cost,
     load,
-    maximum,
     minimum,
     splat,
     store,
@@ -42,10 +42,6 @@ class Level(Struct):
     seconds: Integers
     cutoffs: Singles
     places: Integers  # (2, BATCH): where the runs lie in their tables.
-    warps: int  # Whether DTW is tried on its pairs, or they are split as soon as LB_Keogh lets them pass.
-    offered: int  # How many pairs have come to LB_Keogh, how many passed it, and how many passed DTW too.
-    tried: int
-    passed: int
 
 
 @kernel(inline=True)
@@ -62,7 +58,7 @@ def _gather(work: Work, runs: Runs, places: Integers, first: int, channels: int,
 @kernel(inline=True)
 def _squared_gap(low: Lanes, high: Lanes, column: Singles, spread: bool) -> Lanes:
     if spread:
-        gap = maximum(maximum(low - load(column, BATCH, BATCH), load(column, 0, BATCH) - high), 0.0)
+        gap = greater_or_zero(low - load(column, BATCH, BATCH), load(column, 0, BATCH) - high)
     else:
         gap = low - load(column, 0, BATCH)
     return gap * gap

@@ -94,12 +94,9 @@ def _bound_block(work: Work, series: Series, depth: int, first: int, second: int
     reach = max(held.reaches[first], streamed.reaches[second]) + held.slacks[first] + streamed.slacks[second]
     cutoff = min((reach * work.stretch) ** 2, _NO_CUTOFF)
     work.spent += 20 + series.length * series.channels // 4
-    level.offered += 1
     if keogh_cost(work, series, held, first, streamed, second) > cutoff:
         return False
-    level.tried += 1
-    if held.width > 1 and (cutoff == _NO_CUTOFF or not level.warps):
-        level.passed += 1
+    if held.width > 1 and cutoff == _NO_CUTOFF:
         _split(work, depth, first, second)
         return False
     level.firsts[level.queued], level.seconds[level.queued], level.cutoffs[level.queued] = first, second, cutoff
@@ -124,7 +121,6 @@ def _empty_batch(work: Work, series: Series, depth: int, several: int | None) ->
     warp_batch(work, series, level, several)
     for slot in range(level.queued):
         if work.costs[slot] <= level.cutoffs[slot]:
-            level.passed += 1
             if depth + 1 < work.level_count:
                 _split(work, depth, level.firsts[slot], level.seconds[slot])
             else:
