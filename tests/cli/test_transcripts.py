@@ -44,7 +44,7 @@ def test_the_guide(data):
 
     labels = wfdb.read_annotations(data / "long/mitdb/119.atr")
     premature = labels.sample[np.array(labels.symbol) == "V"]
-    spans = np.loadtxt("beats.csv", delimiter=",", skiprows=1, usecols=(0, 1))
-    before, through = premature.searchsorted(spans).T
-    assert (len(premature), len(spans), len(set(before))) == (444, 442, 442)
-    assert (through - before == 1).all()
+    ours = wfdb.read_annotations("119.wsk")
+    marked = ours.sample[np.array(ours.symbol) == "V"]
+    assert (len(premature), len(marked)) == (444, 446)
+    assert np.abs(premature[:, None] - marked).min(axis=1).max() < 0.15 * 360

@@ -104,7 +104,12 @@ def _draw_scores(axes: "Axes", scores: Scores) -> None:
     axes.stairs(counts[0], edges, fill=True, color=INSIDE, label=f"events: {len(scores.inside):,}")
     if scores.threshold < np.inf:
         axes.axvline(
-            scores.threshold, color=QUERY, linestyle="--", linewidth=1, label=f"threshold {scores.threshold:g}"
+            scores.threshold,
+            ymax=0.88,
+            color=QUERY,
+            linestyle="--",
+            linewidth=1,
+            label=f"threshold {scores.threshold:g}",
         )
     axes.set_yscale("symlog", linthresh=1, linscale=0.3)  # Rare events must show beside a large background.
     axes.yaxis.set_major_formatter("{x:,.0f}")

@@ -63,7 +63,7 @@ def search(
         max_distance: The greatest distance of a match, inclusive.
         window: How far time may warp: an int is samples, a float is a share of the query, text such as "2h" is a
             length of time, and None is no limit.
-        measure: "dtw", "euclidean", "mdc" or `MDC(context=...)`.
+        measure: A name such as "dtw", "euclidean" or "mdc", or a measure such as `DTW(penalty=0.1)`.
         normalize: True z-normalises each channel of each window, "center" subtracts only its mean, False does neither.
         exclusion: The least gap between two matches' starts, in samples or as a length of time. The default is half
             the query's length, rounded up.

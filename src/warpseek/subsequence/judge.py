@@ -43,7 +43,7 @@ class Judge:
     def distances(self, values: NDArray[Any], starts: Integers) -> Doubles:
         """The distances of gap-free windows in a (time, channels) block of any dtype. `starts` ascends strictly.
 
-        One that overflows float64 is NaN, which is within no limit.
+        One that overflows float64 is NaN, which is within no threshold.
         """
         if not self._batch:  # Windows so long go one at a time, which answers Ctrl-C.
             return np.array([self._distance(values, start) for start in starts], dtype=np.float64)
