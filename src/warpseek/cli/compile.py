@@ -36,6 +36,13 @@ def _for_each_measure(job: Callable[[Any, str], object]) -> Callable[[Any], obje
     return lambda cases: [job(cases, measure) for measure in ("dtw", "euclidean", "ddtw", "mdc")]
 
 
+def _other_measures(cases: Any) -> None:
+    for measure in ("wdtw", "msm", "twe", "erp", "lcss"):
+        ws.align(cases[0], cases[1], measure=measure)
+        ws.pairwise(list(cases), measure=measure)
+    ws.align(cases[0], cases[1], relax="y")
+
+
 def _labels(cases: Any) -> list[int]:
     return [index % 2 for index in range(len(cases))]
 
@@ -46,6 +53,7 @@ JOBS: dict[str, Callable[[Any], object]] = {
     "distance": _for_each_measure(lambda cases, name: ws.distance(cases[0], cases[1], measure=name, normalize=True)),
     "align": _for_each_measure(lambda cases, name: ws.align(cases[0], cases[1], measure=name)),
     "pairwise": _for_each_measure(lambda cases, name: ws.pairwise(list(cases), measure=name)),
+    "measures": _other_measures,
     "bounds": lambda cases: [bound(cases[0], cases[1]) for bound in (ws.lb_kim, ws.lb_keogh)] + [ws.envelope(cases[0])],
     "classify": lambda cases: ws.KNeighborsClassifier(window="auto").fit(list(cases), _labels(cases)).predict([*cases]),
     "ridge": lambda cases: ws.KernelRidgeClassifier().fit(list(cases), _labels(cases)),

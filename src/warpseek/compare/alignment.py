@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -13,14 +13,14 @@ from ..inputs.errors import Option, OptionError
 from ..inputs.memory import require_memory
 from ..inputs.options import RAW, Normalize, Window
 from ..kernels.exact.band import FAR
-from ..kernels.exact.moves import GivenMoves
 from ..kernels.exact.region import Region
-from ..kernels.exact.workspace import Form
-from ..measures import DTW, Described, Measure, Relax
+from ..measures import Described, Measure, Relax
 from ..sources.collections import as_arrays
 from .pair import checked_options, checked_pair
-from .pair_solver import Pair, pairs_of
+from .pair_solver import LEAST_DISTANCE, Overflow, Pair, pairs_of
 from .paths import accumulated_costs, find_path
+from .problem import Problem
+from .short_pairs import shortcut
 from .tables import normalized
 from .times import Times, times_of
 
@@ -29,22 +29,7 @@ if TYPE_CHECKING:
 
 _HEADROOM = 2.0**64
 _STATE_VERSION = 1
-
-
-class Problem(NamedTuple):
-    """What an alignment needs, besides its series, to sweep its costs again."""
-
-    measure: Measure
-    radius: int
-    matrix: Doubles | None = None
-    """The user's own local costs."""
-
-    def pair_of_matrix(self) -> Pair:
-        assert self.matrix is not None
-        assert isinstance(self.measure, DTW)
-        moves = GivenMoves(self.measure.diagonal, self.measure.penalty, self.matrix)
-        x, y = (np.zeros((length, 1)) for length in self.matrix.shape)
-        return Pair(x, y, Form(None, recurrence=moves, region=self.measure.region), self.radius, may_transpose=False)
+_TOO_LARGE = "The values are so large that their costs overflow float64. Scale them down first."
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -108,7 +93,7 @@ class Alignment:
         rows, columns = np.arange(len(pair.x)), np.append(path[:, 1], path[-1, 1] + 1)
         firsts = columns[path[:, 0].searchsorted(rows)]
         stops = firsts + np.bincount(path[:, 0], minlength=len(rows))
-        return np.diff(_in_range(accumulated_costs(pair, firsts, stops), self.distance), prepend=0)
+        return np.diff(_in_range(accumulated_costs(pair, firsts, stops)), prepend=0)
 
     def accumulated_costs(self) -> Doubles:
         """The (len(x), len(y)) matrix of the cost of the best path to each cell, before any root; infinite if none.
@@ -123,7 +108,7 @@ class Alignment:
         require_memory(8 * rows * columns, f"A {rows:,} × {columns:,} matrix of costs", "Align shorter series.")
         costs = accumulated_costs(pair, np.zeros(rows, np.int64), np.full(rows, columns)).reshape(rows, columns)
         costs = costs.T if pair.is_transposed else costs
-        _in_range(costs[*self.path[-1]], self.distance)
+        _in_range(costs[*self.path[-1]])
         return costs
 
     def warp(self) -> Doubles:
@@ -176,12 +161,15 @@ class Alignment:
         problem = self._known_problem()
         if problem.matrix is not None:
             return problem.pair_of_matrix()
-        return pairs_of(*self._samples(), problem.measure, problem.radius, self._normalization)[0]
+        (pair,) = pairs_of(*self._samples(), problem.measure, problem.radius, self._normalization)
+        if pair.scale != 1:
+            raise Overflow(_TOO_LARGE)
+        return pair
 
 
-def _in_range(costs: Doubles, distance: float) -> Doubles:
+def _in_range(costs: Doubles) -> Doubles:
     if not np.isfinite(costs).all():
-        raise ValueError(f"At a distance of {distance:g} the costs overflow float64. Scale the values down first.")
+        raise Overflow(_TOO_LARGE)
     return costs
 
 
@@ -220,6 +208,14 @@ def align(
     >>> ws.align([0, 1, 2], [0, 0, 1, 2]).path.tolist()
     [[0, 0], [0, 1], [1, 2], [2, 3]]
     """
+    quick = shortcut(x, y, measure, window, normalize) if channels_first is None and relax is None else None
+    if quick and quick.aligner:
+        distance, path = quick.aligner()(x, y)
+        if LEAST_DISTANCE <= distance < math.inf:
+            alignment = object.__new__(Alignment)  # A frozen class's constructor would take a third of this call.
+            fields = {"distance": distance, "path": path, "x": x.copy(), "y": y.copy(), "_problem": quick.problem}
+            alignment.__dict__.update(fields, _normalization=quick.normalization)
+            return alignment
     measure, normalization = checked_options(measure, window, relax, normalize)
     if measure.independent:
         raise OptionError(

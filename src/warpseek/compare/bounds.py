@@ -12,8 +12,9 @@ from ..inputs.options import RAW, Window, as_radius
 from ..kernels import bounds
 from ..measures import DTW
 from ..sources.collections import as_arrays
-from .pair import are_plain, checked_pair, have_clear_layout
+from .pair import checked_pair
 from .pair_solver import pairs_of
+from .short_pairs import are_plain, have_clear_layout
 
 _DTW = DTW()
 _ORDINARY = 1e-50  # With a bound or a value above this, a pair is not so faint that it must be rescaled.

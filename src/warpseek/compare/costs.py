@@ -8,10 +8,11 @@ from numpy.typing import ArrayLike
 from ..inputs.arrays import Doubles, as_numbers
 from ..inputs.options import Window
 from ..measures import DTW, Relax, as_measure
-from .alignment import Alignment, Problem
+from .alignment import Alignment
 from .pair import require_path
 from .pair_solver import Overflow
 from .paths import find_path
+from .problem import Problem
 
 _MOST_COST = 1e280  # Sums of so little stay finite, so an infinite distance can only mean that there is no path.
 

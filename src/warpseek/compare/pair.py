@@ -1,29 +1,20 @@
 """The distance between two series."""
 
-import functools
 import math
 from typing import Any
 
 import numpy as np
-from numba import typeof
 
 from ..inputs.arrays import Doubles, as_samples, as_series
 from ..inputs.durations import Duration
 from ..inputs.errors import Option, OptionError
 from ..inputs.options import RAW, Normalize, Window, as_normalization
-from ..kernels.exact.band import first_top
-from ..kernels.exact.pairs import straight_pair, sweep_pair
-from ..kernels.exact.primitives import CELLS
-from ..kernels.exact.workspace import workspace_size
 from ..measures import Measure, Relax, as_measure
 from ..measures.limits import has_path
 from ..measures.names import needs_search
 from ..sources.collections import as_arrays
-from .pair_solver import LEAST_DISTANCE, NO_MOVES, UNBROKEN_CELLS, pairs_of, total_distance
-from .tables import form_of, is_straight
-
-_ARRAY, _DOUBLE, _COLUMN = np.ndarray, np.dtype(np.float64), np.s_[:, None]
-_PLAIN_WINDOWS = (type(None), int, float)
+from .pair_solver import LEAST_DISTANCE, pairs_of, total_distance
+from .short_pairs import shortcut
 
 
 def distance(
@@ -53,10 +44,8 @@ def distance(
     >>> ws.distance([0, 1, 2], [0, 0, 1, 5])
     3.0
     """
-    is_usual = normalize is False and channels_first is None and relax is None and type(measure) is str
-    if is_usual and isinstance(window, _PLAIN_WINDOWS) and are_plain(x, y):
-        sweep = _shortcut(x.shape, y.shape, measure, window)
-        found: float = sweep(x, y) if sweep else math.nan
+    if channels_first is None and relax is None and (quick := shortcut(x, y, measure, window, normalize)):
+        found = quick.distance(x, y)
         if LEAST_DISTANCE <= found < math.inf:  # A gap fails this too, and the long way reports it.
             return found
     measure, normalization = checked_options(measure, window, relax, normalize)
@@ -71,45 +60,6 @@ def checked_options(measure: str | Measure, window: object, relax: Relax, normal
     if measure.relax == "y" and normalization != RAW:
         raise needs_search(Option("normalize"))
     return measure, normalization
-
-
-def are_plain(x: Any, y: Any) -> bool:
-    """Whether kernels can read both as they are. Checking and copying short series takes longer than comparing them."""
-    return type(x) is type(y) is _ARRAY and x.dtype == y.dtype == _DOUBLE and x.flags.carray and y.flags.carray
-
-
-@functools.lru_cache(maxsize=1024)
-def have_clear_layout(x_shape: tuple[int, ...], y_shape: tuple[int, ...]) -> bool:
-    """Whether arrays of these shapes are series of the same channels, with no doubt about which axis is time."""
-    shapes = x_shape, y_shape
-    return x_shape[1:] == y_shape[1:] and all(len(shape) in (1, 2) and shape[0] >= shape[-1] > 0 for shape in shapes)
-
-
-@functools.lru_cache(maxsize=1024, typed=True)
-def _shortcut(x_shape: tuple[int, ...], y_shape: tuple[int, ...], name: str, window: Window) -> Any:
-    """A function for the distance of plain arrays of these shapes, or None if they must go the long way.
-
-    It serves DTW and the Euclidean distance, where nothing needs an error or a pause.
-    """
-    measure = as_measure(name)
-    if not (measure.is_dtw and have_clear_layout(x_shape, y_shape)):
-        return None
-    rows, columns, form = x_shape[0], y_shape[0], form_of(math.prod(x_shape[1:]), 1, 0)
-    radius = measure.radius(window, min(rows, columns))
-    if is_straight(form, radius, rows, columns):
-        return straight_pair if len(x_shape) == 2 else lambda x, y: straight_pair(x[_COLUMN], y[_COLUMN])
-    if not measure.warps or math.prod(x_shape) * math.prod(y_shape) > UNBROKEN_CELLS:
-        return None
-    size, start, zeros = workspace_size(form, rows, columns, 1), first_top(rows, CELLS), np.zeros
-    # The compiled code takes its arguments' types on trust. Numba's look at them would cost a quarter of a short call.
-    table = zeros((1, 1))
-    signature = tuple(map(typeof, (table, table, radius, form, zeros(1), start, rows, columns, NO_MOVES, None)))
-    sweep = sweep_pair.compile(signature)  # type: ignore[attr-defined]
-    if len(x_shape) == 1:
-        return lambda x, y: sweep(
-            x[_COLUMN], y[_COLUMN], radius, form, zeros(size), start, rows, columns, NO_MOVES, None
-        )
-    return lambda x, y: sweep(x, y, radius, form, zeros(size), start, rows, columns, NO_MOVES, None)
 
 
 def checked_pair(
@@ -134,7 +84,7 @@ def checked_pair(
 def _borrowed(y: Any, channels_first: bool | None) -> Doubles:
     """`as_series`, but with no copy or mask of a long y that the kernels can read where it lies."""
     samples = as_samples(y, "y", channels_first)
-    if samples.dtype == _DOUBLE and samples.flags.c_contiguous and np.isfinite([samples.min(), samples.max()]).all():
+    if samples.dtype == np.float64 and samples.flags.c_contiguous and np.isfinite([samples.min(), samples.max()]).all():
         return samples
     return as_series(samples, "y", False, padded=True)
 

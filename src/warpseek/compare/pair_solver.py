@@ -9,13 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..inputs.arrays import Doubles
+from ..inputs.options import CENTERED
 from ..kernels.exact.band import FAR, first_top
 from ..kernels.exact.normalization import ENLARGE, SHRINK
 from ..kernels.exact.pairs import straight_pair, sweep_pair
 from ..kernels.exact.primitives import CELLS
 from ..kernels.exact.recurrence import Masks, Wanted
 from ..kernels.exact.workspace import Form
-from ..measures import Measure
+from ..measures import Described, Measure
 from ..measures.limits import has_path
 from .tables import CALL_EFFORT, effort, is_straight, new_workspace, tabulate_series
 
@@ -24,6 +25,7 @@ UNBROKEN_CELLS = 1 << 24  # So few are swept in one call, with no thought of Ctr
 
 # Squares leave float64's range long before distances do. Such a pair is swept again, scaled by a power of two.
 LEAST_DISTANCE, _FAINT = 1e-140, 1e-100
+_FRACTION = 1 / 16
 
 
 class Overflow(ValueError):
@@ -36,7 +38,23 @@ def pairs_of(x: Doubles, y: Doubles, measure: Measure, radius: int, normalizatio
     other_form, ys = tabulate_series(y, measure, normalization)
     if form.guides != other_form.guides:
         measure.require_same_features(other_form.guides or 1, form.guides or 1, "The descriptor of y")
+    if normalization == CENTERED and not all(np.isfinite(table).all() for table in (*xs, *ys)):
+        return _shrunk_pairs(x, y, measure, radius, form)
     return [Pair(table, ys[number], form, radius) for number, table in enumerate(xs)]
+
+
+def _shrunk_pairs(x: Doubles, y: Doubles, measure: Measure, radius: int, form: Form) -> list["Pair"]:
+    """A sample can be further from its mean than float64 reaches, although the distance is small. A fraction fits."""
+    if (
+        form.derived
+        or isinstance(measure, Described)
+        or not (form.recurrence is None or hasattr(form.recurrence, "scaled"))
+    ):
+        raise Overflow("The values are so large that centring them overflows float64. Scale them down first.")
+    pairs = pairs_of(x * _FRACTION, y * _FRACTION, measure, radius, CENTERED)
+    for pair in pairs:
+        pair.note_scale(_FRACTION)
+    return pairs
 
 
 def total_distance(pairs: list["Pair"]) -> float:
@@ -144,10 +162,15 @@ class Pair:
             return False
         scales = np.repeat([guide_scale, scale], [guides, self.x.shape[1] - guides])
         with np.errstate(over="ignore"):  # The cost of a deletion may be far above the values.
-            self.x, self.y, self.scale = self.x * scales, self.y * scales, scale
-        if recurrence is not None:
-            self.form = self.form._replace(recurrence=recurrence.scaled(scale))
+            self.x, self.y = self.x * scales, self.y * scales
+        self.note_scale(scale)
         return True
+
+    def note_scale(self, scale: float) -> None:
+        """Once the tables are multiplied by this, do the same to the recurrence's parameters."""
+        self.scale *= scale
+        if self.form.recurrence is not None:
+            self.form = self.form._replace(recurrence=self.form.recurrence.scaled(scale))  # type: ignore[attr-defined]
 
     def _scale_of(self, columns: slice) -> float:
         return _scale_for(max(max(table[:, columns].max(), -table[:, columns].min()) for table in (self.x, self.y)))

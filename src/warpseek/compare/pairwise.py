@@ -11,7 +11,7 @@ from ..inputs.collections import Collection
 from ..inputs.devices import Device, as_device
 from ..inputs.durations import Duration
 from ..inputs.memory import require_memory
-from ..inputs.options import Normalize, Window, as_threads
+from ..inputs.options import CENTERED, Normalize, Window, as_threads
 from ..kernels.exact.matrices import Cases
 from ..kernels.exact.primitives import PAIRS
 from ..measures import Measure, Relax
@@ -19,7 +19,7 @@ from ..runners.cluster import count_cluster_threads, map_on_cluster
 from ..runners.progress import Progress
 from ..runners.threads import chain_in_order
 from ..sources.collections import as_collection, window_for
-from .pair import checked_options
+from .pair import checked_options, distance
 from .pair_solver import transposed
 from .tables import tabulate_cases
 from .tiles import Block, Tile, compute, compute_stepwise, split
@@ -78,6 +78,10 @@ def pairwise(
         other_form, ys = tabulate_cases(second, measure, window, normalization)
         measure.require_same_features(other_form.guides or 1, form.guides or 1, "The descriptor of Y")
         column_order, ys = _by_length(ys)
+    if normalization == CENTERED and not all(np.isfinite(cases.table).all() for cases in (*xs, *ys)):
+        # Centring overflowed, which only a lone pair can mend.
+        options = {"measure": measure, "window": window, "normalize": normalize, "channels_first": False}
+        return np.array([[distance(x, y, **options) for y in second] for x in first])  # type: ignore[arg-type]
     matrix = target = np.zeros((rows, columns))
     is_symmetric = Y is None and form.region == transposed(form).region
     if -rows % PAIRS * columns < -columns % PAIRS * rows:  # The side that leaves fewer lanes idle goes in them.

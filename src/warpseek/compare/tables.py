@@ -11,7 +11,7 @@ from ..inputs.options import RAW, Window
 from ..kernels.exact.matrices import Cases
 from ..kernels.exact.normalization import normalize_cases
 from ..kernels.exact.primitives import CELLS
-from ..kernels.exact.workspace import Form, workspace_size
+from ..kernels.exact.workspace import Form, OneChannelMDC, workspace_size
 from ..measures import Measure
 
 CALL_EFFORT = 10_000_000 * CELLS
@@ -43,7 +43,7 @@ def tabulate(values: Doubles, offsets: Integers, measure: Measure, normalization
     recurrence, region = measure.recurrence(features), measure.region
     if recurrence is not None:
         form = form._replace(recurrence=recurrence, derived=extra or None)
-    return form if region is None else form._replace(region=region), [table]
+    return form if region is None else Form(*form)._replace(region=region), [table]
 
 
 def tabulate_series(series: Doubles, measure: Measure, normalization: int) -> tuple[Form, list[Doubles]]:
@@ -63,9 +63,11 @@ def tabulate_cases(cases: Collection, measure: Measure, window: Window, normaliz
 
 @functools.lru_cache(maxsize=64)
 def form_of(guides: int, context: int, scored: int) -> Form:
-    """Only plain DTW has a kernel of its own for one channel: elsewhere it gains too little to be worth compiling."""
+    """Each kind of form is compiled apart, so only the common ones have kernels of their own for one channel."""
     if context == 1 and not scored:
         return Form(guides if guides > 1 else None, group=_GROUP if guides > _MOST_UNGROUPED else None)
+    if (guides, context, scored) == (1, 5, 1):
+        return OneChannelMDC(guides, context, scored)
     return Form(guides, context if context > 1 else None, scored or None)
 
 

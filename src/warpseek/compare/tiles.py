@@ -55,6 +55,11 @@ class Tile(NamedTuple):
         return int(np.clip(np.arange(columns) + self.lead, 0, rows).sum()) if self.triangular else rows * columns
 
     @property
+    def most_effort(self) -> int:
+        """For one kernel call. Very many channels are slow to load into the lanes, so more rows share each load."""
+        return CALL_EFFORT * (1 if self.form.group is None else 8)
+
+    @property
     def effort(self) -> int:
         """At most this much. A band is widest where the lengths differ most, or where both are longest."""
         (shortest_x, rows), (shortest_y, columns) = _length_range(self.xs[0]), _length_range(self.ys[0])
@@ -79,8 +84,8 @@ def halves(parts: list[Cases], middle: int) -> tuple[list[Cases], list[Cases]]:
 
 def split(whole: Tile, workers: int) -> Iterator[Tile]:
     """Tiles that cover the wanted entries, short enough to answer Ctrl-C and to keep every worker busy."""
-    share = CALL_EFFORT if workers == 1 else whole.effort // (workers * _TILES_A_WORKER)
-    budget = min(max(share, _LEAST_SHARED_EFFORT), CALL_EFFORT)
+    share = whole.most_effort if workers == 1 else whole.effort // (workers * _TILES_A_WORKER)
+    budget = min(max(share, _LEAST_SHARED_EFFORT), whole.most_effort)
     waiting = [whole]
     while waiting:
         tile = waiting.pop()
@@ -119,13 +124,14 @@ def _have_paths(form: Form, xs: Cases, ys: Cases) -> NDArray[np.bool_]:
 
 def _distances(tile: Tile, xs: Cases, ys: Cases) -> Generator[None, None, Doubles]:
     form, lead, out = tile.form, tile.lead, np.zeros(tile.shape)
-    if tile.effort > CALL_EFFORT:  # Series so long go a pair at a time, which can pause.
+    if tile.effort > tile.most_effort:  # Series so long go a pair at a time, which can pause.
         left = np.ones(tile.shape, dtype=bool)
     else:
         x_lengths, y_lengths = _length_range(xs), _length_range(ys)
         straight = is_straight(form, int(xs.radii[0]), *x_lengths, *y_lengths)
         fill_block(xs, ys, form, straight, lead, new_workspace(form, x_lengths[1], y_lengths[1], PAIRS), out)
-        left = doubtful(out, xs.table, ys.table)
+        # The zeros of unwanted entries would raise doubts, which take a pass over the tables to settle.
+        left = doubtful(out + np.tri(*out.shape, -lead) if lead < len(out) else out, xs.table, ys.table)
         if form.region is not None and left.any():
             left &= _have_paths(form, xs, ys)
     for row, column in np.argwhere(left).tolist() if left.any() else ():

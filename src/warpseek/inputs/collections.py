@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -63,7 +63,7 @@ def as_collection(
         return cases
     if is_list(cases):
         cases = list(cases)
-        collection = _from_vectors(cases, name) or _from_list(cases, name, channels_first, keys)
+        collection = _from_plain(cases, name, channels_first) or _from_list(cases, name, channels_first, keys)
     else:
         collection = _from_array(cases, name, channels_first)
     return collection if np.isfinite(collection.values).all() else _without_padding(collection, remedy, keys)
@@ -103,18 +103,26 @@ def _from_array(cases: Any, name: str, channels_first: bool | None) -> Collectio
     return Collection(values, np.arange(count + 1, dtype=np.int64) * length, name)
 
 
-def _from_vectors(cases: list[Any], name: str) -> Collection | None:
-    """Plain one-channel arrays, checked as one: for short series, a look at each would cost more than comparing it."""
-    if set(map(type, cases)) != {np.ndarray} or cases[0].ndim != 1:
-        return None
+def _from_plain(cases: list[Any], name: str, channels_first: bool | None) -> Collection | None:
+    """Plain arrays or lists, checked as one: for short series, a look at each would cost more than comparing it.
+
+    None if anything is amiss, for `_from_list` to say which case it is in.
+    """
+    kinds = set(map(type, cases))
     try:
-        values = np.concatenate(cases, casting="no")
-    except (TypeError, ValueError):  # They differ in type or shape.
+        if kinds == {np.ndarray}:
+            cases = [case.T for case in cases] if channels_first else cases
+            values = as_numbers(np.concatenate(cases, casting="no"), name)
+        elif kinds == {list} and not channels_first:
+            values = as_numbers(list(chain.from_iterable(cases)), name)
+        else:
+            return None
+        lengths = np.fromiter(map(len, cases), np.int64, len(cases))
+        is_time_last((int(lengths.max()), *values.shape[1:]), name, channels_first)
+    except (TypeError, ValueError):
         return None
-    lengths = np.fromiter(map(len, cases), np.int64, len(cases))
-    if values.dtype.kind not in "biuf" or not lengths.all():
-        return None
-    return Collection(as_numbers(values, name).astype(np.float64, copy=False)[:, None], _offsets(lengths), name)
+    samples = np.ascontiguousarray(values.reshape(len(values), -1), dtype=np.float64)
+    return Collection(samples, _offsets(lengths), name) if lengths.all() else None
 
 
 def _from_list(cases: list[Any], name: str, channels_first: bool | None, keys: Sequence[Any] | None) -> Collection:

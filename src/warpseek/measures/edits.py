@@ -44,7 +44,7 @@ class MSM(_EditDistance):
         self._set(c=as_parameter(self.c, "c"))
 
     def derive(self, values: Doubles, offsets: Integers) -> list[Doubles]:
-        change = values - _previous(values, offsets)
+        change = _previous(values, offsets) - values
         return [np.minimum(change, 0), np.maximum(change, 0)]
 
     def recurrence(self, features: int) -> moves.Recurrence:

@@ -115,9 +115,8 @@ class Judge:
 
     def _distance(self, values: NDArray[Any], start: int) -> float:
         window = np.array(values[start : start + len(self._query)], dtype=np.float64, order="C")
-        pairs = pairs_of(self._query, window, self._measure, self._radius, self._normalization)
         try:
-            return total_distance(pairs)
+            return total_distance(pairs_of(self._query, window, self._measure, self._radius, self._normalization))
         except Overflow:  # An error would end a search only if no bound happened to discard the window first.
             return math.nan
 

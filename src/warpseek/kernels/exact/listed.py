@@ -8,7 +8,7 @@ from .matrices import Cases
 from .moves import distances_of
 from .primitives import PAIRS
 from .recurrence import lane_costs
-from .workspace import Form, carve, load_lane
+from .workspace import Form, carve, load_lane, with_constants
 
 
 @kernel
@@ -27,6 +27,7 @@ def fill_listed(
     `limits` are squared. Consecutive pairs with the same first case share a register. `longest` has the greatest
     length among xs and among ys.
     """
+    form = with_constants(form)
     zero, width = splat(0.0, PAIRS), xs.table.shape[1]
     work = carve(memory, form, longest[0], longest[1], zero)
     first = 0

@@ -9,7 +9,7 @@ from ..structs import advance
 from .moves import distances_of
 from .primitives import PAIRS, clip, given
 from .recurrence import lane_costs, straight_costs
-from .workspace import Form, carve, load_lane
+from .workspace import Form, carve, load_lane, with_constants
 
 
 class Cases(NamedTuple):
@@ -28,6 +28,7 @@ def fill_block(xs: Cases, ys: Cases, form: Form, straight: bool, lead: int, memo
 
     `straight` says that the distance is plain Euclidean: each band is one diagonal, and the guides' cost is the score.
     """
+    form = with_constants(form)
     zero, width = splat(0.0, PAIRS), xs.table.shape[1]
     rows, columns = out.shape
     longest_x, longest_y = xs.offsets[rows] - xs.offsets[rows - 1], ys.offsets[columns] - ys.offsets[columns - 1]

@@ -14,8 +14,8 @@ from ...inputs.arrays import Doubles
 from ..jit import kernel
 from ..lanes import Lanes, absolute, load, maximum, minimum, select, splat, square_root, store, with_lane
 from .band import Band, on_diagonals
-from .local_costs import square, x_samples, y_samples
-from .primitives import CELLS, Result, by_types, clip, given, is_given, keep_rolled
+from .local_costs import x_samples, y_samples
+from .primitives import CELLS, Result, by_types, clip, given, is_given, keep_rolled, subtract_evenly
 from .workspace import Workspace
 
 _MOST_SUM_OF_NORMS = 1e154  # A path that costs more may have avoided a cheaper cell only because its square overflowed.
@@ -51,6 +51,7 @@ class Recurrence:
 
     - `sides_alike = True`, if the moves from above and from the left always cost the same;
     - `starts_anywhere = True`, if a path may start in any cell of the first row or column;
+    - `is_signed = True`, if a move may cost less than 0;
     - `has_root = True`, if the distance is the root of the path's cost;
     - `of_diagonals(self, offsets, longer)`, to keep a number for each |i − j|, which `_by_diagonal` reads;
     - `scaled(self, scale)`, the recurrence whose distance is `scale` times this one's on tables multiplied by `scale`.
@@ -60,7 +61,7 @@ class Recurrence:
     def term(self, at: Place, channel: int) -> Lanes:
         """One channel's part in the cost between two points."""
         gap = _gap(at, channel)
-        return square(at.work, channel, at.step, at.part) if is_given(at.guides) else gap * gap
+        return gap * gap
 
     def moves(self, at: Place, total: Lanes) -> Moves:
         """`total` is the sum of the channels' terms."""
@@ -87,12 +88,13 @@ def _sum_of_norms(self: object, costs: Lanes, shorter: Lanes) -> Lanes:
 
 @kernel(inline=True)
 def _gap(at: Place, column: int) -> Lanes:
-    return y_samples(at.work, column, at.step, at.part) - x_samples(at.work, column, at.part)
+    return subtract_evenly(y_samples(at.work, column, at.step, at.part), x_samples(at.work, column, at.part))
 
 
 def _norm_term(self: object, at: Place, channel: int) -> Lanes:
     """A term of the Euclidean distance between points, which `_norm` completes. One channel needs no root."""
-    return square(at.work, channel, at.step, at.part) if is_given(at.guides) else absolute(_gap(at, channel))
+    gap = _gap(at, channel)
+    return gap * gap if is_given(at.guides) else absolute(gap)
 
 
 @kernel(inline=True)
@@ -163,7 +165,6 @@ _weight = by_types(
         (lambda weights, channel: 1.0) if weights == types.none else lambda weights, channel: weights[channel]
     )
 )
-_unweighted_square = by_types(lambda *arguments: Recurrence.term)
 
 
 class _Warping(NamedTuple):
@@ -187,8 +188,6 @@ class SquaredMoves(_Warping, Recurrence):
     finish = _root
 
     def term(self, at: Place, channel: int) -> Lanes:
-        if not is_given(self.weights):
-            return _unweighted_square(None, at, channel)
         gap = _gap(at, channel)
         return gap * _weight(self.weights, channel) * gap  # In this order it overflows only if the result does.
 
@@ -238,7 +237,7 @@ class _GivenParameters(NamedTuple):
 class GivenMoves(_GivenParameters, Recurrence):
     """A lone pair's local costs, from the user's matrix. The tables only give the lengths."""
 
-    sides_alike = True
+    sides_alike = is_signed = True
 
     def term(self, at: Place, channel: int) -> Lanes:
         costs, (rows, columns) = splat(0.0, CELLS), self.matrix.shape
@@ -290,17 +289,16 @@ class WDTWMoves(_WDTWParameters, Recurrence):
 def _x_split(recurrence: object, at: Place, channel: int) -> Lanes:
     """How far x[i] lies outside the interval from x[i − 1] to y[j]."""
     channels = given(at.guides, 1)
-    fall, rise = x_samples(at.work, channels + channel, at.part), x_samples(at.work, 2 * channels + channel, at.part)
-    gap = x_samples(at.work, channel, at.part) - y_samples(at.work, channel, at.step, at.part)
-    return absolute(minimum(maximum(gap, fall), rise))
+    least, most = x_samples(at.work, channels + channel, at.part), x_samples(at.work, 2 * channels + channel, at.part)
+    return absolute(minimum(maximum(_gap(at, channel), least), most))
 
 
 def _y_split(recurrence: object, at: Place, channel: int) -> Lanes:
     """How far y[j] lies outside the interval from y[j − 1] to x[i]."""
     channels = given(at.guides, 1)
-    fall = y_samples(at.work, channels + channel, at.step, at.part)
-    rise = y_samples(at.work, 2 * channels + channel, at.step, at.part)
-    return absolute(minimum(maximum(_gap(at, channel), fall), rise))
+    least = y_samples(at.work, channels + channel, at.step, at.part)
+    most = y_samples(at.work, 2 * channels + channel, at.step, at.part)
+    return absolute(minimum(maximum(_gap(at, channel), most * -1.0), least * -1.0))
 
 
 _x_splits = _summed(by_types(lambda *arguments: _x_split))
@@ -315,7 +313,7 @@ class _MSMParameters(NamedTuple):
 class MSMMoves(_MSMParameters, Recurrence):
     """Stefan, Athitsos and Das, "The move-split-merge metric for time series" (2013).
 
-    The derived columns are min(change, 0) for each channel and then max(change, 0), where change = x[i] − x[i − 1].
+    The derived columns are min(change, 0) for each channel and then max(change, 0), where change = x[i − 1] − x[i].
     """
 
     def term(self, at: Place, channel: int) -> Lanes:
@@ -387,7 +385,7 @@ class _LCSSParameters(NamedTuple):
 class LCSSMoves(_LCSSParameters, Recurrence):
     """Vlachos, Kollios and Gunopulos, "Discovering similar multidimensional trajectories" (2002). A match costs −1."""
 
-    sides_alike = starts_anywhere = True
+    sides_alike = starts_anywhere = is_signed = True
 
     def term(self, at: Place, channel: int) -> Lanes:
         gap = _gap(at, channel)
@@ -401,4 +399,4 @@ class LCSSMoves(_LCSSParameters, Recurrence):
         return Moves(match, free, free, match)
 
     def finish(self, costs: Lanes, shorter: Lanes) -> Lanes:
-        return 1.0 + costs / shorter
+        return costs / shorter + 1.0

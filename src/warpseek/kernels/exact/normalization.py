@@ -58,14 +58,25 @@ def center_into(
         rescaled, samples, sample_step = True, out, out_step
 
 
+@kernel(inline=False)
+def _normalize(values: Pointer, length: int, channels: int, normalization: int, out: Pointer) -> None:
+    for channel in range(channels):
+        source, target = advance(values, channel), advance(out, channel)
+        factor = center_into(target, channels, source, channels, length, normalization, splat(0.0, 1))
+        scale_into(target, channels, target, channels, length, factor)
+
+
 @kernel
 def normalize_cases(values: Doubles, offsets: Integers, normalization: int, out: Doubles) -> None:
     """Normalise each channel of series that lie end to end in a (samples, channels) array."""
     channels = values.shape[1]
     for case in range(len(offsets) - 1):
-        length = offsets[case + 1] - offsets[case]
-        for channel in range(channels):
-            start = offsets[case] * channels + channel
-            source, target = advance(values, start), advance(out, start)
-            factor = center_into(target, channels, source, channels, length, normalization, splat(0.0, 1))
-            scale_into(target, channels, target, channels, length, factor)
+        start, length = offsets[case] * channels, offsets[case + 1] - offsets[case]
+        _normalize(advance(values, start), length, channels, normalization, advance(out, start))
+
+
+@kernel
+def normalize_pair(x: Doubles, y: Doubles, normalization: int, x_out: Doubles, y_out: Doubles) -> None:
+    """Two series in one call, which for short ones costs more than the arithmetic."""
+    _normalize(advance(x, 0), len(x), x.shape[1], normalization, advance(x_out, 0))
+    _normalize(advance(y, 0), len(y), y.shape[1], normalization, advance(y_out, 0))

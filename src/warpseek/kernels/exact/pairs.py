@@ -10,7 +10,7 @@ from .band import Band, band_of, strip_span, strip_steps
 from .moves import distances_of
 from .primitives import CELLS
 from .recurrence import Masks, Wanted, begin_sweep, final_costs, straight_costs, sweep_strip
-from .workspace import Form, carve, load_lane
+from .workspace import Form, carve, load_lane, with_constants
 
 
 @kernel
@@ -31,6 +31,7 @@ def sweep_pair(
     A call that starts at the first strip sets `memory` up, and a later one carries on from the row that it holds. The
     result is the distance once every strip and column is swept, and 0 while strips remain.
     """
+    form = with_constants(form)
     guides, context, scored, derived, group, recurrence, region = form
     length, radii = splat(float(len(y)), 1), splat(float(radius), 1)
     work = carve(memory, form, len(x), len(y), length)

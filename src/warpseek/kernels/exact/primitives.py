@@ -28,14 +28,14 @@ BROADCASTS = REGISTER_BYTES == 64
 Result = TypeVar("Result")
 
 
-def by_types(choose: Callable[..., Callable[..., Result]]) -> Callable[..., Result]:
+def by_types(choose: Callable[..., Callable[..., Result]], *, returns_arrays: bool = False) -> Callable[..., Result]:
     """An inlined kernel whose body is the function that `choose` picks, given the types of the arguments."""
 
     def chosen(*arguments: object) -> Result:
         raise TypeError("Only kernels can call this.")
 
-    # Without `_nrt`, an array among the arguments would have its reference count changed at every step.
-    overload(chosen, jit_options={**OPTIONS, "forceinline": True, "_nrt": False}, strict=False)(choose)
+    # `_nrt` counts references to arrays. A returned array needs that, but for arguments it would slow every step.
+    overload(chosen, jit_options={**OPTIONS, "forceinline": True, "_nrt": returns_arrays}, strict=False)(choose)
     return chosen
 
 
@@ -210,3 +210,7 @@ def keep_rolled(typing: TypingContext) -> Typed:
         return context.get_dummy_value()
 
     return types.void(), codegen
+
+
+keep_branch = keep_rolled
+"""The same empty instruction in a branch that is seldom taken stops LLVM from doing that branch's work every time."""

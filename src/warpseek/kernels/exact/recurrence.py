@@ -45,7 +45,18 @@ from .band import (
 )
 from .local_costs import context_costs, load_strip, prepare_context, squares, x_samples, y_samples
 from .moves import Place, Recurrence, diagonals_of, moves_of, sum_terms, sum_terms_ahead
-from .primitives import CELLS, count_of, declares, given, height_of, is_given, part_of, repeat_for_rows, skew_of
+from .primitives import (
+    CELLS,
+    count_of,
+    declares,
+    given,
+    height_of,
+    is_given,
+    keep_branch,
+    part_of,
+    repeat_for_rows,
+    skew_of,
+)
 from .region import (
     Region,
     best_ends,
@@ -61,7 +72,7 @@ from .region import (
     starts_until,
     unfenced,
 )
-from .steps import Cells, State, cells_above, enter, first_state, next_step, next_step_by_moves
+from .steps import Cells, Ways, cells_above, enter, first_state, next_step, next_step_by_moves
 from .workspace import Form, Workspace
 
 Masks = NDArray[np.unsignedinteger]
@@ -185,8 +196,6 @@ def sweep_strip(
     state = first_state(_last_row(work, first - 1 + ahead, part), origin_top, origin_bottom)
 
     for step in range(first, stop):
-        above, left = _last_row(work, step + ahead, part), state[0]
-        diagonal = cells_above(above, state)
         if recurrence is None:
             # The local cost is factor × other, so that multiplying and adding the fence can be one instruction.
             if guides is None:
@@ -208,10 +217,13 @@ def sweep_strip(
                 cost = multiply_add(factor, other, fence)  # Adding 0 or infinity rounds the same, fused or not.
             else:
                 cost = factor * other
+            local = cost, cost if scored is None else squares(work, given(guides, 1), scored, step, part)
+            above, left = _last_row(work, step + ahead, part), state[0]
+            diagonal = cells_above(above, state)
             if region is not None and step < starts_stop:
+                keep_branch()
                 begins = is_start(starts, bottom, step, part)
                 diagonal = select(begins, 0.0, diagonal[0]), select(begins, 0.0, diagonal[1])
-            local = cost, cost if scored is None else squares(work, given(guides, 1), scored, step, part)
             state = next_step(above, diagonal, left, local, guides, scored)
             if moves is not None:
                 _, by_diagonal, by_above = enter(diagonal, left, cells_above(above, state), local, scored)
@@ -219,19 +231,24 @@ def sweep_strip(
             at = Place(work, band, guides, bottom, step, part)
             total = sum_terms(recurrence, at, 0) if group is None else load(work.terms, (step - first) * CELLS, CELLS)
             costs = moves_of(recurrence, at, total)
+            above, left = _last_row(work, step + ahead, part), state[0]
+            diagonal = cells_above(above, state)
             entered, from_above, from_left = diagonal[0] + costs.diagonal, costs.above, costs.left
             if step < starts_stop:
+                keep_branch()
                 entered = select(is_start(starts, bottom, step, part), costs.start, entered)
             if step < open_first or step >= open_stop:
+                keep_branch()
                 fence = (
                     on_diagonals(work.fence, work, band, step - bottom, part)
                     if region is None
                     else fence_of(inside, step)
                 )
                 entered, from_above, from_left = entered + fence, from_above + fence, from_left + fence
-            state, by_diagonal, by_above = _enter_by_moves(
-                above, left[0], entered, from_above, from_left, declares(recurrence, "sides_alike")
-            )
+            sides_alike, are_signed = declares(recurrence, "sides_alike"), declares(recurrence, "is_signed")
+            state = next_step_by_moves(above, left, Ways(entered, from_above, from_left, sides_alike, are_signed))
+            if moves is not None:
+                by_diagonal, by_above = entered == state[0][0], cells_above(above, state)[0] + from_above == state[0][0]  # type: ignore[assignment]
         if moves is not None and len(moves):
             span = strip_span(height, band.low, band.high, band.columns)
             masks = advance(moves, 2 * ((top - start) // height * span + step - band_first))
@@ -245,17 +262,6 @@ def sweep_strip(
     if region is not None and first_end < stop:
         offer_last_column(work, region, band.rows, top, lengths, is_given(scored))
     return least
-
-
-@kernel(inline=True)
-def _enter_by_moves(
-    above: Cells, left: Lanes, by_diagonal: Lanes, from_above: Lanes, from_left: Lanes, sides_alike: bool
-) -> tuple[State, Lanes, Lanes]:
-    """Like `enter`. `by_diagonal` is the whole cost of coming that way, and the other two are their moves' alone."""
-    entered = by_diagonal if sides_alike else minimum(by_diagonal, left + from_left)
-    state = next_step_by_moves(above, left, entered, left if sides_alike else splat(np.inf, CELLS), from_above)
-    cells = state[0][0]
-    return state, by_diagonal == cells, cells_above(above, state)[0] + from_above == cells  # type: ignore[return-value]
 
 
 @kernel(inline=True)

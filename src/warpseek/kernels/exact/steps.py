@@ -13,6 +13,7 @@ Where moves cost differently, each is added before the minimum is taken: `next_s
 """
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,6 +27,20 @@ State = tuple[Cells, Cells]
 """The last step's cells, and the cells just above them: all of those if skewed, and otherwise the top one."""
 
 
+class Ways(NamedTuple):
+    """The three ways into each cell of a step, where they cost differently."""
+
+    by_diagonal: Lanes
+    """The whole cost of the path that comes that way."""
+    from_above: Lanes
+    """The cost of the move alone."""
+    from_left: Lanes
+    sides_alike: bool
+    """Whether the last two are equal. Both flags are constants by the time that the kernel is optimised."""
+    are_signed: bool
+    """Whether a cost may be negative."""
+
+
 @kernel(inline=True)
 def enter(diagonal: Cells, early: Cells, late: Cells, local: Cells, scored: int | None) -> tuple[Cells, Lanes, Lanes]:
     """The cells that three neighbours lead into, and masks of where `diagonal` and `late` are among the best ways in.
@@ -37,9 +52,10 @@ def enter(diagonal: Cells, early: Cells, late: Cells, local: Cells, scored: int 
     by_diagonal, by_late = diagonal[0] == best, late[0] == best
     if scored is None:
         return (best + local[0], local[1]), by_diagonal, by_late
-    first, last = select(by_diagonal, diagonal[1], np.inf), select(by_late, late[1], np.inf)
-    score = minimum(minimum(first, select(early[0] == best, early[1], np.inf)), last)
-    return (best + local[0], score + local[1]), by_diagonal & (first == score), by_late & (last == score)
+    score = select(by_diagonal, diagonal[1], np.inf)
+    score = select(early[0] == best, minimum(score, early[1]), score)  # With AVX-512, one masked instruction.
+    score = select(by_late, minimum(score, late[1]), score)
+    return (best + local[0], score + local[1]), by_diagonal & (diagonal[1] == score), by_late & (late[1] == score)
 
 
 @kernel(inline=True)
@@ -84,12 +100,24 @@ def _next_column(
     return (joined(joined(d[0], c[0]), joined(b[0], a[0])), joined(joined(d[1], c[1]), joined(b[1], a[1]))), above
 
 
-def _next_column_by_moves(above: Cells, left: Lanes, entered: Lanes, beside: Lanes, cost: Lanes) -> State:
-    top = above[0]
-    a = minimum(part_of(entered, 3, top), minimum(part_of(beside, 3, top), top) + part_of(cost, 3, top))
-    b = minimum(part_of(entered, 2, top), minimum(part_of(beside, 2, top), a) + part_of(cost, 2, top))
-    c = minimum(part_of(entered, 1, top), minimum(part_of(beside, 1, top), b) + part_of(cost, 1, top))
-    d = minimum(part_of(entered, 0, top), minimum(part_of(beside, 0, top), c) + part_of(cost, 0, top))
+@kernel(inline=True)
+def _lesser(a: Lanes, b: Lanes, ways: Ways) -> Lanes:
+    return minimum(a, b) if ways.are_signed else lesser_cost(a, b)
+
+
+@kernel(inline=True)
+def _by_moves(by_diagonal: Lanes, left: Lanes, above: Lanes, from_left: Lanes, from_above: Lanes, ways: Ways) -> Lanes:
+    if ways.sides_alike:  # Rounding never reverses an order, so one addition after the minimum serves for both.
+        return _lesser(by_diagonal, _lesser(left, above, ways) + from_above, ways)
+    return _lesser(_lesser(by_diagonal, left + from_left, ways), above + from_above, ways)
+
+
+def _next_column_by_moves(above: Cells, left: Cells, ways: Ways) -> State:
+    entries, sides = _split((ways.by_diagonal, left[0]), above[0]), _split((ways.from_left, ways.from_above), above[0])
+    a = _by_moves(entries[0][0], entries[0][1], above[0], sides[0][0], sides[0][1], ways)
+    b = _by_moves(entries[1][0], entries[1][1], a, sides[1][0], sides[1][1], ways)
+    c = _by_moves(entries[2][0], entries[2][1], b, sides[2][0], sides[2][1], ways)
+    d = _by_moves(entries[3][0], entries[3][1], c, sides[3][0], sides[3][1], ways)
     cells = joined(joined(d, c), joined(b, a))
     return (cells, cells), above
 
@@ -111,9 +139,9 @@ def _next_anti_diagonal(
     return enter(diagonal, left, moved, local, scored)[0], moved
 
 
-def _next_anti_diagonal_by_moves(above: Cells, left: Lanes, entered: Lanes, beside: Lanes, cost: Lanes) -> State:
-    moved = slide(left, above[0])
-    cells = minimum(entered, minimum(beside, moved) + cost)
+def _next_anti_diagonal_by_moves(above: Cells, left: Cells, ways: Ways) -> State:
+    moved = slide(left[0], above[0])
+    cells = _by_moves(ways.by_diagonal, left[0], moved, ways.from_left, ways.from_above, ways)
     return (cells, cells), (moved, moved)
 
 
@@ -131,7 +159,4 @@ cells_above = _by_skew(_above_column, _above_anti_diagonal)
 next_step = _by_skew(_next_column, _next_anti_diagonal)
 """The next state, given the cell above the step's top cell and the step's diagonal and left neighbours."""
 next_step_by_moves = _by_skew(_next_column_by_moves, _next_anti_diagonal_by_moves)
-"""The next state, whose cells are min(entered, min(beside, the cell above) + cost). `left` is the last step's cells.
-
-`entered` is the cheapest of the ways in that already include their move's cost. `beside` is `left` if a move from the
-left costs what one from above does, which saves an addition, and otherwise infinity."""
+"""The next state, given the cell above the step's top cell, the step's left neighbours and the `Ways` in."""

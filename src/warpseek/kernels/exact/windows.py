@@ -12,7 +12,7 @@ from .normalization import center_into, scale_into
 from .primitives import PAIRS, clip, count_of, given, lanes_for, misalignment
 from .recurrence import lane_costs, straight_costs
 from .slopes import slope
-from .workspace import Form, carve
+from .workspace import Form, carve, with_constants
 
 
 @kernel(inline=True)
@@ -66,6 +66,7 @@ def judge_warped(
 
     `query` is the query's table.
     """
+    form = with_constants(form)
     zero, length, channels = splat(0.0, PAIRS), len(query), given(form.guides, 1)
     work = carve(memory, form, length, length, zero)
     for first in range(0, len(starts), PAIRS):

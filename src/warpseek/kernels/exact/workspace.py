@@ -11,11 +11,13 @@ from ...inputs.arrays import Doubles
 from ..jit import kernel
 from ..lanes import Lanes
 from ..structs import Pointer, advance
-from .primitives import CELLS, clip, count_of, declares, given, is_given, misalignment, skew_of
+from .primitives import CELLS, by_types, clip, count_of, declares, given, is_given, misalignment, skew_of
 
 if TYPE_CHECKING:
-    from .moves import Recurrence
-    from .region import Region
+    from warpseek.kernels.exact.moves import Recurrence
+    from warpseek.kernels.exact.region import Region
+
+_TRANSPOSED_AT_ONCE = 8  # Samples of a wide table, so that the rows being read and written stay in the cache.
 
 
 class Form(NamedTuple):
@@ -38,6 +40,21 @@ class Form(NamedTuple):
     """What each move costs; None for plain DTW, where each costs the squared difference."""
     region: "Region | None" = None
     """Where a path may go; None for anywhere in the band, from corner to corner."""
+
+
+class OneChannelMDC(Form):
+    """The default MDC on one channel. Its loops are so short that they run much faster once their counts are known."""
+
+
+with_constants = by_types(
+    lambda form: (
+        (lambda form: Form(1, 5, 1, None, None, None, None))
+        if form.instance_class is OneChannelMDC
+        else lambda form: form
+    ),
+    returns_arrays=True,
+)
+"""A form's fields as constants of the compiled code, if its class fixes them."""
 
 
 class Workspace(NamedTuple):
@@ -135,11 +152,13 @@ def load_lane(work: Workspace, form: Form, lane: int, table: Pointer, length: in
     """Put a series in one lane. Its guides are extended by their end values, to give every sample a whole context."""
     guides, extra = given(form.guides, 1), given(form.context, 1) - 1
     width = guides + given(form.scored, 0) + given(form.derived, 0)
-    for column in range(width):
-        plane = advance(work.planes, column * work.pitch + lane)
-        padding = extra * (column < guides)
-        for place in range(length + padding):
-            plane[place * work.stride] = table[clip(place - (padding >> 1), 0, length - 1) * width + column]
+    block = _TRANSPOSED_AT_ONCE if width > _TRANSPOSED_AT_ONCE else length + extra
+    for first in range(0, length + extra, block):
+        for column in range(width):
+            plane = advance(work.planes, column * work.pitch + lane)
+            padding = extra * (column < guides)
+            for place in range(first, clip(first + block, 0, length + padding)):
+                plane[place * work.stride] = table[clip(place - (padding >> 1), 0, length - 1) * width + column]
 
 
 def _from_base(memory: Doubles) -> Doubles:
