@@ -52,7 +52,8 @@ def split(lines: Sequence[str], delimiter: str) -> Iterator[Row]:
     reader, line = csv.reader(lines, delimiter=delimiter, skipinitialspace=True), 0
     for cells in reader:
         if _PADDED.search(lines[line]):
-            cells = [_bare(cell) for cell in cells] if len(cells) > 1 or lines[line].strip() else []
+            cells = list(map(_bare if "'" in lines[line] else str.strip, cells))
+            cells = cells if len(cells) > 1 or lines[line].strip() else []
         yield Row(line, cells)
         line = reader.line_num
 

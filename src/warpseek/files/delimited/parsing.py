@@ -195,6 +195,8 @@ class Parser:
         cause = f"has {cell!r}{f' in column {column}' * (self.width > 1)}, {cause}."
         if unit_of([cell]):
             return self._fault(row, cause, "A unit must be the same in every cell of its column.")
+        if any(map(str.isdigit, cell)) and not cell.startswith("#"):  # To call it a gap would lose a value.
+            return self._fault(row, cause, "Write it with plain digits, as in -1.5.")
         return self._fault(row, cause, "If it stands for a missing value, pass ", Option("gaps", [cell]), ".")
 
     def _bad_time(self, row: Row, time: Sequence[int], is_missing: bool) -> Fault:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 
@@ -107,7 +108,7 @@ def _label_rows(columns: Sequence[Any]) -> tuple[list[tuple[Hashable, ...]], Any
     codes: Any = 0
     for column in columns:
         array = column.combine_chunks() if hasattr(column, "chunks") else column
-        labels = [each.strip() if isinstance(each, str) else each for each in [*array.dictionary.to_pylist(), None]]
+        labels = [normalize("NFC", each.strip()) if isinstance(each, str) else each for each in [*array.dictionary.to_pylist(), None]]
         codes = codes * len(labels) + to_array(array).astype(np.int64)
         if len(keys) > 1:
             used, codes = np.unique(codes, return_inverse=True)
