@@ -23,7 +23,7 @@ def test_it_shows_roles_times_gaps_pauses_and_rows(run):
     status, out, _ = run("inspect log.csv")
     words = " ".join(out.split())
     assert status == 0
-    assert "0 n index it counts by one, and its name agrees 1 t time it runs one way" in words
+    assert "0 n index it counts, and its name agrees 1 t time it runs one way" in words
     assert "200 rows, 1 channel (force), 29 gaps, 1 pause" in words
     assert "from 0 to 183.98, every 20ms (50 Hz)" in words
     assert words.endswith("4 0.08 4.0000")

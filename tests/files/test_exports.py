@@ -29,6 +29,7 @@ def only(row, text):
 ACQUIRED = "Measure\t\n***End***\t\n\t\nX0\t0.0E+0\t0.0E+0\t\n***End***\t\t\t\nX_Value\tF\tTravel\tComment\n"
 WATCH = 'Name,\nDevice,"Watch9,9"\nSample Rate,512 hertz\n\n\nLead,Lead I\nUnit,µV\n\n'
 SETTINGS = ["Record Length,2.4e+01", "Interval,1e-02", ",", "Source,CH2", "Scale,2.0", *[","] * 19]
+HOURS = pd.date_range("2024-01-31 12:00", periods=24, freq="h")
 MONTHS = pd.date_range("2020", periods=24, freq="MS")
 # Each has its text, its channels' names, how many of A and B it holds, and its times.
 READ = {
@@ -74,6 +75,11 @@ READ = {
         "'Time and date','I'\n'hh:mm:ss.mmm dd/mm/yyyy','mV'\n" + lines("'[{date:%X.000 %d/%m/%Y}]',{a}"),
         *(("I",), 1, DATES),
     ),
+    "a date in digits": ("MESS_DATUM;T\n" + lines("{date:%Y%m%d%H%M};{a}"), ("T",), 1, DATES),
+    "digits and an hour": ("YYYYMMDD,HH,T\n" + lines("{date:%Y%m%d,%H},{a}", date=HOURS), ("T",), 1, HOURS),
+    "the time twice": ("t1,a,t2,b\n" + lines("{s},{a},{s},{b}"), ("a", "b"), 2, SECONDS),
+    "seconds since 1970 too": ("date,a,unix\n" + lines("{date},{a},{u}", ROWS[::-1], u=17e8 + ROWS), ("a",), 1, DATES),
+    "steps of a hundred": ("time,Step,a\n" + lines("{s},{at}00,{a}"), ("a",), 1, SECONDS),
     "units in the cells": ('"Time","shed","cost"\n' + lines("{date},{a} °C,${b}"), ("shed", "cost"), 2, DATES),
 }
 

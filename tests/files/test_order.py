@@ -48,6 +48,7 @@ def table(request, tmp_path):
         ("host", {"host": ["a"] * 25 + ["b"] * 15, "time": HOURS[:25].append(HOURS[5:20])}),
         ("location", {"location": BLOCKS, "time": HOURS[:20].append(HOURS[:20] + pd.Timedelta("7s"))}),
         ("location", {"location": BLOCKS, "time": TWICE[::-1]}),
+        ("engine", {"engine": [1] * 20 + [2] * 20, "cycle": [*range(1, 21)] * 2}),
         ("run", {"run": [1] * 20 + [2] * 20, "t": [at / 10 for at in range(20)] * 2}),
     ],
 )

@@ -100,7 +100,7 @@ class FrameSource(SeekableSource):
         from ..files.table.scan import Scan
 
         scan = Scan(table, table.signals, None)
-        needs = [*scan.keys, *scan.guessed]
+        needs = [*scan.keys, *scan.guessed, *scan.counters]
         for start in range(0, self.length if needs else 0, _ROWS_CHECKED):
             rows = slice(start, start + (_ROWS_CHECKED if scan.guessed else _ROWS_SAMPLED))
             block = {at: _as_codes(columns[at][rows], table.columns[at].kind) for at in needs}

@@ -123,9 +123,9 @@ def has_offset(cell: str, format: str | None = None) -> bool:
     return match is not None and bool(match.groupdict().get("sign"))
 
 
-def is_day(cell: str) -> bool:
+def is_day(cell: str, format: str | None) -> bool:
     """Whether it is a date with no time of day."""
-    match = spelling(cell)
+    match = spelling(cell, format)
     return match is not None and has_date(match) and not match.groupdict().get("hour")
 
 

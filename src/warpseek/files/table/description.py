@@ -28,6 +28,7 @@ from .roles import (
     Column,
     Role,
     find_calendar,
+    packed_date_format,
     role_of_numbers,
     time_or_signal,
 )
@@ -52,6 +53,8 @@ class Table:
         chosen = None if options.time is None or options.time is False else self._find(options.time, "take as the time")
         if options.time_format and options.time is not False:
             chosen = self._apply_format(options.time_format, chosen)
+        elif options.time is not False and all(column.kind != DATE for column in columns):
+            self._unpack_dates(chosen)
         self.roles = {at: _ROLE_OF_KIND[column.kind] for at, column in enumerate(self.columns) if column.kind != NUMBER}
         self.roles |= dict.fromkeys(self.groups, Role(GROUP, "it was named"))
         self.time: list[int] = []
@@ -70,6 +73,9 @@ class Table:
             raise Unclear(f"holds no signal, only: {found}.", *remedy)
         self.keys = self._find_keys()
         """The columns that may tell several series apart, the likeliest first."""
+        counters = [at for at, column in enumerate(self.columns[:_MOST_KEYS]) if not self.time and _counts(column)]
+        self.counter = counters[0] if counters and self.keys else None
+        """In a table with no times, a column that numbers the rows, and so starts again with each series."""
 
     def _is_spare(self, at: int) -> bool:
         return self.columns[at].kind == NUMBER and self.roles[at].name in (TIME, INDEX)
@@ -101,6 +107,14 @@ class Table:
         examples = listing([repr(column.example[:40]) for column in self.columns if column.example], 4)
         raise Unclear("has no column that fits ", Option("time_format", format), f". Its cells are like {examples}.")
 
+    def _unpack_dates(self, chosen: int | None) -> None:
+        """Taken as numbers, such dates would leap at the end of each month, as if the recording paused."""
+        for at in range(min(len(self.columns), _MOST_KEYS)) if chosen is None else [chosen]:
+            if at not in self.groups and (format := packed_date_format(self.columns[at])):
+                self.options = self.options._replace(time_format=format)
+                self._apply_format(format, at)
+                return
+
     def _find_time(self, chosen: int | None, is_timed: bool) -> None:
         columns, roles = self.columns, self.roles
         if chosen is not None and columns[chosen].kind in (TEXT, EMPTY):
@@ -117,6 +131,7 @@ class Table:
             if chosen is None:
                 chosen = min(timed, key=lambda at: (not is_time_name(self.labels[at]), columns[at].kind != DATE))
             self.time = self._with_time_of_day(chosen, timed)
+            roles |= {at: Role(TIME, "it is the hour of the date") for at in self.time[1:] if at not in timed}
         for at, column in enumerate(columns):
             # Set aside as text, a time or a part of one would leave the rows in a wrong order without a word.
             if roles.get(at) == _ROLE_OF_KIND[TEXT] and not (self.time or is_timed) and _is_meant_as_time(column):
@@ -128,18 +143,19 @@ class Table:
     def _judge_numbers(self, is_timed: bool) -> None:
         free = [at for at in self._free() if not self.columns[at].is_index or is_time_name(self.labels[at])]
         leading = True
-        years = self.columns[self.time[0]].numbers if self.time else None
+        clock = self.columns[self.time[0]].numbers if self.time else None  # The years, or the first time in numbers.
         for at in free:
             column = self.columns[at]
             if at == free[-1] and not is_time_name(column.name or "") and all(each in self.roles for each in free[:-1]):
                 break  # A table has a signal, however it runs.
-            if years is not None and np.array_equal(np.floor(column.numbers), years):
-                role: Role | None = Role(TIME, "it is the date again, in years")
+            if clock is not None and np.array_equal(np.floor(column.numbers) if self.time else column.numbers, clock):
+                role: Role | None = Role(TIME, "it is the time again")
             elif self.groups and column.name in ("t", "ts") and not is_timed:  # The head may hold one moment alone.
                 role = Role(TIME, "its name suggests so", 1)
             else:
                 role = role_of_numbers(column, at, first=at == free[0], leading=leading, timed=is_timed)
             if role:
+                clock = column.numbers if role.name == TIME and not is_timed else clock
                 self.roles[at], is_timed = role, is_timed or role.name == TIME
             # A label that numbers the series may stand before the time.
             leading &= role is not None or (column.is_whole and not np.diff(column.numbers).any() and at == free[0])
@@ -149,9 +165,13 @@ class Table:
         for pair in ([chosen, chosen + 1], [chosen, chosen - 1], [chosen - 1, chosen]):
             if set(pair) <= set(timed) and [columns[at].kind for at in pair] == [DATE, CLOCK]:
                 return pair
-        if columns[chosen].kind != DATE or not dates.is_day(columns[chosen].example):
+        if columns[chosen].kind != DATE or not dates.is_day(columns[chosen].example, self.options.time_format):
             return [chosen]
-        hours = [at for at, each in enumerate(columns) if each.words == "hour" and each.is_whole]
+        hours = [
+            at
+            for at, each in enumerate(columns)
+            if each.words in ("hour", "hr", "hh") and each.name != "HR" and each.is_whole
+        ]
         return [chosen, *[at for at in hours if (columns[at].numbers <= 25).all()][:1]]  # Not 0830, which is 8:30.
 
     def _unread(self, at: int) -> Unclear:
@@ -198,6 +218,10 @@ class Table:
                 keys = [self.labels[at] for at in self.groups + self.keys[:1]]
                 raise ask_for_groups(f"{cause} stretches together", keys if self.keys else [])
         return time_order(times)
+
+
+def _counts(column: Column) -> bool:
+    return len(column.numbers) > 8 and column.is_whole and (np.diff(column.numbers) == 1).mean() > 0.7
 
 
 def _is_meant_as_time(column: Column) -> bool:

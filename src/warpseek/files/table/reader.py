@@ -30,6 +30,7 @@ class TableReader(Reader):
 
     def _describe(self, columns: Sequence[Column], options: Options) -> None:
         self.table = table = Table(columns, options)
+        options = table.options
         self.width, self.has_times, self.day_first = len(table.signals), bool(table.time), options.day_first
         self.names = tuple(table.labels[at] for at in table.signals) if columns[0].name is not None else None
         self.spare = tuple(table.labels[at] for at in table.spare)
@@ -108,7 +109,10 @@ def _label_rows(columns: Sequence[Any]) -> tuple[list[tuple[Hashable, ...]], Any
     codes: Any = 0
     for column in columns:
         array = column.combine_chunks() if hasattr(column, "chunks") else column
-        labels = [normalize("NFC", each.strip()) if isinstance(each, str) else each for each in [*array.dictionary.to_pylist(), None]]
+        labels = [
+            normalize("NFC", each.strip()) if isinstance(each, str) else each
+            for each in [*array.dictionary.to_pylist(), None]
+        ]
         codes = codes * len(labels) + to_array(array).astype(np.int64)
         if len(keys) > 1:
             used, codes = np.unique(codes, return_inverse=True)

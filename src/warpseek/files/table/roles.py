@@ -14,6 +14,7 @@ from ...inputs.arrays import Doubles
 from ...inputs.columns import is_index_name, is_time_name
 from ...inputs.errors import Option
 from ..reader import Unclear
+from .dates import BadTime, as_letters, parse_times
 
 # What a column holds. A clock is a time of day or a duration, with no date.
 NUMBER, DATE, CLOCK, TEXT, EMPTY = "number", "date", "clock", "text", "empty"
@@ -105,15 +106,19 @@ def role_of_numbers(column: Column, at: int, *, first: bool, leading: bool, time
         return Role(TIME, "its numbers are the size of times since 1970")
     if not direction:
         return None
+    if is_epoch and is_convincing and _is_steady(steps * direction):
+        return Role(TIME, "its numbers step as times since 1970 do", direction if timed else max(direction, 0))
+    if column.is_whole and _INDEX_HINT.fullmatch(words) and len(steps) > 1 and not np.ptp(steps):
+        return Role(INDEX, "it counts, and its name agrees")
     if column.is_whole and not is_named and (steps == direction).mean() >= 0.9:
         if len(steps) > 1 and _INDEX_HINT.fullmatch(words):
-            return Role(INDEX, "it counts by one, and its name agrees")
+            return Role(INDEX, "it counts, and its name agrees")
         if leading and is_convincing and not is_epoch:
             return Role(INDEX, "it counts by one", direction)
     if is_named and (direction > 0 or timed):
         return Role(TIME, "it runs one way, and its name agrees", direction)
-    is_candidate = leading and is_convincing and bool((steps * direction >= 0).all()) and (is_epoch or not timed)
-    if is_candidate and direction > 0 and (_is_even(numbers) or (is_epoch and _is_steady(steps))):
+    is_candidate = leading and is_convincing and bool((steps * direction >= 0).all()) and not timed
+    if is_candidate and direction > 0 and _is_even(numbers):
         return Role(TIME, "it rises in even steps", direction)
     is_brisk = np.count_nonzero(steps) >= max(CONVINCING_ROWS, len(steps) / 2)
     is_doubtful = (is_brisk or _is_even(numbers)) if name is None else len(steps) >= 64 and _is_steady(steps)
@@ -145,6 +150,20 @@ def _is_steady(steps: Doubles) -> bool:
     """Whether they rise by a clock's steps, with jitter."""
     usual = np.median(steps)
     return bool((np.abs(steps - usual) < usual / 5).mean() >= 0.9)
+
+
+def packed_date_format(column: Column) -> str | None:
+    """The format of numbers such as 20240131 and 2024013108, if all are such dates and they run one way."""
+    if column.kind != NUMBER or not re.fullmatch(r"(18|19|20)\d{6}(\d\d){0,3}", column.example):
+        return None
+    format = "%Y%m%d%H%M%S"[: len(column.example) - 2]
+    try:
+        parse_times(as_letters([f"{number:.0f}" for number in column.numbers]), dated=True, format=format)
+    except BadTime:
+        return None
+    # A count can stay among valid dates only for a month's length.
+    is_meant = len(set(column.numbers)) > 31 or _hints_at_time(column) or "yy" in column.words
+    return format if is_meant and (direction_of(column.numbers) or not np.ptp(column.numbers)) else None
 
 
 def find_calendar(columns: Sequence[Column], free: Sequence[int]) -> list[int]:

@@ -33,8 +33,9 @@ class Scan:
         self.guessed = [at for at in table.spare if is_whole and table.roles[at].direction and at not in table.time]
         self._latest = {at: np.empty(0) for at in self.guessed}
         self.keys = [] if options.time is False or options.sort or table.groups else table.keys
-        self.keys = [at for at in self.keys if table.time or table.columns[at].kind == TEXT]
-        self.needs = sorted({*signals, *table.time, *self.guessed, *self.keys, *table.groups})
+        self.counters = [table.counter] if self.keys and table.counter is not None else []
+        self.keys = [at for at in self.keys if table.time or self.counters or table.columns[at].kind == TEXT]
+        self.needs = sorted({*signals, *table.time, *self.guessed, *self.keys, *self.counters, *table.groups})
         self.kept: Any = slice(None)
         """The rows of the latest block that were not dropped."""
 
@@ -70,8 +71,11 @@ class Scan:
         """`values` are those of one signal."""
         table = self.table
         for at in self.keys:
-            if tells_series(table.columns[at], block[at], times, values):
-                name = table.labels[at]
+            name, labels = table.labels[at], block[at]
+            for restarts in (np.diff(block[counter].astype(float)) < 0 for counter in self.counters):
+                if restarts.any() and np.array_equal(restarts, labels[1:] != labels[:-1]):
+                    raise ask_for_groups(f"counts its rows afresh wherever {name!r} changes", [name])
+            if tells_series(table.columns[at], labels, times, values):
                 raise ask_for_groups(f"has rows that take turns, told apart by {name!r}", [name])
         for at, latest in self._latest.items():
             # A counter may skip, wrap or start again, but it never steps back twice in a row.
