@@ -2,6 +2,8 @@
 
 import contextlib
 import copy
+import functools
+import itertools
 import pickle
 import random
 from pathlib import Path
@@ -65,6 +67,39 @@ def test_a_search_resumes_from_wherever_it_was_stopped(series, monkeypatch):
     assert sorted(map(str, Path().iterdir())) == ["progress", "x.csv"]
 
 
+@pytest.mark.parametrize("find", [ws.matrix_profile, ws.motifs, ws.discords])
+def test_a_self_join_resumes_from_wherever_it_was_stopped(find, monkeypatch):
+    monkeypatch.setattr(checkpoint_file.CheckpointFile, "is_due", lambda _: True)
+    monkeypatch.setattr("os.fsync", lambda _: None)
+    path, series = Path("progress"), SERIES.cumsum()[: 200 if find is ws.discords else None]
+
+    def join():
+        return find(series, 16, measure="euclidean", threads=1, checkpoint=path).columns()
+
+    def afresh():
+        path.unlink(missing_ok=True)
+        return join()
+
+    expected = afresh()
+    for line in lines_of(afresh)[: TRIES // 2]:
+        interrupted(afresh, line)
+        np.testing.assert_equal(join(), expected)
+
+
+def test_a_detector_takes_a_chunk_again_after_a_push_that_was_stopped():
+    def detector():
+        return ws.Detector({"a": [QUERY], "b": [SERIES[100:120]]}, max_score=0.8, stretch=(0.9, 1.1))
+
+    whole, stopped, found = detector(), detector(), []
+    expected = [*whole.push(SERIES), *whole.flush()]
+    lines = iter(lines_of(lambda: detector().push(SERIES[:240])))
+    for call in [*(functools.partial(stopped.push, chunk) for chunk in np.split(SERIES, 5)), stopped.flush]:
+        tries = (interrupted(call, line) for line in [*itertools.islice(lines, TRIES // 6), -1])
+        found += next(events for events in tries if events is not None)
+    assert found == expected
+    assert len(expected) > 5
+
+
 @pytest.mark.parametrize("use", [len, np.asarray, lambda log: log.position(2100), lambda log: ws.search(QUERY, log)])
 def test_a_recording_reads_rightly_after_a_read_that_was_stopped(use, monkeypatch):
     write_table_with_a_late_row(monkeypatch)
@@ -83,6 +118,7 @@ def test_a_recording_reads_rightly_after_a_read_that_was_stopped(use, monkeypatc
         (ws.KNeighborsRegressor(n_neighbors=2), "predict"),
         (ws.KMeans(2, random_state=0), "transform"),
         (ws.LDML(), "transform"),
+        (ws.KernelRidgeClassifier(), "predict"),
     ],
     ids=lambda each: type(each).__name__,
 )
