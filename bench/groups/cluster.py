@@ -23,8 +23,9 @@ SETS = (
     "ucr/ArrowHead_TRAIN.tsv",
     "uea/BasicMotions_TRAIN.ts",
     "uea/ERing_TRAIN.ts",
+    "ucr/SyntheticControl_TRAIN.tsv",
+    "ucr/Trace_TRAIN.tsv",
 )
-LONGER_SETS = ("ucr/SyntheticControl_TRAIN.tsv", "ucr/Trace_TRAIN.tsv")  # For all but tslearn's k-means.
 SEEDS, ROUNDS = 3, 5
 
 
@@ -131,11 +132,11 @@ def against_kmeans(bench, name, X, count, peers):
 
 def run(bench):
     peers = (kasba, KASBA, KASBA_INERTIA), (tslearn_kmeans, TSLEARN, TSLEARN_INERTIA)
-    for relative in SETS[:1] if bench.quick else SETS + LONGER_SETS:
+    for relative in SETS[:1] if bench.quick else SETS:
         if path := bench.data(relative):
             name, (X, count) = path.name.partition("_")[0], bench.call(read_set, path)
             against_averages(bench, name, X)
-            against_kmeans(bench, name, X, count, peers if relative in SETS else peers[:1])
+            against_kmeans(bench, name, X, count, peers)
 
     cases = 10_000 if bench.quick else 100_000
     walks = bench.rng("walks").normal(size=(cases, 128)).cumsum(axis=1)

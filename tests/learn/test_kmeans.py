@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.exceptions import NotFittedError
 
 import warpseek as ws
-from warpseek.learn import paths
+from warpseek.learn import kmeans, paths
 
 TWO_SHAPES = [[1, 2, 3], [1, 1, 2, 3], [1, 2, 3, 3, 3], [9, 7], [9, 9, 7]]
 
@@ -75,6 +75,14 @@ def test_more_starts_keep_the_best():
     X, random = walks(40, 16), np.random.RandomState(0)
     inertias = [ws.KMeans(5, random_state=random).fit(X).inertia_ for _ in range(4)]
     assert ws.KMeans(5, n_init=4, random_state=0).fit(X).inertia_ == min(inertias) < max(inertias)
+
+
+def test_the_pruned_search_and_the_matrix_give_the_same_bits(monkeypatch):
+    X, found = walks(80, 20).round(), []
+    for most in 0, 99:
+        monkeypatch.setattr(kmeans, "_MOST_UNPRUNED_CENTERS", most)
+        found.append(ws.KMeans(12, window=3, random_state=0).fit(X).cluster_centers_)
+    assert_array_equal(*found)
 
 
 def test_a_seed_gives_the_same_bits_on_any_threads(monkeypatch):

@@ -29,10 +29,14 @@ class PreparedCases:
         measure.require_length(self.shortest, f"{cases.name}[{self.lengths.argmin()}]")
         self.values = normalized(cases.values, cases.offsets, normalization)
         self.form, self.tables = tabulate(self.values, cases.offsets, measure, RAW)
+        self._radii: dict[object, Integers] = {}
 
     def with_radii(self, window: Window) -> list[Cases]:
         """Each of the tables that the measure sums over, as the kernels take it."""
-        radii = self.measure.radii(window, self.lengths)
+        key = type(window), window  # A window of 1 sample is not one of 1.0 of the length.
+        if (radii := self._radii.get(key)) is None:
+            radii = self.measure.radii(window, self.lengths)
+            self._radii = {key: radii}
         return [Cases(table, self.offsets, radii) for table in self.tables]
 
     def __len__(self) -> int:

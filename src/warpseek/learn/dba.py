@@ -8,16 +8,21 @@ from typing import NamedTuple
 import numpy as np
 
 from ..compare.listed import PreparedCases
+from ..compare.pairwise import pairwise
+from ..compare.tables import CALL_EFFORT
+from ..compare.tiles import Tile, compute
 from ..inputs.arrays import Doubles, Integers
 from ..inputs.collections import Collection
 from ..inputs.durations import Duration
 from ..inputs.errors import Option, OptionError
 from ..inputs.options import RAW, Window
+from ..kernels.exact.matrices import Cases
 from ..kernels.path_batches import add_aligned
 from ..measures import Measure
 from .base import checked_measure
 from .paths import map_paths
 
+_MOST_UNSHARED_EFFORT = CALL_EFFORT // 10
 _SAFE_EXPONENT = 300  # Sums of the squares of numbers from 2⁻³⁰⁰ to 2³⁰⁰ lie well inside float64's range.
 
 
@@ -37,6 +42,17 @@ class Averager:
     def __init__(self, cases: Collection, weights: Doubles, measure: Measure, window: Window, threads: int) -> None:
         self.cases, self.measure, self.window, self.threads = cases, measure, window, threads
         self._weights, self._prepared = weights, PreparedCases(cases, measure, RAW)
+
+    def distances(self, centers: Collection) -> Doubles:
+        """`pairwise(centers, cases)`. For small cases of one length, its checks would take longer than its work."""
+        cases, lengths = self._prepared, centers.lengths
+        if cases.shortest == cases.longest == lengths.min() == lengths.max():
+            (ys,) = cases.with_radii(self.window)
+            xs = Cases(centers.values, centers.offsets, np.full(len(centers), ys.radii[0]))
+            tile = Tile(cases.form, [xs], [ys], 0, 0, triangular=False)
+            if tile.effort <= _MOST_UNSHARED_EFFORT and (block := compute(tile)):
+                return block.distances
+        return pairwise(centers, self.cases, measure=self.measure, window=self.window, threads=self.threads)
 
     def round(self, centers: Collection, owners: Integers) -> Round:
         """`owners` gives each case's centre."""

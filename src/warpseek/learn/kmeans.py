@@ -46,7 +46,7 @@ class KMeans(ClusterMixin, TransformerMixin, SeriesEstimator, auto_wrap_output_k
         init: "k-means++", or a collection of `n_clusters` series to start from.
         n_init: How many starts of k-means++ to try. The one that ends with the least inertia is kept.
         max_iter: The most rounds.
-        tol: It stops once a round moves no case and lowers the inertia by no more than this share.
+        tol: It stops once a round moves no more than this share of the cases, and lowers the inertia by no more.
         measure: "dtw" or "euclidean".
         normalize: As for `distance`. It applies to the cases, and not to the centres.
         random_state: A seed, which gives the same result for any threads and on any CPU.
@@ -191,10 +191,7 @@ def _seed(averager: Averager, count: int, random: np.random.RandomState) -> Coll
     chosen: list[int] = []
     costs, drawn = np.full(len(cases), np.inf), random.randint(len(cases), size=1)
     while True:
-        distances = pairwise(
-            subset(cases, drawn), cases, measure=averager.measure, window=averager.window, threads=averager.threads
-        )
-        trials = np.minimum(distances**2, costs)
+        trials = np.minimum(averager.distances(subset(cases, drawn)) ** 2, costs)
         best = trials.sum(axis=1).argmin()
         chosen.append(int(drawn[best]))
         costs = trials[best]
@@ -208,12 +205,12 @@ def _seed(averager: Averager, count: int, random: np.random.RandomState) -> Coll
 
 def _converge(averager: Averager, centers: Collection, rounds: int, tol: float) -> _Clustering:
     """Lloyd's algorithm. What it returns is measured against the centres that it returns."""
-    earlier = _Clustering(math.inf, centers, np.empty(0, np.int64), np.empty(0), 0)
+    earlier = _Clustering(math.inf, centers, np.full(len(averager.cases), -1), np.empty(0), 0)
     for done in range(rounds + 1):
         centers, labels = _assign(averager, centers)
         distances, moved = averager.round(centers, labels)
         found = _Clustering(_inertia(distances), centers, labels, distances, done)
-        if found.inertia >= earlier.inertia * (1 - tol) and np.array_equal(labels, earlier.labels):
+        if found.inertia >= earlier.inertia * (1 - tol) and np.mean(labels != earlier.labels) <= tol:
             break
         earlier, centers = found, moved
     return found
@@ -223,7 +220,10 @@ def _assign(averager: Averager, centers: Collection) -> tuple[Collection, Intege
     """Each case's nearest centre, once any centre that has no case has moved to the case that is worst served."""
     cases, options = averager.cases, (averager.measure, averager.window, averager.threads)
     while True:
-        labels = _nearest_centers(cases, centers, *options, ranked=False).cases[:, 0]
+        if len(centers) <= _MOST_UNPRUNED_CENTERS:
+            labels = averager.distances(centers).argmin(axis=0)
+        else:
+            labels = _nearest_centers(cases, centers, *options, ranked=False).cases[:, 0]
         sizes = np.bincount(labels, minlength=len(centers))
         if sizes.all():
             return centers, labels
