@@ -75,13 +75,13 @@ def test_events_are_the_greedy_selection_from_the_profiles(seed):
         assert rows(ws.detect(examples, iter([series]), **options)) == expected
 
 
-@settings(max_examples=12)
+@settings(max_examples=16)
 @given(seeds)
 def test_rising_thresholds_and_the_filter_change_nothing(seed):
     random = np.random.default_rng(seed)
     examples, series, options = draw_case(random, 4000, longest=40)
     options |= {"overlap": min(options["overlap"], 0.9)} | [{"max_score": 0.55}, {"k": 9, "max_score": 0.8}][seed % 2]
-    with mock.patch.object(shared_scanner, "_MOST_WINDOWS_A_PART", 1500):
+    with mock.patch.multiple(shared_scanner, _WINDOWS_A_PART=1500, _MOST_CANDIDATES=int(random.choice([30, 10**6]))):
         events = ws.detect(examples, series, **options)
     assert rows(events) == naive.detect(examples, series, profile=ws.distance_profile, **options)
     lengths = [

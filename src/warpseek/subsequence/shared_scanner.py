@@ -9,6 +9,7 @@ events that one pass proves are final, and the next pass skips every start that 
 import math
 from collections.abc import Generator, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -26,11 +27,16 @@ from .plan import Plan
 from .rankings import SharedRanking, Windows, add_times, floats_of, pack_windows
 from .scanner import Ranked, Scanner
 
-_PASS_SCORES = 0.1 * 1.5 ** np.arange(7)  # For z-normalised windows, whose scores reach 2 at most.
-_LEAST_RISE = 1.2  # A pass just under the real threshold would only do its work twice.
-_CANDIDATES_A_PART = 1 << 21  # At worst, every one is held at once.
-_MOST_WINDOWS_A_PART = 1 << 17
+# For z-normalised windows. Background begins to pass at about 0.5, so from there the threshold rises by even steps.
+_PASS_SCORES = np.array([0.06, 0.12, 0.22, 0.36, 0.52, 0.68, 0.84, 1.0, 1.16])
+_LEAST_RISE = 1.08  # A pass just under the real threshold would only do its work twice.
+_WINDOWS_A_PART = 1 << 17  # Nothing can be proved near a part's ends, so every pass does the work there again.
+_MOST_CANDIDATES = 1 << 20  # Held at once.
 _NO_ROWS: Windows = np.empty((0, SHARED_COLUMNS), np.int64)
+
+
+class _TooMany(Exception):
+    """A part holds too many windows within the threshold, as where all of them tie."""
 
 
 class SharedScanner:
@@ -40,10 +46,12 @@ class SharedScanner:
         self._ranking, self._k = ranking, plan.k
         # A query's own best window may lose to another query's, so by itself it excludes nothing and bounds nothing.
         apart = replace(plan, exclusions=(1,) * len(plan.queries), k=None, overlap=None)
-        self._scanner, self._counts = Scanner(apart, expected_windows), plan.new_counts()
+        self._new_scanner = partial(Scanner, apart, expected_windows)
+        self._scanner, self._counts = self._new_scanner(), plan.new_counts()
         self._divisors = np.sqrt([query.size for query in plan.queries])
         self._amplitudes = [Amplitudes(query) for query in plan.queries]
         self._best_scores = np.empty(0)
+        self._safe_size = max(_MOST_CANDIDATES // len(plan.queries), 8 * max(ranking.lengths))
         self._pass_scores = _PASS_SCORES
         if plan.normalization != STANDARDIZED:
             with np.errstate(over="ignore", invalid="ignore"):
@@ -58,17 +66,22 @@ class SharedScanner:
         self, chunk: Chunk, offset: int, count: int, breaks: Integers | None, thresholds: Doubles
     ) -> Iterator[Ranked]:
         longest = max(self._ranking.lengths)
-        step = max(min(_CANDIDATES_A_PART // len(self._divisors), _MOST_WINDOWS_A_PART), 8 * longest)
-        for first in range(0, count, step):
-            size = min(step, count - first)
+        first, step = 0, max(_WINDOWS_A_PART, 8 * longest)
+        while first < count:
+            size, best_scores = min(step, count - first), self._best_scores
             values = chunk.values[first : first + size + longest - 1]
             near = None
             if breaks is not None:
                 near = breaks[(breaks[:, 1] > first) & (breaks[:, 0] < first + len(values))] - first
-            rows = yield from self._scan_part(values, offset + first, size, near, thresholds)
+            try:
+                rows = yield from self._scan_part(values, offset + first, size, near, thresholds)
+            except _TooMany:  # Go on in smaller parts, without counting the abandoned part's events twice.
+                step, self._scanner, self._best_scores = self._safe_size, self._new_scanner(), best_scores
+                continue
             self._add_amplitudes(rows, values)
             rows[:, [START, STOP]] += offset + first
             yield Ranked(0, add_times(rows, chunk.times, offset), offset + first + size)
+            first += size
 
     def _scan_part(
         self, values: NDArray[Any], offset: int, count: int, breaks: Integers | None, thresholds: Doubles
@@ -92,24 +105,33 @@ class SharedScanner:
                 break
             skips = sort_skips(skips, self._ranking.excluded_starts(taken))
         self._count_passes(counts)
-        return _in_order(events)
+        rows = np.concatenate(events)
+        return rows[_by_start(rows[:, START], rows[:, QUERY])]
 
     def _find(
         self, chosen: Filter, values: NDArray[Any], offset: int, count: int, skips: Skips, score: float
     ) -> Generator[Ranked, None, Windows]:
         """Return every window that is not skipped and is within this score."""
-        parts = [_NO_ROWS]
+        parts, held = [], 0
         distances = score * self._divisors * (1 + 2.0**-50)  # Dividing may round a slightly greater one to `score`.
         for found in self._scanner.scan_with(chosen, values, 0, count, skips, distances):
             if len(found.starts):
-                rows, scores = pack_windows(found.starts, found.distances, SHARED_COLUMNS), found.distances
-                scores = scores / self._divisors[found.query]
-                rows[:, STOP] = found.starts + self._ranking.lengths[found.query]
-                rows[:, QUERY], rows[:, SCORE] = found.query, scores.view(np.int64)
-                parts.append(rows[scores <= score])
+                parts.append(found)
+                if (held := held + len(found.starts)) > _MOST_CANDIDATES and count > self._safe_size:
+                    raise _TooMany
             if found.query == 0:  # Nothing is settled, but the caller may want to stop.
                 yield Ranked(0, _NO_ROWS, offset)
-        return _in_order(parts)
+        if not parts:
+            return _NO_ROWS
+        queries = np.repeat([part.query for part in parts], [len(part.starts) for part in parts])
+        starts = np.concatenate([part.starts for part in parts])
+        distances = np.concatenate([part.distances for part in parts])
+        order = _by_start(starts, queries)
+        order = order[distances[order] / self._divisors[queries[order]] <= score]
+        rows, queries = pack_windows(starts[order], distances[order], SHARED_COLUMNS), queries[order]
+        rows[:, STOP], rows[:, QUERY] = rows[:, START] + np.take(self._ranking.lengths, queries), queries
+        floats_of(rows, SCORE)[:] = distances[order] / self._divisors[queries]
+        return rows
 
     def _kth_score(self, taken: Windows) -> float:
         """Note more events, and return the score of the k-th best so far, or infinity."""
@@ -136,7 +158,6 @@ class SharedScanner:
             floats_of(rows, AMPLITUDE)[is_own] = self._amplitudes[query].of(values, rows[is_own, START])
 
 
-def _in_order(parts: list[Windows]) -> Windows:
+def _by_start(starts: Integers, queries: Integers) -> NDArray[np.intp]:
     """By start and then query, so that the order does not depend on which pass or batch found a window."""
-    rows = np.concatenate(parts)
-    return rows[(rows[:, START] * (rows[:, QUERY].max(initial=0) + 1) + rows[:, QUERY]).argsort(kind="stable")]
+    return (starts * (queries.max(initial=0) + 1) + queries).argsort(kind="stable")
