@@ -41,12 +41,13 @@ def run_once(job, series, length, threads=1):
     """The seconds, the distances and the peak bytes. These calls are too long to repeat."""
     import warpseek as ws
     from warpseek.selfjoin import seeds
-    from warpseek.subsequence.filter_choice import compile_filter
+    from warpseek.subsequence import filter_choice
 
     name, options = JOBS[job]
     find, fewest, seeds._FEWEST_CELLS = getattr(ws, name), seeds._FEWEST_CELLS, 0
-    compile_filter()
-    find(series[: 8 * length], length, **options)  # Loads every kernel that a long series needs.
+    filter_choice.COMPILING_CELLS = 0
+    filter_choice.compile_filter()
+    find(series[: 8 * length], length, threads=threads, **options)  # Loads every kernel that a long series needs.
     seeds._FEWEST_CELLS, began = fewest, time.perf_counter()
     distances = find(series, length, threads=threads, **options).distances
     return time.perf_counter() - began, distances, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024

@@ -37,6 +37,12 @@ def test_several_recordings_are_named(run):
     assert (row["source"], row["neighbor_source"], row["neighbor"]) == ("q.txt", "t.txt", "1")
 
 
+def test_groups_are_recordings(run):
+    Path("long.csv").write_text("sensor,value\n" + "a,9\na,1\na,3\na,2\n" + "b,1\nb,3\nb,2\nb,7\n")
+    (row,) = run("motifs long.csv --group-by sensor --length 3 -k 1 --format csv").rows
+    assert list(row.values()) == ["a", "1", "4", "b", "0", "0.0"]
+
+
 def test_messages_name_flags(run):
     assert run("motifs t.txt --length 13").error == "--length is 13 samples, but t.txt has only 12."
     assert "lower --length or --exclusion" in run("motifs t.txt --length 7").err

@@ -2,8 +2,6 @@
 
 import numpy as np
 
-from .search import greedy
-
 
 def without_trivial_matches(matrix, exclusion):
     starts = np.arange(len(matrix))
@@ -30,9 +28,17 @@ def motifs(matrix, flat, exclusion, k, shift=0):
     return [(first, second - shift, distance) for first, second, distance in taken]
 
 
+def best_matches(distances, exclusion, count):
+    taken, left = [], distances.copy()
+    while len(taken) < count and left.min() < np.inf:
+        taken.append(left.argmin())
+        left[np.abs(np.arange(len(left)) - taken[-1]) < exclusion] = np.inf
+    return taken
+
+
 def discords(matrix, exclusion, k, n_neighbors=1):
     """Rows of (start, neighbour, distance)."""
-    matches = [greedy(row, exclusion, n_neighbors) for row in matrix]
+    matches = [best_matches(row, exclusion, n_neighbors) for row in matrix]
     rows = [(start, own[-1], matrix[start, own[-1]]) for start, own in enumerate(matches) if len(own) == n_neighbors]
     taken = []
     for row in sorted(rows, key=lambda row: (-row[2], row[0])):

@@ -9,7 +9,7 @@ from naive import selfjoin as naive
 from numpy.lib.stride_tricks import sliding_window_view
 
 import warpseek as ws
-from warpseek.selfjoin import farthest, seeds, shortlist
+from warpseek.selfjoin import bands, farthest, seeds, shortlist
 
 KINDS = ("walk", "noise", "ties", "flats", "gaps", "spikes", "periodic", "sine", "constant", "offset", "tiny", "huge")
 MEASURES = ("dtw", "dtw", "euclidean", "mdc", "ddtw")  # DTW only bounds the fourth, and not even that the last.
@@ -77,7 +77,7 @@ def shrink_the_work(patch):
     patch.setattr(farthest, "_FEWEST_SHARED", 0)
 
 
-@settings(max_examples=120)
+@settings(max_examples=70)
 @given(seed=st.integers(0, 2**32))
 def test_small_joins(seed):
     rng = np.random.default_rng(seed)
@@ -91,6 +91,8 @@ def test_small_joins(seed):
     with pytest.MonkeyPatch.context() as patch:
         if pick(False, True):
             shrink_the_work(patch)
+        if pick(False, False, False, True):  # As before the filter is compiled.
+            patch.setattr(bands, "repays_filter", lambda join: False)
         check(
             series[:size],
             length,

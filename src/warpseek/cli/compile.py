@@ -26,7 +26,7 @@ def _search(cases: Any) -> None:
 
 
 def _patterns(cases: Any) -> None:
-    series = cases.reshape(-1, cases.shape[2])
+    series = cases.reshape(-1, cases.shape[2]).repeat(8, axis=0).cumsum(axis=0)  # Long enough to repay the filters.
     for find in (ws.matrix_profile, ws.discords):
         for measure in ("dtw", "euclidean"):
             find(series, 32, measure=measure)

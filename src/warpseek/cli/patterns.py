@@ -10,7 +10,7 @@ from ..inputs.errors import Option
 from .messages import as_flag, note
 from .options import add_comparison, add_format, add_max_gap, add_plot, comparison, count, length
 from .output import check_figure, save_figure, write_rows
-from .reading import add_reading, open_series, require_one_stream
+from .reading import add_reading, note_summaries, open_all, require_one_stream
 from .results import as_cells
 from .search import add_running, search_options
 from .spans import locate, span
@@ -39,27 +39,26 @@ def add_flags(parser: argparse.ArgumentParser, noun: str, *, normalize: str) -> 
     add_plot(output)
     output.add_argument("--stats", action="store_true", help="report the time taken")
     add_running(parser, cluster=noun == "motif")
-    add_reading(parser)
+    add_reading(parser, groups=True)
     return group
 
 
 def find(args: argparse.Namespace, noun: str, finder: Callable[..., "Motifs | Discords"], **own: Any) -> None:
     require_one_stream([*args.files, *args.other])
-    series, other = ([open_series(path, args) for path in paths] for paths in (args.files, args.other))
-    inputs = [path for recording in (*series, *other) for path in recording.paths]
+    series, other = open_all(args.files, args), open_all(args.other, args)
+    inputs = list({path for recording in (*series, *other) for path in recording.paths})
     if args.plot:
         check_figure(args.plot, inputs)
     check_outputs([Option("plot", args.plot), Option("checkpoint", args.checkpoint)], inputs)
 
     ignored = [locate(item, series[: None if args.join else 1], "--ignore") for item in args.ignore]
     options = search_options(args) | comparison(args) | own | {"ignore": {0: ignored} if ignored else None}
-    first, second = (side[0] if len(side) == 1 else side or None for side in (series, other))
+    first, second = (side[0] if len(side) == 1 and not args.group_by else side or None for side in (series, other))
     began = time.perf_counter()
     result = finder(first, args.length, other=second, **options)
     seconds = time.perf_counter() - began
 
-    for recording in (*series, *other):
-        note(recording.summary())
+    note_summaries([*series, *other], args)
     if remark := " ".join(filter(None, [f"No {noun}s." * (not len(result)), result.remark(as_flag)])):
         note(remark)
     if args.stats:

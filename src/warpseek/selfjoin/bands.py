@@ -10,7 +10,7 @@ from ..runners.threads import chain_in_order
 from . import exhaustive
 from .euclidean import EuclideanFilter
 from .shortlist import Bounded, Judged, Nearest, Shortlist, judge_candidates
-from .warped import WarpedFilter
+from .warped import WarpedFilter, repays_filter
 from .windows import Windows
 
 _FEWEST_SHARED = 1 << 18  # Judging fewer values is not worth handing to other threads.
@@ -29,8 +29,10 @@ class BandScanner:
     def __init__(self, windows: Windows) -> None:
         self.windows, join = windows, windows.join
         self._filter: EuclideanFilter | WarpedFilter | None = None
-        if join.dtw_factor:
-            self._filter = EuclideanFilter(windows) if join.is_euclidean else WarpedFilter(windows)
+        if join.is_euclidean:
+            self._filter = EuclideanFilter(windows)
+        elif repays_filter(join):
+            self._filter = WarpedFilter(windows)
 
     def bands(self, first: int, stop: int | None = None) -> list[Band]:
         """Those from the start `first`, which is 0 or a band's bottom, up to `stop` or the end."""

@@ -1,4 +1,4 @@
-"""For measures that no bound holds for: every window is judged against all later ones, as a search would do it."""
+"""For a small join, or a measure that no bound holds for: every window is judged against all later ones."""
 
 from collections.abc import Iterator
 
@@ -15,7 +15,7 @@ _CELLS_A_CALL = 1 << 25
 def judge_band(windows: Windows, top: int, bottom: int) -> Iterator[float | Judged]:
     """Yields the share that is done, and the pairs that may be nearest. A pair serves both its windows."""
     join = windows.join
-    size = 1 + _CELLS_A_CALL // (join.length * join.channels * (2 * join.radius + 8))
+    size = 1 + _CELLS_A_CALL // join.cells_a_pair
     for window in (top + np.flatnonzero(windows.active[top:bottom])).tolist():
         judge, later = (
             Judge(join.window(window), join.measure, join.radius, join.normalization),

@@ -23,7 +23,7 @@ from .windows import Windows
 
 _OUT = -1.0  # The bound of a window that cannot be a discord.
 _FIRST_BLOCK = 1 << 13
-_FIRST_STRETCH, _LONGEST_STRETCH = 128, 8192
+_FIRST_STRETCH = 128
 _LEAST_GAIN = 1 / 8  # A diagonal is followed while it settles this share of the windows that it passes.
 _EXPECTED_SEARCHES = 100
 _WINDOWS_A_SEARCH = 400  # Seeding so many takes about as long as a search. It is done once searches have cost as much.
@@ -138,7 +138,7 @@ class DiscordFinder:
 
     def _carry(self, start: int, offsets: Integers, direction: int, bounder: UpperBounds) -> Iterator[None]:
         """Follow the diagonals of a window's matches, in ever longer stretches, for as long as they do some good."""
-        join, bounds, reach, size = self._join, self._bounds, 0, _FIRST_STRETCH
+        join, bounds, reach, size = self._join, self._bounds, 0, min(_FIRST_STRETCH, bounder.most)
         while 0 <= start + direction * (reach + 1) < join.seekers:
             low, high = sorted((start + direction * (reach + 1), start + direction * (reach + size)))
             starts = np.flatnonzero(bounds[max(0, low) : high + 1] > self._cutoff) + max(0, low)
@@ -153,7 +153,7 @@ class DiscordFinder:
                 if np.mean(found <= self._cutoff if self._cutoff else found < before) < _LEAST_GAIN:
                     return
                 yield
-            reach, size = reach + size, min(2 * size, _LONGEST_STRETCH)
+            reach, size = reach + size, min(2 * size, bounder.most)
 
 
 def _blocks_around(join: Join, start: int) -> Iterator[range]:

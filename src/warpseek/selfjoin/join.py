@@ -51,6 +51,16 @@ class Join:
         return self.measure.dtw_factor(self.length)
 
     @property
+    def cells_a_pair(self) -> int:
+        """About what one exact distance costs, in cells of DTW."""
+        return self.length * self.channels * (2 * self.radius + 8)
+
+    @property
+    def cells(self) -> int:
+        """The same for brute force."""
+        return self.cells_a_pair * self.seekers * (self.count - self.split) // (1 if self.split else 2)
+
+    @property
     def has_pairs(self) -> bool:
         """Whether any window has a neighbour."""
         ends = np.flatnonzero(self.eligible)

@@ -11,7 +11,8 @@ from ..inputs.arrays import Doubles, Integers
 from ..inputs.errors import Option
 from ..inputs.extras import import_extra
 from ..inputs.names import counted
-from ..subsequence.display import as_html, as_text
+from ..subsequence.display import Printed
+from ..subsequence.result import require_version
 from ..subsequence.stats import Stats
 from .layout import Layout
 
@@ -22,7 +23,6 @@ if TYPE_CHECKING:
     from ..subsequence.matches import Matches
 
 _VERSION = 1
-_ROWS_SHOWN = 20
 
 
 class WindowPair(NamedTuple):
@@ -42,7 +42,7 @@ class WindowPair(NamedTuple):
     neighbor_source: Hashable = None
 
 
-class _Pairs:
+class _Pairs(Printed):
     """Parallel arrays. Indexing gives a `WindowPair`, and a slice or a mask gives fewer rows."""
 
     _noun: ClassVar[str]
@@ -80,8 +80,7 @@ class _Pairs:
         return {"version": _VERSION, "lacks_pairs": self._lacks_pairs, **state}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        if state["version"] != _VERSION:
-            raise ValueError(f"This {type(self).__name__} was pickled by a later warpseek. Upgrade to open it.")
+        require_version(state, _VERSION, "result")
         self._columns, self._places, self._zones, self._layout = state["columns"], state["places"], state["zones"], None
         self._stats, self._lacks_pairs = Stats(pruned={}, judged=0, **state["counts"]), state["lacks_pairs"]
 
@@ -146,6 +145,9 @@ class _Pairs:
 
         Args:
             index: The row, from 0.
+
+        >>> ws.motifs([0, 5, 0, 0, 9, 0, 0, 5, 0], 4, window=1, normalize=False).align(0).path.tolist()
+        [[0, 0], [0, 1], [1, 2], [2, 3], [3, 3]]
         """
         from ..compare.alignment import align
 
@@ -169,18 +171,6 @@ class _Pairs:
     def _caption(self, shown: int) -> str:
         caption = counted(len(self), self._noun) + f", of which the first {shown} are shown" * (shown < len(self))
         return f"{caption}. {remark}" if (remark := self.remark()) else caption
-
-    def _as_text(self, shown: int) -> str:
-        return f"{self._caption(shown)}\n{as_text(self[:shown].columns())}" if len(self) else self._caption(0)
-
-    def __str__(self) -> str:
-        return self._as_text(len(self))
-
-    def __repr__(self) -> str:
-        return self._as_text(_ROWS_SHOWN)
-
-    def _repr_html_(self) -> str:
-        return as_html(self[:_ROWS_SHOWN].columns(), self._caption(_ROWS_SHOWN))
 
 
 class _Windows(_Pairs):

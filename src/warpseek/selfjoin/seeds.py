@@ -17,16 +17,14 @@ from .shortlist import Bounded, Judged, Nearest
 from .upper_bounds import UpperBounds
 from .windows import Windows
 
-_FEWEST_CELLS = 5e10  # A join that brute force would finish in some seconds does not repay compiling more kernels.
+_FEWEST_CELLS = 2.5e10  # A join that brute force would finish in some seconds does not repay compiling more kernels.
 _SCREENED_DIAGONALS, _UNSCREENED_DIAGONALS = 1 << 15, 1 << 12
-_VALUES_A_CALL = 1 << 19
 _MOVES = ((0, 0), (1, 0), (-1, 0), (0, 1), (0, -1), (4, 0), (-4, 0), (16, 0), (-16, 0), (1, 0), (-1, 0))
 """In turn, a window borrows the diagonal of the window so far away, and then shifts to the one so far beside that."""
 
 
 def repays_seeds(join: Join) -> bool:
-    cells = join.seekers * (join.count - join.split) * join.length * join.channels * (2 * join.radius + 8)
-    return join.dtw_factor > 0 and cells >= _FEWEST_CELLS
+    return join.dtw_factor > 0 and join.cells >= _FEWEST_CELLS
 
 
 def find_seeds(windows: Windows, starts: Integers, threads: int) -> Nearest:
@@ -61,11 +59,9 @@ def _euclidean_neighbors(windows: Windows, threads: int) -> Integers:
 
 
 def _bound_pairs(windows: Windows, starts: Integers, neighbors: Integers, threads: int) -> Iterator[Judged]:
-    size = 1 + _VALUES_A_CALL // (windows.join.length * windows.join.channels)
-
     def bound(rows: Integers) -> Iterator[Judged]:
         bounds = UpperBounds(windows)
-        for part in (rows[first : first + size] for first in range(0, len(rows), size)):
+        for part in (rows[first : first + bounds.most] for first in range(0, len(rows), bounds.most)):
             yield Judged(starts[part], neighbors[part], bounds.of(starts[part], neighbors[part]))
 
     return chain_in_order(bound, np.array_split(np.arange(len(starts)), threads), threads=threads)

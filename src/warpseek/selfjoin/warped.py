@@ -9,17 +9,18 @@ import numpy as np
 
 from ..inputs.arrays import Doubles, Integers
 from ..inputs.options import RAW, STANDARDIZED
+from ..kernels.jit import is_ready
 from ..kernels.selfjoin.batches import BATCH, Level
 from ..kernels.selfjoin.blocks import bound_pairs, join_tiles
 from ..kernels.selfjoin.runs import STEP, Runs, Work
 from ..kernels.structs import Allocation
+from ..subsequence import filter_choice
 from .join import Join
 from .shortlist import Bounded, Outbox
 from .windows import Windows
 
 _HELD_VALUES = 1 << 19
 _MOST_HELD, _MOST_STREAMED = 1024, 256
-_CELLS_A_CALL = 1 << 27
 _FAINT = 1e-10  # A cost of so little for each cell of the matrix is mostly margin.
 
 
@@ -27,6 +28,17 @@ def run_widths(join: Join) -> list[int]:
     """A run is worth bounding as one only if it is narrow beside the window."""
     widest = 1 << min(16, join.length // 8).bit_length() >> 1
     return [*(widest >> halvings for halvings in range(widest.bit_length() - 1)), 1]
+
+
+def _several(join: Join) -> int | None:
+    """The count of channels as the kernels take it."""
+    return join.channels if join.channels > 1 else None
+
+
+def repays_filter(join: Join) -> bool:
+    """Compiling the filter takes some seconds, which a join that brute force soon finishes should not wait for."""
+    is_large = join.cells >= filter_choice.COMPILING_CELLS // 8  # The filter's absence is felt in every later join too.
+    return join.dtw_factor > 0 and (is_large or is_ready(join_tiles, 0, _several(join)))
 
 
 class WarpedFilter:
@@ -38,7 +50,6 @@ class WarpedFilter:
         self.band_size = BATCH * min(
             _MOST_HELD // BATCH, 2 + _HELD_VALUES // (BATCH * join.length * join.channels) // 2 * 2
         )
-        self._several = join.channels if join.channels > 1 else None
         self._own = threading.local()
 
     def scan(self, top: int, bottom: int) -> Iterator[tuple[float, Bounded]]:
@@ -52,7 +63,7 @@ class WarpedFilter:
         tables.center_on(top + int(windows.active[top:bottom].argmax()))
         is_done = first >= join.count
         while not is_done:
-            is_done = join_tiles(work.address, self._several)
+            is_done = join_tiles(work.address, _several(join))
             yield (work["tile_start"] - first) / (join.count - first), tables.outbox.empty(windows.limits)
 
 
@@ -119,11 +130,8 @@ class Tables:
     def upper_bounds(self, windows: Integers, neighbors: Integers) -> Doubles:
         """On the DTW distances of these pairs of windows, none of which is barred. NaN where it may well be 0."""
         join, costs = self._windows.join, np.empty(len(windows))
-        step = BATCH * (1 + _CELLS_A_CALL // (BATCH * join.length * join.channels * (2 * join.radius + 8)))
-        for part in (slice(first, first + step) for first in range(0, len(windows), step)):
-            self.center_on(windows[part.start])
-            several = join.channels if join.channels > 1 else None
-            bound_pairs(self.work.address, windows[part], neighbors[part], costs[part], several)
+        self.center_on(windows[0])
+        bound_pairs(self.work.address, windows, neighbors, costs, _several(join))
         return np.where(costs * self._gain * self._gain < _FAINT * join.length**2, np.nan, np.sqrt(costs))
 
 

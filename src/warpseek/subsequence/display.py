@@ -1,6 +1,7 @@
 """Columns of results as cells, as text and as HTML."""
 
 import html
+from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -9,6 +10,8 @@ from numpy.typing import NDArray
 
 from ..inputs.names import printable
 from ..inputs.sources import Source
+
+_ROWS_SHOWN = 20
 
 
 def format_times(times: NDArray[Any], *, days: bool = True) -> list[str]:
@@ -83,3 +86,31 @@ def as_html(columns: Mapping[str, NDArray[Any]], caption: str) -> str:
         f'<table class="tex2jax_ignore mathjax_ignore"><caption>{html.escape(caption)}</caption>'
         f"<thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
     )
+
+
+class Printed(ABC):
+    """A result that prints as a caption and a table: in full by `str`, and its first rows in a prompt or a notebook."""
+
+    @abstractmethod
+    def __len__(self) -> int: ...
+
+    @abstractmethod
+    def __getitem__(self, index: Any) -> Any: ...
+
+    @abstractmethod
+    def columns(self) -> dict[str, NDArray[Any]]: ...
+
+    @abstractmethod
+    def _caption(self, shown: int) -> str: ...
+
+    def _as_text(self, shown: int) -> str:
+        return f"{self._caption(shown)}\n{as_text(self[:shown].columns())}" if len(self) else self._caption(0)
+
+    def __str__(self) -> str:
+        return self._as_text(len(self))
+
+    def __repr__(self) -> str:
+        return self._as_text(_ROWS_SHOWN)
+
+    def _repr_html_(self) -> str:
+        return as_html(self[:_ROWS_SHOWN].columns(), self._caption(_ROWS_SHOWN))

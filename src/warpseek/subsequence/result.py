@@ -1,6 +1,6 @@
 """What matches and events have in common: windows of recordings, as parallel arrays."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import repeat
@@ -14,6 +14,7 @@ from ..inputs.extras import import_extra
 from ..inputs.fingerprints import InputChanged
 from ..inputs.options import CENTERED, STANDARDIZED
 from ..kernels.selection import DISTANCE, STAMP, START
+from .display import Printed
 from .excerpts import read_excerpts
 from .judge import Judge
 from .rankings import Windows, floats_of
@@ -25,7 +26,6 @@ if TYPE_CHECKING:
 
 Row = TypeVar("Row")
 
-_ROWS_SHOWN = 20
 _ROWS_AT_ONCE = 4096  # Iteration turns this many into Python numbers at a time.
 
 
@@ -41,7 +41,7 @@ def require_version(state: dict[str, Any], version: int, what: str) -> None:
         )
 
 
-class Result(ABC, Generic[Row]):
+class Result(Printed, Generic[Row]):
     """The windows that one ranking selected. Indexing gives a row, and a slice or a mask gives a smaller result."""
 
     _noun: ClassVar[str]
@@ -62,12 +62,6 @@ class Result(ABC, Generic[Row]):
     @abstractmethod
     def _row_fields(self) -> Sequence[NDArray[Any] | None]:
         """The array behind each field of a row, or None where there is none."""
-
-    @abstractmethod
-    def columns(self) -> dict[str, NDArray[Any]]: ...
-
-    @abstractmethod
-    def _caption(self, shown: int) -> str: ...
 
     @cached_property
     def stats(self) -> Stats:
@@ -233,19 +227,3 @@ class Result(ABC, Generic[Row]):
     def _restore(self, state: dict[str, Any]) -> None:
         searched = Searched.from_state(state["searched"])
         Result.__init__(self, state["windows"], searched, state["ranking"], state["samples"], state["counts"])
-
-    def _as_text(self, shown: int) -> str:
-        from .display import as_text
-
-        return f"{self._caption(shown)}\n{as_text(self[:shown].columns())}" if len(self) else self._caption(0)
-
-    def __str__(self) -> str:
-        return self._as_text(len(self))
-
-    def __repr__(self) -> str:
-        return self._as_text(_ROWS_SHOWN)
-
-    def _repr_html_(self) -> str:
-        from .display import as_html
-
-        return as_html(self[:_ROWS_SHOWN].columns(), self._caption(_ROWS_SHOWN))
