@@ -7,12 +7,13 @@ from numpy.typing import NDArray
 
 from ..inputs.arrays import Doubles, Integers
 from .exact.band import Band, band_of, first_top, strip_span, strip_steps
+from .exact.listed import load_register
 from .exact.matrices import Cases
 from .exact.primitives import CELLS, PAIRS
 from .exact.recurrence import lane_costs
-from .exact.workspace import Form, carve, load_lane
+from .exact.workspace import Form, carve
 from .jit import kernel
-from .lanes import lane, splat, square_root, with_lane
+from .lanes import lane, splat, square_root
 from .structs import advance
 
 HEIGHT = CELLS // PAIRS
@@ -67,16 +68,8 @@ def fill_paths(
     work = carve(memory, form, longest[0], longest[1], zero)
     first = 0
     while first < len(pairs):
-        query, count = pairs[first, 0], 1
-        while count < PAIRS and first + count < len(pairs) and pairs[first + count, 0] == query:
-            count += 1
-        lengths = radii = zero
-        for number in range(PAIRS):
-            case = pairs[first + min(number, count - 1), 1]
-            length = ys.offsets[case + 1] - ys.offsets[case]
-            lengths = with_lane(lengths, number, length)
-            radii = with_lane(radii, number, min(ys.radii[case], xs.radii[query]))
-            load_lane(work, form, number, advance(ys.table, ys.offsets[case] * width), length)
+        query = pairs[first, 0]
+        count, lengths, radii = load_register(xs, ys, form, pairs, first, work)
         x, rows = advance(xs.table, xs.offsets[query] * width), xs.offsets[query + 1] - xs.offsets[query]
         distances = square_root(lane_costs(x, rows, work, form, lengths, radii, None, moves))
         band = band_of(rows, lengths, radii)

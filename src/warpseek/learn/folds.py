@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from sklearn.base import clone
 from sklearn.utils import _safe_indexing
 
+from ..inputs.errors import Option, OptionError
 from ..inputs.options import as_count
 from .labels import as_labels
 
@@ -21,7 +22,7 @@ def stratified_folds(y: Any, folds: int = 5, seed: int = 0) -> list[Fold]:
     """
     codes = as_labels(y).codes
     if as_count(folds, "folds", least=2) > len(codes):
-        raise ValueError(f"folds must be at most the number of cases, {len(codes)}, but got {folds}.")
+        raise OptionError(Option("folds"), f" must be at most the number of cases, {len(codes)}, but got {folds}.")
     # NumPy promises that a bit generator's raw stream stays the same in every release, unlike its shuffles.
     lots = np.random.PCG64(as_count(seed, "seed", least=0)).random_raw(len(codes))
     fold_of = np.empty(len(codes), dtype=np.intp)

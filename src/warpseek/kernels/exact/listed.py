@@ -2,13 +2,31 @@
 
 from ...inputs.arrays import Doubles, Integers
 from ..jit import kernel
-from ..lanes import lane, minimum, splat, with_lane
+from ..lanes import Lanes, lane, minimum, splat, with_lane
 from ..structs import advance
 from .matrices import Cases
 from .moves import distances_of
 from .primitives import PAIRS
 from .recurrence import lane_costs
-from .workspace import Form, carve, load_lane, with_constants
+from .workspace import Form, Workspace, carve, load_lane, with_constants
+
+
+@kernel(inline=True)
+def load_register(
+    xs: Cases, ys: Cases, form: Form, pairs: Integers, first: int, work: Workspace
+) -> tuple[int, Lanes, Lanes]:
+    """Load the ys of the pairs from `first` on that share its x. Returns their number, lengths and radii."""
+    query, count = pairs[first, 0], 1
+    while count < PAIRS and first + count < len(pairs) and pairs[first + count, 0] == query:
+        count += 1
+    lengths = radii = splat(0.0, PAIRS)
+    for number in range(PAIRS):
+        case = pairs[first + min(number, count - 1), 1]
+        length = ys.offsets[case + 1] - ys.offsets[case]
+        lengths = with_lane(lengths, number, length)
+        radii = with_lane(radii, number, min(ys.radii[case], xs.radii[query]))
+        load_lane(work, form, number, advance(ys.table, ys.offsets[case] * ys.table.shape[1]), length)
+    return count, lengths, radii
 
 
 @kernel
@@ -32,16 +50,8 @@ def fill_listed(
     work = carve(memory, form, longest[0], longest[1], zero)
     first = 0
     while first < len(pairs):
-        query, count = pairs[first, 0], 1
-        while count < PAIRS and first + count < len(pairs) and pairs[first + count, 0] == query:
-            count += 1
-        lengths = radii = zero
-        for number in range(PAIRS):
-            case = pairs[first + min(number, count - 1), 1]
-            length = ys.offsets[case + 1] - ys.offsets[case]
-            lengths = with_lane(lengths, number, length)
-            radii = with_lane(radii, number, min(ys.radii[case], xs.radii[query]))
-            load_lane(work, form, number, advance(ys.table, ys.offsets[case] * width), length)
+        query = pairs[first, 0]
+        count, lengths, radii = load_register(xs, ys, form, pairs, first, work)
         x, length = advance(xs.table, xs.offsets[query] * width), xs.offsets[query + 1] - xs.offsets[query]
         costs = lane_costs(x, length, work, form, lengths, radii, zero + limits[first])
         distances = distances_of(form.recurrence, costs, minimum(lengths, length))
