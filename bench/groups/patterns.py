@@ -34,7 +34,7 @@ def stumpy_profile(series, length):
 
     stumpy.config.STUMPY_EXCL_ZONE_DENOM = length / (length - 1.5)  # It excludes ceil(length / this) on each side.
     stumpy.stump(series[: 4 * length], length)
-    return lambda: stumpy.stump(series, length)[:, 0].astype(float)
+    return lambda: np.array(stumpy.stump(series, length)[:, 0], float)
 
 
 def run_once(job, series, length, threads=1):
