@@ -1,6 +1,7 @@
 """Tables in the layouts of instruments and loggers are read by their structure, or asked about."""
 
 import datetime
+import zipfile
 
 import numpy as np
 import openpyxl
@@ -80,6 +81,18 @@ READ = {
     "the time twice": ("t1,a,t2,b\n" + lines("{s},{a},{s},{b}"), ("a", "b"), 2, SECONDS),
     "seconds since 1970 too": ("date,a,unix\n" + lines("{date},{a},{u}", ROWS[::-1], u=17e8 + ROWS), ("a",), 1, DATES),
     "steps of a hundred": ("time,Step,a\n" + lines("{s},{at}00,{a}"), ("a",), 1, SECONDS),
+    "a whole date beside a clock": (
+        "date,time,a\n" + lines("{date:%FT%T}+03:00,{date:%R},{a}"),
+        ("a",),
+        1,
+        DATES - 3 * HOURS.freq,
+    ),
+    "midnight beside a clock": ("d,c,a\n" + lines("{date:%m/%d/%Y} 12:00:00 AM,{date:%R},{a}"), ("a",), 1, DATES),
+    "a start and a duration": ("start,took,a\n" + lines("{date},0:{at:02}:00,{a}"), ("a",), 1, DATES),
+    "an hour of any name": ("Fecha;Hora;a\n" + lines("{date:%F;%H};{a}", date=HOURS), ("a",), 1, HOURS),
+    "too few digits": ("x-axis,a\n" + lines("{s},{a}", s=ROWS // 3 / 10), ("a",), 1, ROWS // 3 / 10),
+    "a station's number": ("site,when,a\n" + lines("44,{date},{a}"), ("a",), 1, DATES),
+    "years, newest first": ("Year,a\n" + lines("{y},{a}", ROWS[::-1], y=ROWS + 1990), ("a",), 1, ROWS + 1990),
     "units in the cells": ('"Time","shed","cost"\n' + lines("{date},{a} °C,${b}"), ("shed", "cost"), 2, DATES),
 }
 
@@ -103,6 +116,11 @@ def test_an_export_needs_no_option(save, kind):
         (
             "when,x\n" + lines("{date:%y-%m-%d},{a}", date=pd.date_range("2024-03", periods=24)),
             {"time_format": "%y-%m-%d"},
+            A,
+        ),
+        (
+            "日時,x\n" + lines("{date:%Y年%m月%d日%H時},{a}", ROWS[::-1], date=HOURS),
+            {"time_format": "%Y年%m月%d日%H時"},
             A,
         ),
         (lines("{c},{a}", c=100 - SECONDS), {"time": False}, 100 - SECONDS),
@@ -170,6 +188,20 @@ def test_a_sheet_is_read_past_far_empty_cells_up_to_a_limit(tmp_path, monkeypatc
     monkeypatch.setattr(excel, limit, 10_000)
     with pytest.raises(ValueError, match=r"10,000.*counting empty ones"):
         ws.read_series(tmp_path / "x.xlsx")
+
+
+def test_a_strict_workbook_is_refused_as_such(tmp_path):
+    pd.DataFrame({"v": A}).to_excel(tmp_path / "x.xlsx")
+    usual, strict = b"schemas.openxmlformats.org/spreadsheetml/2006/main", b"purl.oclc.org/ooxml/spreadsheetml/main"
+    links = (
+        b"schemas.openxmlformats.org/officeDocument/2006/relationships",
+        b"purl.oclc.org/ooxml/officeDocument/relationships",
+    )
+    with zipfile.ZipFile(tmp_path / "x.xlsx") as book, zipfile.ZipFile(tmp_path / "strict.xlsx", "w") as copy:
+        for name in book.namelist():
+            copy.writestr(name, book.read(name).replace(usual, strict).replace(*links))
+    with pytest.raises(ValueError, match="Strict Open XML"):
+        ws.read_series(tmp_path / "strict.xlsx")
 
 
 def test_too_many_columns_are_refused(save):

@@ -49,6 +49,7 @@ def table(request, tmp_path):
         ("location", {"location": BLOCKS, "time": HOURS[:20].append(HOURS[:20] + pd.Timedelta("7s"))}),
         ("location", {"location": BLOCKS, "time": TWICE[::-1]}),
         ("engine", {"engine": [1] * 20 + [2] * 20, "cycle": [*range(1, 21)] * 2}),
+        ("probe", {"time": HOURS, "probe": [0, 1] * 20, "value": VALUES + [20, 90] * 20}),
         ("run", {"run": [1] * 20 + [2] * 20, "t": [at / 10 for at in range(20)] * 2}),
     ],
 )
@@ -137,6 +138,13 @@ def test_a_second_series_is_noticed_however_late_it_joins(save, monkeypatch):
         ws.read_series(save("time,probe,x\n" + "".join(rows))).load()
 
 
+def test_a_second_series_is_noticed_however_briefly_it_joins(table):
+    times = np.sort(np.r_[:30_000, 9000:10_000])
+    probes = np.where(np.diff(times, prepend=-1), "a", "b")
+    with pytest.raises(ValueError, match="told apart by 'probe'"):
+        ws.search(VALUES, table({"time": times, "probe": probes, "value": np.sin(times)}))
+
+
 def test_more_series_than_the_first_rows_show(tmp_path):
     frame = pd.DataFrame({"t": np.arange(5).repeat(1500), "meter": np.tile(np.arange(1500) * 7, 5), "kw": 0.5})
     frame["kw"] += frame.index % 11
@@ -155,6 +163,16 @@ def test_groups_by_several_columns_across_blocks(save, small_pieces):
     groups = ws.read_groups(save("site,probe,time,x\n" + "".join(rows)), ["site", "probe"])
     assert list(groups) == [("EU", 2), ("EU", 10), ("NA", 2), ("NA", 10)]
     assert_array_equal(groups["NA", 10][:, 0], np.arange(30) * 10 + 0.5)
+
+
+def test_groups_that_still_hold_several_series_are_asked_about(save):
+    rows = [f"{at},{site},{field},{at % 5}.5\n" for at in range(30) for site in "ab" for field in "xy"]
+    with pytest.raises(ValueError, match=r"by=\['site', 'field'\]"):
+        ws.read_groups(save("time,site,field,value\n" + "".join(rows)), "site")
+
+
+def test_labels_that_look_alike_are_one_group(save):
+    assert list(ws.read_groups(save("room,x\nK\u00fcche,1\nKu\u0308che ,2\n"), "room")) == ["K\u00fcche"]
 
 
 def test_each_group_passes_midnight_on_its_own(save):

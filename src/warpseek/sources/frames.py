@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from ..files.table.description import Table
     from ..files.table.roles import Column
 
-_ROWS_SAMPLED = 4096
 _ROWS_JUDGED = 1000
 _OBJECTS_SAMPLED = 64
 _ROWS_CHECKED = 1 << 16
@@ -102,7 +101,7 @@ class FrameSource(SeekableSource):
         scan = Scan(table, table.signals, None)
         needs = [*scan.keys, *scan.guessed, *scan.counters]
         for start in range(0, self.length if needs else 0, _ROWS_CHECKED):
-            rows = slice(start, start + (_ROWS_CHECKED if scan.guessed else _ROWS_SAMPLED))
+            rows = slice(start, start + _ROWS_CHECKED)
             block = {at: _as_codes(columns[at][rows], table.columns[at].kind) for at in needs}
             values = as_numbers(self._columns[-1][rows], self.name, exact=False)
             with _blame(self.name):
@@ -209,6 +208,10 @@ def _as_text(column: Any) -> list[str]:
 def _as_codes(column: Any, kind: str) -> NDArray[Any]:
     if kind == "number":
         return as_numbers(column, "", exact=False)
+    if is_instance(column, "pandas.api.extensions", "ExtensionArray"):
+        return np.asarray(column.factorize()[0])
+    if is_instance(column, "polars", "Series"):
+        return np.asarray(column.hash())
     codes: dict[str, int] = {}
     return np.array([codes.setdefault(cell, len(codes)) for cell in _as_text(column)])
 

@@ -54,6 +54,8 @@ class Parser:
 
     def read(self, convert: Callable[[Batch], Any], time: Sequence[int] = ()) -> Iterator[Any]:
         """What `convert` makes of each block. If it finds a bad time, the message quotes the columns `time`."""
+        # Once it has freed so much at a time, glibc stops unmapping each block's arrays and faulting them in again.
+        pa.allocate_buffer(1 << 24, pa.system_memory_pool())
         for block in self.blocks():
             if not time and self.layout.kinds[0] == TEXT:
                 self._refuse_total(block)

@@ -64,6 +64,7 @@ _DIRECTIVES = {
     "%": "%",
     **dict.fromkeys("aAZ", "[a-z]+"),
 }
+_CLOCK_FIELDS = ("hour", "minute", "seconds", "fraction")
 _ZEROED = str.maketrans("123456789", "0" * 9)
 SECOND = 1_000_000
 DAY_LENGTH = 86_400 * SECOND
@@ -124,9 +125,10 @@ def has_offset(cell: str, format: str | None = None) -> bool:
 
 
 def is_day(cell: str, format: str | None) -> bool:
-    """Whether it is a date with no time of day."""
-    match = spelling(cell, format)
-    return match is not None and has_date(match) and not match.groupdict().get("hour")
+    """Whether it is a date with no time of day, or at midnight."""
+    fields = match.groupdict() if (match := spelling(cell, format)) else {}
+    clock = "".join(cell[slice(*match.span(name))] for name in _CLOCK_FIELDS if match and fields.get(name))
+    return "year" in fields and not clock.removeprefix("12" * (fields.get("half") == "a")).strip("0")
 
 
 def as_letters(cells: Sequence[str]) -> Letters:
@@ -241,7 +243,7 @@ def join_parts(parts: Sequence[NDArray[Any]]) -> NDArray[Any]:
         return parts[0]
     if parts[0].dtype.kind == "M":
         clock = parts[1] if parts[1].dtype.kind == "m" else parts[1] * np.timedelta64(3600 * SECOND, "us")
-        return parts[0].astype("datetime64[D]") + clock
+        return parts[0] + clock
     is_known: Any = np.isfinite(parts).all(axis=0)
     year, month, day = (np.where(is_known, part, 1).clip(0, 9999).astype(np.int64) for part in [*parts, np.ones(1)][:3])
     days, exists = _days_of(year, month, day)

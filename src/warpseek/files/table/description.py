@@ -128,10 +128,14 @@ class Table:
         self._judge_numbers(is_timed)
         timed = sorted(at for at, role in roles.items() if role.name == TIME)
         if timed and not self.time:
-            if chosen is None:
-                chosen = min(timed, key=lambda at: (not is_time_name(self.labels[at]), columns[at].kind != DATE))
-            self.time = self._with_time_of_day(chosen, timed)
+            self.time = self._choose_time(chosen, timed)
             roles |= {at: Role(TIME, "it is the hour of the date") for at in self.time[1:] if at not in timed}
+        for at in set(timed) - set(self.time):
+            roles[at] = roles[at]._replace(why=f"{roles[at].why}, but the times come from elsewhere")
+        for at in self._free()[:-1]:
+            numbers = columns[at].numbers
+            if self.time and at < self.time[0] and columns[at].is_whole and len(numbers) > 3 and not np.ptp(numbers):
+                roles[at] = Role(INDEX, "it is a constant label before the time", 1)
         for at, column in enumerate(columns):
             # Set aside as text, a time or a part of one would leave the rows in a wrong order without a word.
             if roles.get(at) == _ROLE_OF_KIND[TEXT] and not (self.time or is_timed) and _is_meant_as_time(column):
@@ -160,19 +164,23 @@ class Table:
             # A label that numbers the series may stand before the time.
             leading &= role is not None or (column.is_whole and not np.diff(column.numbers).any() and at == free[0])
 
-    def _with_time_of_day(self, chosen: int, timed: Sequence[int]) -> list[int]:
+    def _choose_time(self, chosen: int | None, timed: Sequence[int]) -> list[int]:
+        """A date that has no time of day is completed by the clock or the hour beside it."""
         columns = self.columns
-        for pair in ([chosen, chosen + 1], [chosen, chosen - 1], [chosen - 1, chosen]):
-            if set(pair) <= set(timed) and [columns[at].kind for at in pair] == [DATE, CLOCK]:
-                return pair
-        if columns[chosen].kind != DATE or not dates.is_day(columns[chosen].example, self.options.time_format):
-            return [chosen]
-        hours = [
-            at
-            for at, each in enumerate(columns)
-            if each.words in ("hour", "hr", "hh") and each.name != "HR" and each.is_whole
-        ]
-        return [chosen, *[at for at in hours if (columns[at].numbers <= 25).all()][:1]]  # Not 0830, which is 8:30.
+        dated = [at for at in timed if columns[at].kind == DATE]
+        days = [at for at in dated if self._holds_days(columns[at])]
+        if chosen is None:
+            chosen = min(timed, key=lambda at: (not is_time_name(self.labels[at]), at not in dated, at in days))
+            chosen = next((at for at in dated if at not in days), chosen) if columns[chosen].kind == CLOCK else chosen
+        for day, clock in (chosen, chosen + 1), (chosen, chosen - 1), (chosen - 1, chosen):
+            if day in days and clock in timed and columns[clock].kind == CLOCK:
+                return [day, clock]
+        hours = [at for at, column in enumerate(columns) if chosen in days and _holds_hours(column, at == chosen + 1)]
+        return [chosen, *hours[:1]]
+
+    def _holds_days(self, column: Column) -> bool:
+        format, cells = self.options.time_format, [column.example, *column.cells[:: len(column.cells) // 31 + 1]]
+        return all(dates.is_day(cell, format) for cell in map(str, cells) if dates.spelling(cell, format))
 
     def _unread(self, at: int) -> Unclear:
         cause = f"has times such as {self.columns[at].example[:60]!r} in {self.labels[at]!r}, which cannot be read. "
@@ -184,10 +192,12 @@ class Table:
     def _find_keys(self) -> list[int]:
         found = []
         stamps = list(zip(*(self.columns[at].cells for at in self.time), strict=False))
+        several = self.signals[:64] if len(self.signals) > 1 else []
         has_ties = len(set(stamps)) < len(stamps)
         for at, column in enumerate(self.columns):
             is_text = self.roles[at].name == TEXT
-            if len(column.cells) and (is_text or (at in self.signals[:64] and self.signals[1:] and column.is_whole)):
+            is_id = self.roles[at].name == INDEX and not np.diff(column.numbers).any()
+            if len(column.cells) and (is_text or is_id or (at in several and column.is_whole)):
                 distinct = len(set(column.cells))
                 if (recurs := distinct <= len(column.cells) / 2) or is_text or has_ties:
                     found.append((not is_text, not recurs, distinct == 1, at))
@@ -195,12 +205,13 @@ class Table:
 
     def guesses(self) -> list[str]:
         """Remarks on the columns of numbers that are set aside although their names do not say so."""
-        named = [(self.columns[at].name, at) for at in self.spare]
-        return [
-            f"{self.labels[at] if name is None else repr(name)} taken as {self.roles[at].name}"
-            for name, at in named
-            if name is None or not (is_time_name(name) or is_index_name(name) or (self.time[1:2] and at in self.time))
-        ]
+        remarks = []
+        for at in self.spare:
+            name, role = self.columns[at].name, self.roles[at].name
+            if name is None or not (is_time_name(name) or is_index_name(name) or (self.time[1:] and at in self.time)):
+                fate = f"taken as {role}" if at in self.time or role == INDEX else "set aside"
+                remarks.append(f"{self.labels[at] if name is None else repr(name)} {fate}")
+        return remarks
 
     def order(self, times: NDArray[Any]) -> NDArray[np.intp] | None:
         """The positions that put rows with these times in order, or None if they are. Equal times keep their order."""
@@ -224,6 +235,19 @@ def _counts(column: Column) -> bool:
     return len(column.numbers) > 8 and column.is_whole and (np.diff(column.numbers) == 1).mean() > 0.7
 
 
+def _holds_hours(column: Column, follows_date: bool) -> bool:
+    numbers = column.numbers
+    if not (len(numbers) and column.is_whole and 0 <= numbers.min() <= numbers.max() <= 25):  # Not 0830, which is 8:30.
+        return False
+    is_named = column.words in ("hour", "hr", "hh") and column.name != "HR"
+    return is_named or bool(follows_date and np.ptp(numbers) >= 23 and (np.abs(np.diff(numbers)) == 1).mean() > 0.9)
+
+
 def _is_meant_as_time(column: Column) -> bool:
+    """Going by its name or its clock; or because it holds years, which do not show that the oldest come first."""
     is_named = is_time_name(column.name or "") or column.words in ("datum", "zeit", "month", "day", "hour")
-    return re.search(r"\d\d" if is_named else r"\b\d{4}\b.*\b\d\d?:\d\d\b", column.example) is not None
+    if re.search(r"\d\d" if is_named else r"\b\d{4}\b.*\b\d\d?:\d\d\b", column.example):
+        return True
+    found = [re.search(r"^(19|20)\d\d(?=\D.{,20}$)|(?<=[ ./-])(19|20)\d\d$", str(cell)) for cell in column.cells]
+    years = [match[0] for match in found if match]
+    return len(years) == len(found) and 2 * len(set(column.cells)) > len(years) > 1 and years[0] >= years[-1]

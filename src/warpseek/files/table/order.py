@@ -12,7 +12,7 @@ from ...inputs.times import widen_times
 from ..reader import Unclear
 from .roles import CONVINCING_ROWS, TEXT, Column
 
-_ROWS_SAMPLED = 1 << 14
+_ROWS_SAMPLED = 1024
 
 
 class _GroupBy(Option):
@@ -66,10 +66,20 @@ def tells_series(column: Column, labels: NDArray[Any], times: NDArray[Any] | Non
     the last one with its label than to the one just above.
     """
     is_text = column.kind == TEXT
-    labels, values = labels[-_ROWS_SAMPLED:], values[-_ROWS_SAMPLED:]
-    steps = np.zeros(0) if times is None else np.diff(times[-_ROWS_SAMPLED:]).astype(np.float64)
+    if not (is_change := labels[1:] != labels[:-1]).any():
+        return False
+    # The stretch whose labels change most stands for the block. It must be long enough for them to recur.
+    start = _ROWS_SAMPLED * int(np.add.reduceat(is_change, range(0, len(is_change), _ROWS_SAMPLED), dtype=int).argmax())
+    is_long = times is not None and np.count_nonzero(np.diff(times[start : start + _ROWS_SAMPLED])) < 3
+    rows = slice(start, start + _ROWS_SAMPLED * (32 if is_long else 1))
+    labels, values = labels[rows], values[rows]
+    steps = np.zeros(0) if times is None else np.diff(times[rows]).astype(np.float64)
     ties, changes = len(steps) - np.count_nonzero(steps), np.count_nonzero(labels[1:] != labels[:-1])
-    if len(labels) < 4 or 4 * changes < len(labels) or not (is_text or 4 * ties >= len(labels)):
+    if (
+        len(labels) < 4
+        or 4 * changes < len(labels)
+        or not (is_text or 4 * ties >= len(labels) or 1.1 * changes > len(labels))
+    ):
         return False
     order = np.argsort(labels, kind="stable")
     is_same = labels[order[1:]] == labels[order[:-1]]
@@ -80,7 +90,8 @@ def tells_series(column: Column, labels: NDArray[Any], times: NDArray[Any] | Non
         is_apart = np.count_nonzero(np.diff(moments)[is_same] == 0) <= len(labels) // 100
         if is_apart and (is_text or len(labels) - is_same.sum() <= 2 * np.bincount(moments).max()):
             return True
-    if not is_text or len(labels) < CONVINCING_ROWS:
+    is_few = is_text or (len(labels) - is_same.sum() <= CONVINCING_ROWS and 1.1 * changes > len(labels))
+    if not is_few or len(labels) < CONVINCING_ROWS or np.array_equal(labels, values):
         return False
     if re.fullmatch(r"(sensor|variable|metric) ?(name|type|id)?", column.words):  # The name hints at what is measured.
         return True
@@ -89,4 +100,4 @@ def tells_series(column: Column, labels: NDArray[Any], times: NDArray[Any] | Non
         within, across = np.nansum(np.abs(np.diff(values[order])[is_same])), np.nansum(np.abs(np.diff(values)))
     # On an even clock a recurring label is more likely a weekday, which explains a part of each step too.
     is_even = len(steps) > 0 and 2 * np.count_nonzero(steps == np.median(steps)) > len(steps)
-    return bool(within / is_same.sum() < across / len(values) * (0.05 if is_even else 0.3))
+    return bool(within / is_same.sum() < across / len(values) * (0.3 if is_text and not is_even else 0.05))

@@ -28,7 +28,7 @@ _TIME_HINT = re.compile(
     r"|.*\b(times?|timestamps?|date|zeit|datum|temps|tiempo)\b.*"
 )
 _INDEX_HINT = re.compile(r"i|n|no|nr|(.* )?(index|idx|id|row|samples?|frame|step|tick|seq|counter)( no| nr| number)?")
-_OTHER_UNIT = re.compile(r"[mµμun]s(ecs?)?|(milli|micro|nano)(s|seconds?)|mins?|minutes|h|hours|days|ticks")
+_OTHER_UNIT = re.compile(r"[mµμun]s(ecs?)?|(milli|micro|nano)(s|seconds?)|mins?|minutes|h|hours|days|year|ticks")
 _CALENDAR = (
     *(("year|yr|y+", 1600, 2300), ("month|mon?|m+", 1, 12), ("day|dy|d+", 1, 31)),
     *(("hour|hr|h+", 0, 24), ("minute|min|mn|m+", 0, 59), ("seconds?|sec|s+", 0, 60)),
@@ -95,6 +95,8 @@ def role_of_numbers(column: Column, at: int, *, first: bool, leading: bool, time
     steps, direction = np.diff(numbers), direction_of(numbers)
     if is_time_name(name or "") and (direction or not timed or not steps.any()):
         return Role(TIME, "its name says so")
+    if words == "year" and not timed and len(steps) and (np.abs(steps) == 1).mean() > 0.7:
+        return Role(TIME, "it holds years")
     if column.is_whole and words in ("year", "month", "day", "hour", "minute", "weekday"):
         return Role(INDEX, "it is a part of a date")
     if name is not None and is_index_name(name) and (direction or (column.is_whole and (first or bool(name)))):
@@ -113,7 +115,7 @@ def role_of_numbers(column: Column, at: int, *, first: bool, leading: bool, time
     if column.is_whole and not is_named and (steps == direction).mean() >= 0.9:
         if len(steps) > 1 and _INDEX_HINT.fullmatch(words):
             return Role(INDEX, "it counts, and its name agrees")
-        if leading and is_convincing and not is_epoch:
+        if leading and (is_convincing or (len(steps) > 4 and numbers[0] > 1e4)) and not is_epoch:
             return Role(INDEX, "it counts by one", direction)
     if is_named and (direction > 0 or timed):
         return Role(TIME, "it runs one way, and its name agrees", direction)
@@ -142,6 +144,10 @@ def _hints_at_time(column: Column) -> bool:
 
 def _is_even(numbers: Doubles) -> bool:
     """Whether they lie on a line. Many may be rounded by up to half a step, as no signal stays so near for long."""
+    steps = np.diff(numbers)
+    moves = np.flatnonzero(steps)
+    if 5 < len(moves) < len(steps) and np.ptp(np.diff(moves)) <= 1 and np.allclose(steps[moves], steps[moves[0]]):
+        return len(steps) <= (len(moves) + 2) * np.diff(moves).max()  # Too few digits were saved: a regular staircase.
     line = np.linspace(numbers[0], numbers[-1], len(numbers))
     return bool(np.ptp(numbers - line) <= abs(line[1] - line[0]) * (0.5 if len(numbers) > 64 else 2e-3))
 

@@ -32,7 +32,7 @@ class Scan:
         is_whole = list(signals) == table.signals and not table.groups  # Otherwise the user has named the signals.
         self.guessed = [at for at in table.spare if is_whole and table.roles[at].direction and at not in table.time]
         self._latest = {at: np.empty(0) for at in self.guessed}
-        self.keys = [] if options.time is False or options.sort or table.groups else table.keys
+        self.keys = [] if options.time is False or options.sort else table.keys
         self.counters = [table.counter] if self.keys and table.counter is not None else []
         self.keys = [at for at in self.keys if table.time or self.counters or table.columns[at].kind == TEXT]
         self.needs = sorted({*signals, *table.time, *self.guessed, *self.keys, *self.counters, *table.groups})
@@ -70,13 +70,17 @@ class Scan:
     def check(self, block: Block, times: NDArray[Any] | None, values: NDArray[Any]) -> None:
         """`values` are those of one signal."""
         table = self.table
+        if self.keys and table.groups:  # One group stands for all.
+            rows = np.flatnonzero(np.all([block[at] == block[at][-1] for at in table.groups], axis=0))
+            block, values = {at: column[rows] for at, column in block.items()}, values[rows]
+            times = None if times is None else times[rows]
         for at in self.keys:
-            name, labels = table.labels[at], block[at]
+            name, labels, keys = table.labels[at], block[at], [table.labels[each] for each in [*table.groups, at]]
             for restarts in (np.diff(block[counter].astype(float)) < 0 for counter in self.counters):
                 if restarts.any() and np.array_equal(restarts, labels[1:] != labels[:-1]):
-                    raise ask_for_groups(f"counts its rows afresh wherever {name!r} changes", [name])
+                    raise ask_for_groups(f"counts its rows afresh wherever {name!r} changes", keys)
             if tells_series(table.columns[at], labels, times, values):
-                raise ask_for_groups(f"has rows that take turns, told apart by {name!r}", [name])
+                raise ask_for_groups(f"has rows that take turns, told apart by {name!r}", keys)
         for at, latest in self._latest.items():
             # A counter may skip, wrap or start again, but it never steps back twice in a row.
             numbers = np.concatenate([latest, block[at]])
