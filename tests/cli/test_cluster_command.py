@@ -54,6 +54,7 @@ def test_groups_and_their_periods(run):
     assert groups(run("cluster long.csv --group-by site -k 2 --format csv"), "source") == [["north", "west"], ["south"]]
     outcome = run("cluster long.csv --group-by site --every 4s -k 2 --format csv")
     assert groups(outcome, "source") == [["north", "north", "west", "west"], ["south", "south"]]
+    assert "taken to be seconds" in outcome.err
 
 
 def test_days_begin_at_midnight_and_a_partial_one_is_left_out(run):

@@ -115,6 +115,8 @@ def _periods(sources: list[Source], samples: list[Chunk], args: argparse.Namespa
         names["time"] += [] if periods.times is None else _spelled(periods.times, source)
     if isinstance(args.every, str) and any(source.timezone is not None for source in sources):
         note("the times have a zone, so periods are cut in UTC (--offset 5h moves them)")
+    if isinstance(args.every, str) and samples[0].times is not None and samples[0].times.dtype.kind not in "Mm":
+        note("the times are plain numbers, and are taken to be seconds (--every also takes a number of samples)")
     if short:
         note(f"left out {counted(short, 'period')} with too few samples")
     if with_gaps:
