@@ -21,7 +21,7 @@ _BANDWIDTH_FACTOR, _BINS_A_BANDWIDTH = 0.12, 3
 _LOG_RANGE = 5  # Scores further below the ceiling than this are copies of an example, and say nothing of a population.
 _EMPTY_MARGIN = 0.2  # Looking so far below the best score lets the edge of a lone background count as a break.
 _PULL = 3  # How strongly the expected threshold attracts the choice.
-_CLEAR_DEPTH = 0.5
+_LEAST_SAG, _CLEAR_SAG = 0.3, 0.5  # Chance alone makes sags as deep as the first.
 
 
 class Chance(NamedTuple):
@@ -66,9 +66,9 @@ def choose_threshold(scores: Doubles, amplitudes: Doubles, chance: Chance) -> Th
     if len(logs):
         places, density = _log_density(logs, top, chance.bandwidth)
         sag = _concave_envelope(density) - density
-        merit = sag - _PULL * (places - expected) ** 2
+        merit = np.where(sag >= _LEAST_SAG, sag - _PULL * (places - expected) ** 2, 0)
         if merit[best := merit.argmax()] > 0:
-            return Threshold(_rounded_down(math.exp(places[best])), bool(sag[best] >= _CLEAR_DEPTH))
+            return Threshold(_rounded_down(math.exp(places[best])), bool(sag[best] >= _CLEAR_SAG))
     return Threshold(_rounded_down(min(chance.expected, ceiling)), False)
 
 
