@@ -5,10 +5,10 @@ gestures and digits. The HELD_OUT records had no part in it.
 """
 
 import csv
+import tracemalloc
 
 import numpy as np
 
-from bench.probes import resident_megabytes
 from bench.results import Target
 from bench.signals import QUICK_POINTS, power, read, walk_chunks, walk_query, walk_seed
 
@@ -26,7 +26,7 @@ NOISE = Target("Events in white noise", at_most=0, summary="worst", unit="events
 MARKS = Target("Mean error of `marks` at the R peaks of normal beats", summary="worst", unit="ms")
 TEN = Target("Time of `detect` with ten examples over that of their ten profiles", at_most=0.5, summary="worst")
 LENGTHS = Target("Time of `detect` at seven lengths over that at one", at_most=4, summary="worst")
-GROWTH = Target("Growth of a `Detector`'s memory after a tenth of a stream", at_most=2, summary="worst", unit="MB")
+GROWTH = Target("Peak memory that `detect` allocates, for ten times the samples and few events", at_most=1.2)
 
 
 def f1(places, truth, tolerance, uncounted=()):
@@ -202,14 +202,15 @@ def our_profiles(examples, series):
     return lambda: [ws.distance_profile(example, series, threads=1).min() for example in examples]
 
 
-def resident_while_detecting(examples, seed, samples):
+def peak_megabytes(examples, seed, samples):
     import warpseek as ws
 
-    detector, sizes = ws.Detector(examples, max_score=0.15, stretch=(0.9, 1.1)), []
-    for chunk in walk_chunks(seed, samples):
-        detector.push(chunk)
-        sizes.append(resident_megabytes())
-    return sizes
+    our_detection(examples, np.arange(10_000.0))()
+    tracemalloc.start()
+    ws.detect(examples, walk_chunks(seed, samples), max_score=0.08, stretch=(0.9, 1.1), threads=1)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak / 1e6
 
 
 def speed(bench):
@@ -225,11 +226,11 @@ def speed(bench):
             for name, examples in (("one ventricular beat", odd[:1]), ("ten beats", odd + usual)):
                 timers = (bench.timer(our_detection, examples, series, stretch=s, on=cpu) for s in ((0.7, 1.4), None))
                 bench.ratio(LENGTHS, f"record {number}, {name}", *bench.in_turns(*timers))
-    samples = 10**7 if bench.quick else 10**8
     examples = [walk_query(bench, length) for length in (128, 200)]
-    sizes = bench.call(resident_while_detecting, examples, walk_seed(bench), samples, fresh=True)
-    early = max(sizes[: max(2, len(sizes) // 10)])
-    bench.record(GROWTH, f"random walk, {power(samples)} samples", max(sizes) - early, note=f"from {early:.0f} MB")
+    sizes = (3 * 10**6, 3 * 10**7) if bench.quick else (10**7, 10**8)
+    small, large = (bench.call(peak_megabytes, examples, walk_seed(bench), samples) for samples in sizes)
+    name = f"a stream of a random walk, {sizes[0]:,} to {sizes[1]:,} samples"
+    bench.record(GROWTH, name, large / small, note=f"{large:.1f} MB / {small:.1f} MB")
 
 
 def run(bench):
