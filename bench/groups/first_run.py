@@ -37,6 +37,7 @@ FIRST_USES = (
     "ws.search(x, series, measure='mdc')",
     "ws.search(many[0], series.reshape(-1, 3))",
     "ws.distance_profile(x, series)",
+    "ws.detect([x], series)",
     "ws.motifs(series, 50)",
     "ws.discords(series, 50)",
     "ws.matrix_profile(series, 50, measure='euclidean')",

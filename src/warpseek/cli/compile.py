@@ -49,6 +49,7 @@ def _labels(cases: Any) -> list[int]:
 
 JOBS: dict[str, Callable[[Any], object]] = {
     "search": _search,
+    "detect": lambda cases: ws.detect([cases[0]], cases.reshape(-1, cases.shape[2])).marks(0),
     "patterns": _patterns,
     "distance": _for_each_measure(lambda cases, name: ws.distance(cases[0], cases[1], measure=name, normalize=True)),
     "align": _for_each_measure(lambda cases, name: ws.align(cases[0], cases[1], measure=name)),
