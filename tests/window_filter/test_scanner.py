@@ -5,6 +5,7 @@ The limits here are windows' own distances, so that a margin too small by one ro
 
 import ctypes
 import mmap
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -253,3 +254,35 @@ def test_windows_that_a_match_excludes_are_not_judged(shape, exclusion):
     (found,), (counts,) = scan_in_blocks(plan, signal, breaks, np.array([limit]), 5000)
     assert_nothing_is_lost(profile, found, limit, exclusion)
     assert counts[STAGES.index("judged")] < np.count_nonzero(profile <= limit)
+
+
+def test_the_filter_itself_drops_excluded_windows_and_no_others():
+    within = passed = 0
+    for seed in range(40):
+        rng = np.random.default_rng(seed)
+        signal = SHAPES[("walk", "smooth", "near period", "steps")[seed % 4]](rng, 8000)
+        signal = (disturbed(rng, signal) if seed % 3 else signal)[:, None]
+        query = SHAPES["walk"](rng, rng.integers(40, 200))[:, None]
+        radius, exclusion = int(rng.choice([0, 2, 8, 15])), int(rng.integers(32, 150))
+        plan = Plan((query,), (radius,), (exclusion,), None, DTW(), STANDARDIZED)
+        profile = judged_profile(plan, 0, signal, [])
+        limit = np.nanquantile(profile, rng.choice([0.1, 0.5, 0.9]))
+        cpu_filter = filtering.CpuFilter(plan, plan.new_counts())
+        batches = cpu_filter.scan(signal, 0, len(signal), filters.NO_SKIPS, np.array([limit]))
+        starts = set()
+        for (survivors,) in filter(None, batches):
+            copies = np.ones_like(survivors.starts) if survivors.copies is None else survivors.copies
+            starts.update(filters.expand(survivors.starts, copies).tolist())
+        assert_nothing_is_lost(profile, starts, limit, exclusion)
+        if seed % 4 < 2:
+            within, passed = within + (profile <= limit).sum(), passed + len(starts)
+    assert passed < 0.75 * within
+
+
+def test_thousands_of_channels_need_little_memory():
+    plan = Plan((np.random.default_rng(0).normal(size=(10, 5000)),), (1,), (5,), 1, DTW(), STANDARDIZED)
+    tracemalloc.start()
+    filtering.CpuFilter(plan, plan.new_counts())
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 200e6

@@ -5,7 +5,7 @@ import numpy as np
 from ...inputs.arrays import Integers
 from ..jit import kernel
 from .state import SKIPPED, Query, Work
-from .survivors import add_survivors, count_windows
+from .survivors import add_unbounded, count_windows
 from .tiles import FLAT_GAIN, sample
 
 MOST_AT_ONCE = 16384
@@ -62,6 +62,6 @@ def pass_irregular(work: Work, query: Query, stop: int) -> bool:
         work.tile.gains[channel] = 1.0 / amplitude if amplitude > 0.0 else FLAT_GAIN
     count = flat_end - length + 1 - first
     if count > 0:
-        add_survivors(work, query, first, count, 1, 0.0)
+        add_unbounded(work, query, first, count, 1)
         query.cursor += count
     return count > 0

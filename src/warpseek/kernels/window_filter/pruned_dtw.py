@@ -2,6 +2,9 @@
 
 Rows are a run's samples and columns are the query's. A path may begin on the first row of any of the run's windows, so
 the cost at the last row of each is a lower bound for that window. For runs of one window it is DTW itself.
+
+A cell is dropped once its cost, plus the LB_Keogh of the rows still to come, is past the threshold in every lane. That
+sum is the early abandoning of Rakthanmanon et al. (2012), applied to each cell as `strips` describes.
 """
 
 import numpy as np
@@ -11,7 +14,7 @@ from ..jit import kernel
 from ..lanes import Lanes, gather_four, load, maximum, multiply_add, splat, store
 from ..strips import STRIP, Column, block_cells, is_alive, live_span, next_column
 from ..structs import Singles, advance
-from .runs import ABSOLUTE, RELATIVE, SCALE, SHIFT, scaling_of, separation, widen
+from .runs import ABSOLUTE, RELATIVE, SCALE, SHIFT, channel_count, scaling_of, separation, widen
 from .state import GROUP, Level, Query, Work
 
 State = tuple[Column, Lanes]
@@ -26,16 +29,16 @@ def strip_cycles(columns: int, channels: int) -> int:
 
 
 @kernel(inline=True)
-def load_strip(work: Work, query: Query, level: Level, first_row: int, channels: int, spread: bool) -> Lanes:
+def load_strip(work: Work, query: Query, level: Level, slot: int, first_row: int, channels: int, spread: bool) -> Lanes:
     """Normalise the next rows of each lane into the strip, and return their part of LB_Keogh."""
     cost = splat(np.float32(0.0), GROUP)
     for channel in range(channels):
-        scaling, strip = scaling_of(level, channel, 0), advance(work.dtw.strip, channel * 2 * HIGH)
+        scaling, strip = scaling_of(work, channel, slot), advance(work.dtw.strip, channel * 2 * HIGH)
         samples = advance(work.pool.samples, channel * work.pool.stride + first_row)
-        rows = gather_four(samples, level.places, GROUP)
+        rows = gather_four(samples, advance(work.runs.places, slot), GROUP)
         for k in range(STRIP):
-            value = multiply_add(rows[k], load(scaling, SCALE * GROUP, GROUP), load(scaling, SHIFT * GROUP, GROUP))
-            relative, fixed = load(scaling, RELATIVE * GROUP, GROUP), load(scaling, ABSOLUTE * GROUP, GROUP)
+            value = multiply_add(rows[k], load(scaling, SCALE, GROUP), load(scaling, SHIFT, GROUP))
+            relative, fixed = load(scaling, RELATIVE, GROUP), load(scaling, ABSOLUTE, GROUP)
             low, high = widen(value, relative, fixed, spread)
             store(strip, k * GROUP, low)
             store(strip, HIGH + k * GROUP, high)
@@ -74,24 +77,26 @@ def sweep(
     for j in range(span[0], span[1]):
         a, b, c, d = gaps_to(strip, values[j], spread)
         if not spread:  # Runs need no mask, since a wider band still bounds from below.
-            a, b, c, d = a + band_mask[j + 3], b + band_mask[j + 2], c + band_mask[j + 1], d + band_mask[j]
-        if many_channels is not None:
+            a, b = multiply_add(a, a, band_mask[j + 3]), multiply_add(b, b, band_mask[j + 2])
+            c, d = multiply_add(c, c, band_mask[j + 1]), multiply_add(d, d, band_mask[j])
+        elif many_channels is not None:
             a, b, c, d = a * a, b * b, c * c, d * d
+        if many_channels is not None:
             for channel in range(1, many_channels):
                 e, f, g, h = gaps_to(advance(strip, channel * 2 * HIGH), values[channel * stride + j], spread)
                 a, b, c, d = multiply_add(e, e, a), multiply_add(f, f, b), multiply_add(g, g, c), multiply_add(h, h, d)
         above = load(row, j * GROUP, GROUP)
-        column, corner = next_column((a, b, c, d), many_channels is None, column, above, corner), above
+        column, corner = next_column((a, b, c, d), spread and many_channels is None, column, above, corner), above
         store(row, j * GROUP, column[3])
     return column, corner
 
 
 @kernel(inline=True)
-def fill_rows(work: Work, query: Query, level: Level, many_channels: int | None, spread: bool) -> bool:
+def fill_rows(work: Work, query: Query, level: Level, slot: int, many_channels: int | None, spread: bool) -> bool:
     """Fill `work.dtw.ends` with the cost at each window's last row, or infinity. Returns False if time ran out."""
     length, radius, width, row = query.length, query.radius, level.width, work.dtw.row
-    channels = 1 if many_channels is None else many_channels
-    rest = load(level.bounds, 0, GROUP)  # LB_Keogh of the rows to come.
+    channels = channel_count(many_channels)
+    rest = load(work.runs.bounds, slot, GROUP)  # LB_Keogh of the rows to come.
     zero, infinity, cost_threshold = splat(0.0, rest), splat(np.inf, rest), splat(query.cost_threshold, rest)
     paused = work.dtw.paused
     # The columns from `first` to `stop` are within the threshold. Those from `cleared` on still hold old values.
@@ -102,9 +107,9 @@ def fill_rows(work: Work, query: Query, level: Level, many_channels: int | None,
     for i in range(begin, length + width - 1, STRIP):
         if i > begin and work.spent > work.cycles_a_call:
             paused[0], paused[1], paused[2], paused[3] = i, first, stop, cleared
-            store(level.bounds, 0, rest)
+            store(work.runs.bounds, slot, rest)
             return False
-        rest -= load_strip(work, query, level, i, channels, spread)
+        rest -= load_strip(work, query, level, slot, i, channels, spread)
         allowance, edge = cost_threshold - maximum(rest, 0.0), min(length, i + STRIP + radius)
         cleared = block_cells(row, cleared, edge, rest, GROUP)
         entry, corner = infinity, infinity
@@ -113,7 +118,7 @@ def fill_rows(work: Work, query: Query, level: Level, many_channels: int | None,
         elif i - width + 1 - radius > first:
             first = i - width + 1 - radius
             corner = load(row, (first - 1) * GROUP, GROUP)
-        state, band_mask = ((entry, entry, entry, infinity), corner), advance(level.band_mask, radius - i)
+        state, band_mask = ((entry, entry, entry, infinity), corner), advance(query.band_mask, radius - i)
         span = first, min(edge, max(stop, first) + STRIP)
         while True:
             state, stop = sweep(work, query, band_mask, span, state, many_channels, spread), span[1]
@@ -131,8 +136,8 @@ def fill_rows(work: Work, query: Query, level: Level, many_channels: int | None,
 
 
 @kernel(inline=True)
-def pruned_dtw(work: Work, query: Query, level: Level, many_channels: int | None) -> bool:
-    """`fill_rows`, specialised by constants. `many_channels` is the count of channels, or None for one."""
+def pruned_dtw(work: Work, query: Query, level: Level, slot: int, many_channels: int | None) -> bool:
+    """`fill_rows` for the GROUP runs from this slot. `many_channels` is the count of channels, or None for one."""
     if level.width > 1:
-        return fill_rows(work, query, level, many_channels, True)
-    return fill_rows(work, query, level, many_channels, False)
+        return fill_rows(work, query, level, slot, many_channels, True)
+    return fill_rows(work, query, level, slot, many_channels, False)

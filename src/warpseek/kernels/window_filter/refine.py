@@ -1,195 +1,146 @@
 """The second half of the filter: take each query's pooled groups through dearer bounds, up to DTW itself.
 
-A group is split into runs, each run is bounded by LB_Keogh and LB_Improved, and those left queue for a batch of DTW.
-Windows that DTW leaves are split into narrower runs for the next level, and last into single windows.
+The groups are gone through once for each level. A level splits their live windows into runs, bounds each run by
+LB_Keogh and LB_Improved, and solves those left by DTW. Each level's runs are narrower than the last's, and the final
+level has single windows. Runs are bounded a few dozen at a time, with no branch on any one's result, so that the CPU
+can work on several at once.
 
-When the best k are wanted, seeds go first: a few promising windows, whose distances lower the threshold for the rest.
+Seeds, which `seeds` chooses, go through DTW before a level does. Their distances let other windows be discarded.
 """
 
 import numpy as np
 
 from ...inputs.arrays import Doubles
 from ..jit import kernel
-from ..lanes import align_stack, bit_length, bits, count_bits, first_bit, has_bit, load, lowest, select, splat
+from ..lanes import align_stack, bit_length, bits, count_bits, first_bit, load
 from ..strips import STRIP
-from ..structs import Singles, advance
 from .payoff import is_worth_trying, record_payoff
+from .pool import drop_dead_groups, group_at, list_groups, live_windows, values_of
 from .pruned_dtw import pruned_dtw
-from .runs import describe_run, improved_cost, keogh_cost, keogh_cycles, take_envelope
-from .state import (
-    AT,
-    DTW,
-    GROUP,
-    GROUP_COLUMNS,
-    LB_IMPROVED,
-    LB_KEOGH,
-    LB_MEANS,
-    LIVE,
-    NEXT,
-    REACH,
-    START,
-    Level,
-    Query,
-    Work,
-)
+from .runs import add_run, bound_runs, channel_count, keogh_cycles
+from .seeds import drop_excluded, queue_seeds
+from .state import DTW, GROUP, LIVE, MOST_RUNS, SOLVED, START, Level, Query, Work, level_of
 from .survivors import add_solved_window, count_windows
 from .threshold import lower_threshold
 
-
-@kernel(inline=True)
-def values_of(work: Work, group: int) -> Singles:
-    return advance(work.pool.values, group * (1 + 2 * work.channels) * GROUP)
+BEST_SEEDS, LOCAL_SEEDS, RUNS = range(3)
+"""The steps. The first is taken once, and the other two for each level in turn."""
 
 
 @kernel(inline=True)
-def push(work: Work, group: int, mask: int, depth: int) -> None:
-    if mask:
-        entry = advance(work.pending.stack, 3 * work.pending.count)
-        entry[0], entry[1], entry[2] = group, mask, depth
-        work.pending.count += 1
+def queue_runs(work: Work, query: Query, level: Level, channels: int) -> None:
+    """Split the next groups' live windows into the level's runs. Windows that fit in none stay live for later."""
+    agenda, width = work.agenda, level.width
+    while agenda.next < agenda.count and work.runs.count <= MOST_RUNS - GROUP:
+        index = agenda.groups[agenda.next]
+        agenda.next += 1
+        # Where windows crowd within the threshold, a level discards few, but its bounds show more to be excluded.
+        if width > 1 and not (agenda.is_crowded or is_worth_trying(level, 2)):
+            continue
+        windows, left = live_windows(work, query, index), 0
+        while windows:
+            first = first_bit(windows)
+            mask = windows & (((1 << width) - 1) << first)
+            windows ^= mask
+            if (width > 1 and mask == 1 << first) or not add_run(work, index, mask, width > 1, channels):
+                left |= mask
+        group_at(work, index)[LIVE] = left
 
 
 @kernel(inline=True)
-def push_seed(work: Work, query: Query) -> None:
-    """Take the window with the least lower bound out of the next few groups, and send it straight to the last level."""
-    best, best_bound, best_lane = -1, query.cost_threshold, 0
-    for _ in range(query.groups_a_seed):
-        group = query.next_seed
-        if group < 0:
-            break
-        bounds = load(values_of(work, group), 0, GROUP)
-        bounds = select(has_bit(work.pool.groups[group * GROUP_COLUMNS + LIVE], bounds), bounds, np.inf)
-        bound = lowest(bounds)
-        if bound < best_bound:
-            best, best_bound, best_lane = group, bound, first_bit(bits(bounds == bound))
-        query.next_seed = work.pool.groups[group * GROUP_COLUMNS + NEXT]
-    if best >= 0:
-        work.pool.groups[best * GROUP_COLUMNS + LIVE] ^= 1 << best_lane
-        push(work, best, 1 << best_lane, query.level_count - 1)
-
-
-@kernel(inline=True)
-def admit_group(work: Work, query: Query) -> None:
-    """Take the next group from the pool, less the windows that a threshold lowered since then discards."""
-    index = query.first_group
-    group, values = advance(work.pool.groups, index * GROUP_COLUMNS), values_of(work, index)
-    query.admitted, query.first_group = index, group[NEXT]
-    bounds = load(values, 0, GROUP)
-    cost_threshold = splat(query.cost_threshold, bounds)
-    mask = group[LIVE] & bits(bounds <= cost_threshold)
-    count_windows(work, query, LB_MEANS, count_bits(group[LIVE] ^ mask))
-    push(work, index, mask, 0)
-
-
-@kernel(inline=True)
-def bound_run(work: Work, query: Query) -> None:
-    """Take a run from the pending windows, and queue it for DTW unless LB_Keogh or LB_Improved discards it."""
-    work.pending.count -= 1
-    entry = advance(work.pending.stack, 3 * work.pending.count)
-    index, windows, depth = entry[0], entry[1], entry[2]
-    level, first = Level(query.levels[depth]), first_bit(windows)
-    mask = windows & (((1 << level.width) - 1) << first)
-    push(work, index, windows ^ mask, depth)
-    is_pointless = count_bits(mask) == 1 or query.cost_threshold == np.inf
-    skips_level = level.width > 1 and (is_pointless or not is_worth_trying(level, 1))
-    if skips_level or not describe_run(work, level, values_of(work, index), mask, first):
-        push(work, index, mask, depth + 1)
-        return
-    group = advance(work.pool.groups, index * GROUP_COLUMNS)
-    at, last = group[AT] + first, bit_length(mask) - 1 - first
-    cost, cycles = keogh_cost(work, query, level, at), keogh_cycles(work, query)
-    work.spent += cycles
-    if cost > query.cost_threshold:
-        count_windows(work, query, LB_KEOGH, count_bits(mask))
-        return
-    enveloped = work.envelope.first <= at and at + last + query.length <= work.envelope.stop
-    # Only the group that is being admitted is worth a new envelope, which will serve those after it too.
-    if (enveloped or index == query.admitted) and query.radius and is_worth_trying(level.improved, 1):
-        cycles *= 2
-        if not enveloped:
-            cycles += take_envelope(work, query, group[AT], group[REACH])
-        discarded = improved_cost(work, query, level, at, last, cost) > query.cost_threshold
-        work.spent += cycles
-        record_payoff(level.improved, 1, cycles, discarded * level.unit_cycles)
-        if discarded:
-            count_windows(work, query, LB_IMPROVED, count_bits(mask))
-            return
-    slot = level.queued
-    level.groups[slot], level.masks[slot], level.places[slot], level.bounds[slot] = index, mask, at, cost
-    level.queued += 1
+def keep_survivors(work: Work, query: Query, level: Level, slot: int, lane: int) -> int:
+    """Act on the DTW of a run of which some windows are within the threshold, and return how many those are."""
+    index, mask, live = work.runs.groups[slot], work.runs.masks[slot], 0
+    group, bounds, first = group_at(work, index), values_of(work, index), first_bit(mask)
+    for window in range(first, bit_length(mask)):
+        cost = work.dtw.ends[(STRIP + window - first) * GROUP + lane]
+        live |= (cost <= query.cost_threshold) << window
+        if mask >> window & 1:
+            bounds[window] = cost if level.width == 1 or cost > bounds[window] else bounds[window]
+    if level.width == 1:
+        group[SOLVED] |= mask
+        add_solved_window(work, query, group[START] + first, bounds[first])
+        return 1
+    group[LIVE] |= live & mask
+    return count_bits(live & mask)
 
 
 @kernel(inline=True)
 def solve_batch(work: Work, query: Query, depth: int, many_channels: int | None) -> None:
-    """Empty a level's queue through DTW. Windows within the threshold go to the next level or the judge."""
-    level = Level(query.levels[depth])
-    count = level.queued
-    if level.width > 1 and count < GROUP:
-        windows = 0
+    """Take the last GROUP runs of the queue, or all if it has fewer, through DTW."""
+    runs, level = work.runs, level_of(query, depth)
+    count = min(runs.count, GROUP)
+    first, windows = runs.count - count, 0
+    for slot in range(first, runs.count):
+        windows += count_bits(runs.masks[slot])
+    if level.width > 1 and count < GROUP and windows <= 2 * GROUP:  # So few are as quickly done one by one.
         for slot in range(count):
-            windows += count_bits(level.masks[slot])
-        if windows <= 2 * GROUP:  # So few are as quickly done one by one.
-            for slot in range(count):
-                push(work, level.groups[slot], level.masks[slot], query.level_count - 1)
-            level.queued = 0
-            return
+            group_at(work, runs.groups[slot])[LIVE] |= runs.masks[slot]
+        runs.count = 0
+        return
     for slot in range(count, GROUP):  # Idle lanes read real samples, and begin past any threshold.
-        level.places[slot], level.bounds[slot] = level.places[0], np.inf
-    spent, discarded = work.spent, 0
-    if not pruned_dtw(work, query, level, many_channels):
-        return  # The queues are as they were, so the next call comes back to this batch.
-    level.queued = lanes_alive = 0
+        runs.places[slot], runs.bounds[slot] = runs.places[0], np.inf
+    spent = work.spent
+    if not pruned_dtw(work, query, level, first, many_channels):
+        return  # The queue is as it was, so the next call comes back to this batch.
+    runs.count, lanes = first, 0
     for window in range(level.width):
-        lanes_alive |= bits(load(work.dtw.ends, (STRIP + window) * GROUP, GROUP) <= query.cost_threshold)
-    for slot in range(count):
-        index, mask, live = level.groups[slot], level.masks[slot], 0
-        first = first_bit(mask)
-        for window in range(bit_length(mask) - first if lanes_alive >> slot & 1 else 0):
-            if work.dtw.ends[(STRIP + window) * GROUP + slot] <= query.cost_threshold:
-                live |= mask & (1 << (first + window))
-        discarded += count_bits(mask ^ live)
-        if level.width > 1:
-            push(work, index, live, depth + 1)
-        elif live:
-            start = work.pool.groups[index * GROUP_COLUMNS + START] + first
-            add_solved_window(work, query, start, work.dtw.ends[STRIP * GROUP + slot])
-    count_windows(work, query, DTW, discarded)
-    finer = Level(query.levels[min(depth + 1, query.level_count - 1)])
+        lanes |= bits(load(work.dtw.ends, (STRIP + window) * GROUP, GROUP) <= query.cost_threshold)
+    lanes &= (1 << count) - 1
+    while lanes:
+        windows -= keep_survivors(work, query, level, first + first_bit(lanes), first_bit(lanes))
+        lanes &= lanes - 1
+    count_windows(work, query, DTW, windows)
+    finer = level_of(query, min(depth + 1, query.level_count - 1))
     cycles = (work.spent - spent) * count / GROUP + count * keogh_cycles(work, query)
-    record_payoff(level, count, cycles, discarded * finer.unit_cycles / finer.width)
+    record_payoff(level, count, cycles, windows * finer.unit_cycles / finer.width)
+
+
+@kernel(inline=True)
+def next_step(work: Work, query: Query) -> None:
+    """Finish the agenda's step, and begin the next. One that is not worth taking begins with no groups left to do."""
+    agenda = work.agenda
+    if agenda.step == LOCAL_SEEDS:
+        agenda.step = RUNS
+        level = level_of(query, agenda.depth)
+        agenda.is_crowded = agenda.seeds >= 0 and drop_excluded(work, query, level)
+        is_wanted = level.width == 1 or query.cost_threshold < np.inf or agenda.is_crowded > 0
+    else:
+        agenda.depth += agenda.step == RUNS
+        if work.seeds_only or agenda.depth == query.level_count:
+            agenda.count = 0
+            return
+        drop_dead_groups(work)
+        agenda.step = LOCAL_SEEDS
+        is_wanted = query.excludes > 0 and is_worth_trying(level_of(query, agenda.depth).excluding, agenda.count)
+        agenda.seeds = 0 if is_wanted else -1
+    agenda.next = 0 if is_wanted else agenda.count
 
 
 @kernel(inline=True)
 def refine_query(work: Work, query: Query, many_channels: int | None) -> bool:
-    """Returns False if time ran out. Queues fill before they are solved, and seeds finish before any group enters."""
-    work.envelope.stop = 0
-    if work.seeds_only:
-        query.first_group = -1
-    if not (query.k and work.is_dtw):
-        query.next_seed = -1
-    while work.spent < work.cycles_a_call:
-        full, waiting = -1, -1
-        for depth in range(query.level_count):
-            queued = Level(query.levels[depth]).queued
-            if queued == GROUP:
-                full = depth
-            if queued and waiting < 0:
-                waiting = depth
-        if full < 0:
-            if work.pending.count:
-                bound_run(work, query)
-                continue
-            if query.next_seed >= 0:
-                push_seed(work, query)
-                query.admitted = -1
-                continue
-            if query.first_group >= 0 and (waiting < 0 or query.admitted >= 0):
-                admit_group(work, query)
-                continue
-            if waiting < 0:
-                return True
-        solve_batch(work, query, full if full >= 0 else waiting, many_channels)
-    return False
+    """Work through the agenda, and return False if time ran out first."""
+    agenda, runs, channels = work.agenda, work.runs, channel_count(many_channels)
+    if query.first_group >= 0:
+        list_groups(work, query)
+        agenda.step, agenda.depth, work.envelope.stop = BEST_SEEDS, 0, 0
+        agenda.next = 0 if query.k and work.is_dtw else agenda.count
+    while agenda.count:
+        if work.spent >= work.cycles_a_call:
+            return False
+        depth = agenda.depth if agenda.step == RUNS else query.level_count - 1
+        if runs.count >= GROUP or (runs.count and agenda.next == agenda.count):
+            solve_batch(work, query, depth, many_channels)
+        elif agenda.next < agenda.count:
+            level, first = level_of(query, depth), runs.count
+            if agenda.step == RUNS:
+                queue_runs(work, query, level, channels)
+            else:
+                queue_seeds(work, query, agenda.step == LOCAL_SEEDS, channels)
+            bound_runs(work, query, level, first, agenda.step != RUNS, channels)
+        else:
+            next_step(work, query)
+    return True
 
 
 @kernel
@@ -201,8 +152,8 @@ def refine(address: int, thresholds: Doubles, many_channels: int | None) -> bool
     align_stack()
     work = Work(address)
     work.spent = 0
-    for q in range(work.pending.query, work.query_count):
-        query, work.pending.query = Query(work.queries[q]), q
+    for q in range(work.agenda.query, work.query_count):
+        query, work.agenda.query = Query(work.queries[q]), q
         lower_threshold(query, thresholds[q])
         finished = refine_query(work, query, many_channels)
         if query.threshold < thresholds[q]:

@@ -2,6 +2,8 @@
 
 The windows of a run normalise a sample to nearly the same value. So the run is treated as one series whose samples are
 narrow intervals, and a bound on that series holds for all its windows. A single window is a run with no spread.
+
+LB_Improved is from Lemire, "Faster retrieval with a two-pass dynamic-time-warping lower bound" (2009).
 """
 
 import numpy as np
@@ -11,6 +13,9 @@ from ..jit import kernel
 from ..lanes import (
     Lanes,
     absolute,
+    bit_length,
+    count_bits,
+    first_bit,
     has_bit,
     highest,
     load,
@@ -23,13 +28,19 @@ from ..lanes import (
     total,
 )
 from ..structs import Singles, advance
-from .state import GROUP, Level, Query, Work
+from .payoff import is_worth_trying, record_payoff
+from .pool import group_at, values_of
+from .state import AT, GROUP, LB_IMPROVED, LB_KEOGH, MOST_RUNS, REACH, Level, Query, Work
+from .survivors import count_windows
 
-SCALE, SHIFT, RELATIVE, ABSOLUTE, SCALING_FIELDS = range(5)
+SCALING_FIELDS = 4
+SCALE, SHIFT, RELATIVE, ABSOLUTE = range(0, SCALING_FIELDS * MOST_RUNS, MOST_RUNS)
 """A run's windows normalise sample y to within |z| * RELATIVE + ABSOLUTE of z = y * SCALE + SHIFT."""
 ROUNDING = 2.0**-20
 WIDEST_SPREAD = 0.5
 ENVELOPE_WINDOWS = 256
+LEAST_IMPROVED_CELLS = 400
+"""In a smaller band, DTW costs a run too little for LB_Improved to repay its envelope."""
 
 
 @kernel(inline=True)
@@ -38,8 +49,14 @@ def keogh_cycles(work: Work, query: Query) -> int:
 
 
 @kernel(inline=True)
-def scaling_of(level: Level, channel: int, slot: int) -> Singles:
-    return advance(level.scalings, channel * SCALING_FIELDS * GROUP + slot)
+def channel_count(many_channels: int | None) -> int:
+    return 1 if many_channels is None else many_channels
+
+
+@kernel(inline=True)
+def scaling_of(work: Work, channel: int, slot: int) -> Singles:
+    """Index this by SCALE, SHIFT, RELATIVE and ABSOLUTE."""
+    return advance(work.runs.scalings, channel * SCALING_FIELDS * MOST_RUNS + slot)
 
 
 @kernel(inline=True)
@@ -51,25 +68,29 @@ def span_of(values: Lanes, mask: int) -> tuple[float, float]:
 
 
 @kernel(inline=True)
-def describe_run(work: Work, level: Level, values: Singles, mask: int, first: int) -> bool:
-    """Put the run's scaling in the level's next slot. Returns whether its windows' are close enough to share it."""
-    for channel in range(work.channels):
+def add_run(work: Work, index: int, mask: int, spread: bool, channels: int) -> bool:
+    """Queue these windows of a pooled group as one run, unless they are normalised too differently. Returns which.
+
+    Without `spread`, the run is a single window.
+    """
+    runs, slot, values, first = work.runs, work.runs.count, values_of(work, index), first_bit(mask)
+    for channel in range(channels):
         scales, shifts = advance(values, (1 + 2 * channel) * GROUP), advance(values, (2 + 2 * channel) * GROUP)
-        scaling = scaling_of(level, channel, level.queued)
-        if level.width == 1:
-            scaling[SCALE * GROUP], scaling[SHIFT * GROUP] = scales[first], shifts[first]
-            scaling[RELATIVE * GROUP] = scaling[ABSOLUTE * GROUP] = 0.0
+        scaling = scaling_of(work, channel, slot)
+        if not spread:
+            scaling[SCALE], scaling[SHIFT] = scales[first], shifts[first]
             continue
         scale, scale_spread = span_of(load(scales, 0, GROUP), mask)
         relative = scale_spread / scale if scale > 0.0 else 0.0
         if relative > WIDEST_SPREAD:
             return False
-        # The spread is least if it is measured at the sample that the first window normalises to 0.
+        # The windows agree best on a sample near their means, so measure their shifts at the first one's mean.
         pivot = -shifts[first] / scales[first] if scale > 0.0 else 0.0
-        middle, spread = span_of(multiply_add(load(scales, 0, GROUP), pivot, load(shifts, 0, GROUP)), mask)
-        scaling[SCALE * GROUP], scaling[SHIFT * GROUP] = scale, middle - pivot * scale
-        scaling[RELATIVE * GROUP] = relative + ROUNDING
-        scaling[ABSOLUTE * GROUP] = spread + relative * abs(middle) + ROUNDING * (abs(pivot * scale) + abs(middle))
+        middle, reach = span_of(multiply_add(load(scales, 0, GROUP), pivot, load(shifts, 0, GROUP)), mask)
+        scaling[SCALE], scaling[SHIFT], scaling[RELATIVE] = scale, middle - pivot * scale, relative + ROUNDING
+        scaling[ABSOLUTE] = reach + relative * abs(middle) + ROUNDING * (abs(pivot * scale) + abs(middle))
+    runs.groups[slot], runs.masks[slot], runs.places[slot] = index, mask, group_at(work, index)[AT] + first
+    runs.count = slot + 1
     return True
 
 
@@ -89,56 +110,67 @@ def separation(low: Lanes, high: Lanes, lower: Lanes, upper: Lanes) -> Lanes:
 
 
 @kernel(inline=True)
-def scaling_lanes(level: Level, channel: int) -> tuple[Lanes, Lanes, Lanes, Lanes]:
-    scaling = scaling_of(level, channel, level.queued)
-    return (
-        splat(scaling[SCALE * GROUP], GROUP),
-        splat(scaling[SHIFT * GROUP], GROUP),
-        splat(scaling[RELATIVE * GROUP], GROUP),
-        splat(scaling[ABSOLUTE * GROUP], GROUP),
-    )
+def scaling_lanes(work: Work, channel: int, slot: int) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+    scaling = scaling_of(work, channel, slot)
+    scale, shift = splat(scaling[SCALE], GROUP), splat(scaling[SHIFT], GROUP)
+    return scale, shift, splat(scaling[RELATIVE], GROUP), splat(scaling[ABSOLUTE], GROUP)
 
 
 @kernel(inline=True)
-def keogh_cost(work: Work, query: Query, level: Level, at: int) -> float:
-    """LB_Keogh of the run in the level's next slot against the query's envelope."""
-    cost, spread = splat(np.float32(0.0), GROUP), level.width > 1
-    for channel in range(work.channels):
-        scale, shift, relative, fixed = scaling_lanes(level, channel)
-        samples = advance(work.pool.samples, channel * work.pool.stride + at)
-        lower, upper = advance(level.lower, channel * query.stride), advance(level.upper, channel * query.stride)
-        for i in range(0, query.length, GROUP):
-            value = multiply_add(load(samples, i, GROUP), scale, shift)
-            low, high = widen(value, relative, fixed, spread)
-            gap = separation(low, high, load(lower, i, GROUP), load(upper, i, GROUP))
-            cost = multiply_add(gap, gap, cost)
-    return total(cost)
+def fill_keogh(work: Work, query: Query, level: Level, first: int, spread: bool, channels: int) -> None:
+    """Set the bounds of the queued runs from slot `first` on to their LB_Keogh against the query's envelope."""
+    runs, length, stride, lowers, uppers = work.runs, query.length, query.stride, level.lower, level.upper
+    for slot in range(first, runs.count):
+        cost = splat(np.float32(0.0), GROUP)
+        for channel in range(channels):
+            scale, shift, relative, fixed = scaling_lanes(work, channel, slot)
+            samples = advance(work.pool.samples, channel * work.pool.stride + runs.places[slot])
+            lower, upper = advance(lowers, channel * stride), advance(uppers, channel * stride)
+            for i in range(0, length, GROUP):
+                value = multiply_add(load(samples, i, GROUP), scale, shift)
+                low, high = widen(value, relative, fixed, spread)
+                gap = separation(low, high, load(lower, i, GROUP), load(upper, i, GROUP))
+                cost = multiply_add(gap, gap, cost)
+        runs.bounds[slot] = total(cost)
 
 
 @kernel(inline=True)
-def take_envelope(work: Work, query: Query, at: int, reach: int) -> int:
-    """Take the envelope of the pool's samples from `at`, and not past `reach`. Returns the cycles spent."""
-    size, radius = min(reach - at, 2 * query.length + ENVELOPE_WINDOWS), query.radius
+def run_end(work: Work, query: Query, slot: int) -> int:
+    """Where a queued run's samples end in the pool."""
+    return group_at(work, work.runs.groups[slot])[AT] + bit_length(work.runs.masks[slot]) - 1 + query.length
+
+
+@kernel(inline=True)
+def take_envelope(work: Work, query: Query, slot: int) -> int:
+    """Take the envelope of the samples of a queued run, and of the next runs that overlap it. Returns its cycles."""
+    runs, radius = work.runs, query.radius
+    at, stop = runs.places[slot], run_end(work, query, slot)
+    reach = min(group_at(work, runs.groups[slot])[REACH], at + 2 * query.length + ENVELOPE_WINDOWS)
+    while slot + 1 < runs.count and runs.places[slot + 1] < stop <= run_end(work, query, slot + 1) <= reach:
+        slot += 1
+        stop = run_end(work, query, slot)
+    size = stop - at
     for channel in range(work.channels):
         samples = advance(work.pool.samples, channel * work.pool.stride + at)
         lower = advance(work.envelope.lower, channel * work.envelope.stride)
         upper = advance(work.envelope.upper, channel * work.envelope.stride)
         fill_envelope(lower, upper, samples, size, 1, (radius, radius), size)
     work.envelope.first, work.envelope.stop = at, at + size
-    return size * work.channels
+    return (200 + size) * work.channels
 
 
 @kernel(inline=True)
-def improved_cost(work: Work, query: Query, level: Level, at: int, last: int, keogh: float) -> float:
-    """The greater of LB_Keogh with the roles reversed and LB_Improved, for a run of `last` + 1 starts from `at`.
+def improved_cost(work: Work, query: Query, slot: int, spread: bool) -> float:
+    """The greater of LB_Keogh with the roles reversed and LB_Improved, for a queued run.
 
     LB_Improved's second pass needs the envelope of the samples once clamped to the query's envelope. That lies within
     the samples' own envelope, widened to the query's inner one.
     """
     reverse = extra = splat(np.float32(0.0), GROUP)
-    spread = level.width > 1
+    at, mask = work.runs.places[slot], work.runs.masks[slot]
+    last = bit_length(mask) - 1 - first_bit(mask)
     for channel in range(work.channels):
-        scale, shift, relative, fixed = scaling_lanes(level, channel)
+        scale, shift, relative, fixed = scaling_lanes(work, channel, slot)
         place, base = channel * work.envelope.stride + at - work.envelope.first, channel * query.stride
         lower, upper = advance(work.envelope.lower, place), advance(work.envelope.upper, place)
         values = advance(query.values, base)
@@ -153,4 +185,50 @@ def improved_cost(work: Work, query: Query, level: Level, at: int, last: int, ke
             low, high = minimum(low, load(inner_lower, j, GROUP)), maximum(high, load(inner_upper, j, GROUP))
             gap = separation(value, value, low, high)
             extra = multiply_add(gap, gap, extra)
-    return max(total(reverse), keogh + total(extra))
+    return max(total(reverse), work.runs.bounds[slot] + total(extra))
+
+
+@kernel(inline=True)
+def apply_improved(work: Work, query: Query, level: Level, first: int) -> int:
+    """Give an infinite bound to each run from slot `first` on that `improved_cost` discards, and return how many."""
+    runs, envelope, discarded = work.runs, work.envelope, 0
+    for slot in range(first, runs.count):
+        if not is_worth_trying(level.improved, 1):
+            continue
+        cycles = 50 + 2 * query.length * work.channels // 5
+        if runs.places[slot] < envelope.first or run_end(work, query, slot) > envelope.stop:
+            cycles += take_envelope(work, query, slot)
+        is_past = improved_cost(work, query, slot, level.width > 1) > query.cost_threshold
+        runs.bounds[slot] = np.inf if is_past else runs.bounds[slot]
+        discarded, work.spent = discarded + is_past, work.spent + cycles
+        record_payoff(level.improved, 1, cycles, is_past * level.unit_cycles)
+    return discarded
+
+
+@kernel(inline=True)
+def drop_runs(work: Work, query: Query, first: int, stage: int, channels: int) -> None:
+    """Remove the runs from slot `first` on whose bounds are past the threshold, and count their windows."""
+    runs, threshold, kept, windows = work.runs, query.cost_threshold, first, 0
+    groups, masks, places, bounds, scalings = runs.groups, runs.masks, runs.places, runs.bounds, runs.scalings
+    for slot in range(first, runs.count):
+        mask, bound = masks[slot], bounds[slot]
+        groups[kept], masks[kept], places[kept], bounds[kept] = groups[slot], mask, places[slot], bound
+        for field in range(channels * SCALING_FIELDS):
+            scalings[field * MOST_RUNS + kept] = scalings[field * MOST_RUNS + slot]
+        kept, windows = kept + 1 - (bound > threshold), windows + count_bits(mask) * (bound > threshold)
+    runs.count = kept
+    count_windows(work, query, stage, windows)
+
+
+@kernel(inline=True)
+def bound_runs(work: Work, query: Query, level: Level, first: int, are_seeds: bool, channels: int) -> None:
+    """Thin out the queued runs from slot `first` on by LB_Keogh, and then by LB_Improved where that pays."""
+    work.spent += keogh_cycles(work, query) * (work.runs.count - first)
+    if level.width > 1:  # A constant lets the compiler specialise the loop.
+        fill_keogh(work, query, level, first, True, channels)
+    else:
+        fill_keogh(work, query, level, first, False, channels)
+    drop_runs(work, query, first, LB_KEOGH, channels)
+    may_pay = not are_seeds and query.length * query.radius >= LEAST_IMPROVED_CELLS
+    if may_pay and apply_improved(work, query, level, first):
+        drop_runs(work, query, first, LB_IMPROVED, channels)

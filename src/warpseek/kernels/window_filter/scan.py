@@ -4,39 +4,18 @@ import numpy as np
 
 from ...inputs.arrays import Doubles, Integers
 from ..jit import kernel
-from ..lanes import align_stack, load, splat, store
-from ..structs import advance
+from ..lanes import align_stack
 from .irregular import pass_irregular, pass_skipped
+from .pool import pool_groups
 from .segments import thin_groups
-from .state import ALL_LANES, AT, GROUP, GROUP_COLUMNS, LIVE, NEXT, REACH, START, Query, Work
-from .survivors import add_survivors
+from .state import ALL_LANES, GROUP, Query, Work
+from .survivors import add_unbounded
 from .threshold import lower_threshold
 from .tiles import load_tile, measure_windows
 
 SMALLEST_TILE = 4 * GROUP
 MORE, REFINE = 1, 2
 """The flags that `scan_tiles` returns: the block has more windows, and the pool has groups."""
-
-
-@kernel(inline=True)
-def pool_group(work: Work, query: Query, i: int, mask: int, reach: int) -> None:
-    """Keep what later stages need of the group at window i of the tile."""
-    index = work.pool.count
-    work.pool.count += 1
-    group = advance(work.pool.groups, index * GROUP_COLUMNS)
-    group[AT], group[START], group[LIVE] = work.tile.at + i, work.tile.start + i, mask
-    group[NEXT], group[REACH] = -1, reach
-    values = advance(work.pool.values, index * (1 + 2 * work.channels) * GROUP)
-    bounds = load(work.tile.bounds, i, GROUP)
-    store(values, 0, bounds if query.segment_stages else splat(0.0, bounds))
-    for channel in range(work.channels):
-        store(values, (1 + 2 * channel) * GROUP, load(work.tile.scales, channel * work.tile.stride + i, GROUP))
-        store(values, (2 + 2 * channel) * GROUP, load(work.tile.shifts, channel * work.tile.stride + i, GROUP))
-    if query.first_group < 0:
-        query.first_group = query.next_seed = index
-    else:
-        work.pool.groups[query.last_group * GROUP_COLUMNS + NEXT] = index
-    query.last_group = index
 
 
 @kernel(inline=True)
@@ -54,15 +33,15 @@ def scan_tile(work: Work, query: Query, stop: int) -> None:
     if end == first:
         return
     if query.threshold == np.inf and not query.k:  # Nothing can be discarded.
-        add_survivors(work, query, work.tile.start + first, end - first, 0, 0.0)
+        add_unbounded(work, query, work.tile.start + first, end - first, 0)
         return
     count, live = (end - first + GROUP - 1) // GROUP, work.tile.live
     for g in range(count):
         live[g] = (first + g * GROUP) << GROUP | ALL_LANES
     live[count - 1] -= ALL_LANES - (ALL_LANES >> (count * GROUP - (end - first)))
     count = thin_groups(work, query, count, end - first)
-    for g in range(count):
-        pool_group(work, query, live[g] >> GROUP, live[g] & ALL_LANES, work.tile.at + end + query.length - 1)
+    if count:
+        pool_groups(work, query, count, work.tile.at + end + query.length - 1)
 
 
 @kernel(inline=True)
@@ -83,7 +62,7 @@ def take_step(work: Work, lagging: Query, skips: Integers) -> None:
     start, at_irregular, pooled = lagging.cursor, lagging.at_irregular, work.pool.count
     if at_irregular and pass_irregular(work, lagging, pass_skipped(work, lagging, skips)):
         return
-    load_tile(work, start, min(work.tile.next_windows, lagging.stop - start) + lagging.length - 1)
+    load_tile(work, start, min(work.tile.next_windows, lagging.stop - start) + lagging.length - 1, lagging.length - 1)
     for q in range(work.query_count):
         query = Query(work.queries[q])
         while not work.survivors.is_full:  # Once for each span between skipped starts.
@@ -92,7 +71,7 @@ def take_step(work: Work, lagging: Query, skips: Integers) -> None:
             if query.cursor < stop or stop == query.stop:
                 break
     if at_irregular and lagging.cursor == start and work.pool.count == pooled and not work.survivors.is_full:
-        add_survivors(work, lagging, start, 1, 0, 0.0)  # Even its own tile cannot hold this window.
+        add_unbounded(work, lagging, start, 1, 0)  # Even its own tile cannot hold this window.
         lagging.cursor += 1
     # Tiles shrink where they are often cut short, so that little of the work on them is lost.
     wanted = max(2 * (lagging.cursor - start), work.tile.next_windows // 2) + SMALLEST_TILE
@@ -123,7 +102,7 @@ def scan_tiles(
     align_stack()
     work = Work(address)
     work.block.address, work.block.kind, work.block.size, work.block.offset = samples, kind, size, offset
-    work.spent = work.pool.count = work.tile.at = work.pending.query = row = 0
+    work.spent = work.pool.count = work.tile.at = work.agenda.query = row = 0
     for q in range(work.query_count):
         query = Query(work.queries[q])
         if count > 0:
@@ -133,6 +112,7 @@ def scan_tiles(
             query.next_skip = row
             if not query.k:  # The threshold is then the caller's alone, and a new block's may be higher.
                 query.threshold = np.inf
+        query.pooled_from = query.cursor
         lower_threshold(query, thresholds[q])
     lagging = furthest_behind(work, skips)
     while lagging and has_room(work):

@@ -12,13 +12,25 @@ import numpy as np
 from ..bounds import CORNER_LAYERS, excursion
 from ..jit import kernel
 from ..lanes import Lanes, absolute, bits, count_bits, load, minimum, multiply_add, store, to_single
-from ..structs import Singles, advance
+from ..structs import Singles, advance, prefetch
 from .correlation import bound_by_correlation, correlation_cycles
 from .payoff import is_worth_trying, record_payoff
 from .runs import keogh_cycles
-from .state import ALL_LANES, BUNDLE, GROUP, LB_KEOGH, LB_MEANS, Level, Query, Segments, Spectrum, Work
+from .state import (
+    ALL_LANES,
+    BUNDLE,
+    GROUP,
+    LB_KEOGH,
+    LB_MEANS,
+    Query,
+    Segments,
+    Spectrum,
+    Work,
+    level_of,
+    segments_of,
+)
 from .survivors import count_windows
-from .tiles import SUMS_START
+from .tiles import SUMS_START, claim_prefetch
 
 Segment = tuple[Singles, float, float]
 """The samples' means where a segment lies in the tile's first window, and the range of its envelope."""
@@ -78,7 +90,10 @@ def add_bundle(work: Work, query: Query, segments: Segments, bundle: int, count:
     first, second = segment_at(segments, source, k), segment_at(segments, source, k + 1)
     third, fourth = segment_at(segments, source, k + 2), segment_at(segments, source, k + 3)
     width, cost_threshold, kept = np.float32(segments.width), np.float32(query.cost_threshold), 0
+    ahead, step = claim_prefetch(work, count * GROUP, GROUP) if layers else (0, 0)
     for g in range(count):
+        if layers:
+            prefetch(ahead + g * step)
         i, mask = live[g] >> GROUP, live[g] & ALL_LANES
         scale, shift = load(scales, i, GROUP), load(shifts, i, GROUP)
         if layers:
@@ -90,9 +105,10 @@ def add_bundle(work: Work, query: Query, segments: Segments, bundle: int, count:
         c, d = gap_at(third, i, scale, shift, banded), gap_at(fourth, i, scale, shift, banded)
         cost = multiply_add(multiply_add(d, d, multiply_add(c, c, multiply_add(b, b, a * a))), width, cost)
         store(bounds, i, cost)
-        mask &= bits(cost <= cost_threshold)
-        live[kept] = i << GROUP | mask
-        kept += mask != 0
+        live[g] = i << GROUP | mask & bits(cost <= cost_threshold)
+    for g in range(count):
+        live[kept] = group = live[g]
+        kept += group & ALL_LANES != 0
     work.spent += count * BUNDLE_CYCLES
     return kept
 
@@ -134,7 +150,7 @@ def thin_groups(work: Work, query: Query, count: int, windows: int) -> int:
     """Take the tile's `count` groups, which hold so many windows, through each width of segment. Returns those left."""
     may_discard = not work.seeds_only and query.cost_threshold < np.inf
     for stage in range(query.segment_stages):
-        segments = Segments(query.segments[stage])
+        segments = segments_of(query, stage)
         if count == 0:
             break
         spent, left = work.spent, 0
@@ -148,8 +164,8 @@ def thin_groups(work: Work, query: Query, count: int, windows: int) -> int:
             left += count_bits(work.tile.live[g] & ALL_LANES)
         count_windows(work, query, LB_KEOGH if segments.width == 1 else LB_MEANS, windows - left)
         # Discarding a window saves what the next stage would have spent on it.
-        worth = Segments(query.segments[stage + 1]).unit_cycles if stage + 1 < query.segment_stages else 0.0
-        level = Level(query.levels[0])
+        worth = segments_of(query, stage + 1).unit_cycles if stage + 1 < query.segment_stages else 0.0
+        level = level_of(query, 0)
         worth = worth or (keogh_cycles(work, query) + 0.5 * level.unit_cycles) / level.width
         record_payoff(segments, windows, work.spent - spent, (windows - left) * worth)
         windows = left

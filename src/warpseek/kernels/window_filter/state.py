@@ -1,7 +1,8 @@
 """The memory that the filter's stages share. `subsequence.cpu_filter` sizes and fills it."""
 
 from ...inputs.arrays import Doubles, Integers
-from ..structs import Singles, Struct
+from ..jit import kernel
+from ..structs import Singles, Struct, address_of, advance
 
 GROUP = 16
 """How many windows with consecutive starts are bounded together, one a lane. Also the lanes of a DTW batch."""
@@ -9,15 +10,18 @@ ALL_LANES = 2**GROUP - 1
 BUNDLE = 4
 """How many segments are summed between checks for early abandoning."""
 MOST_TILE_WINDOWS = 32768
+MOST_RUNS = 4 * GROUP
+"""The length of the queue for DTW."""
 
 STAGES = ("skipped", "lb_means", "lb_keogh", "lb_improved", "dtw", "judged")
 SKIPPED, LB_MEANS, LB_KEOGH, LB_IMPROVED, DTW, JUDGED, STAGE_COUNT = range(len(STAGES) + 1)
 
 FLOAT64, FLOAT32, INT16 = range(3)  # Each is half the size of the last.
 
-# The columns of Pool.groups: where the group's first sample lies in Pool.samples and in the block, a bit for each
-# window not yet discarded, the query's next group or -1, and where in Pool.samples the usable samples end.
-AT, START, LIVE, NEXT, REACH, GROUP_COLUMNS = range(6)
+# The columns of Pool.groups. The group's first sample lies at AT in Pool.samples and at START in the block, and the
+# usable samples after it end at REACH. LIVE has a bit for each window that is still to be dealt with, and SOLVED for
+# each that DTW found within the threshold. NEXT is the query's next group, or -1.
+AT, START, REACH, LIVE, SOLVED, NEXT, GROUP_COLUMNS = range(7)
 # The columns of Survivors.entries. An entry is COUNT consecutive windows of the query OWNER, from the start FIRST.
 # IDENTICAL says that they hold the same samples, so that one distance serves them all.
 OWNER, FIRST, COUNT, IDENTICAL, SURVIVOR_COLUMNS = range(5)
@@ -68,14 +72,8 @@ class Level(Payoff):
     width: int
     lower: Singles  # (channels, stride): the range of query values that each row of a run can meet.
     upper: Singles
-    band_mask: Singles  # Added to a cell: 0 on the diagonals in the band, and infinity on those beside it.
     improved: Payoff  # Of LB_Improved, at this level.
-    queued: int  # How many runs wait for DTW. The fields below have a slot for each.
-    groups: Integers
-    masks: Integers  # The run's windows, as lanes of its group.
-    places: Integers  # Where its first sample lies in Pool.samples.
-    bounds: Singles  # Its LB_Keogh.
-    scalings: Singles  # (channels, SCALING_FIELDS, GROUP): how it is normalised.
+    excluding: Payoff  # Of looking for excluded windows before it.
 
 
 class Query(Struct):
@@ -88,22 +86,29 @@ class Query(Struct):
     values: Singles  # (channels, stride), normalised, and NaN past the end.
     inner_lower: Singles  # The envelope of the envelope, for LB_Improved.
     inner_upper: Singles
+    band_mask: Singles  # Added to a cell: 0 on the diagonals in the band, and infinity on those beside it.
     origin: Doubles  # The filter sees (x - origin) * gain, so that any scale fits float32.
     gain: float
     distance_gain: float  # A window at distance d has a DTW of at most d * distance_gain in the filter's units,
     margin: float  # which rounding can make as large as (d * distance_gain + margin) * margin_factor.
     margin_factor: float
     segment_stages: int
-    segments: Integers  # Addresses of Segments, coarse to fine.
+    segments: Integers  # Room for so many Segments, coarse to fine.
     spectrum: int  # The address of a Spectrum, or 0.
     level_count: int
-    levels: Integers  # Addresses of Levels, from wide runs to single windows.
+    levels: Integers  # Room for so many Levels, from wide runs to single windows.
+    tables: Singles  # The memory that the Levels and the Segments point into.
+    indices: Integers
+    spare_doubles: Doubles  # Used only while preparing.
+    spare_integers: Integers
 
     threshold: float  # The distance past which no window matters.
     cost_threshold: float  # The same as a cost in the filter's units, with the margin for rounding.
     k: int  # How many matches are wanted, or 0 if the filter is not to lower the threshold itself.
-    spacing: int  # Windows this far apart cannot both be excluded by one match.
-    best_starts: Integers  # The best k windows so far that keep that spacing.
+    groups_a_seed: int
+    exclusion: int  # A match excludes the windows that start nearer to it than this.
+    excludes: int  # Whether the filter looks for windows that are sure to be excluded.
+    best_starts: Integers  # The best k windows so far of which no match can exclude two.
     best_distances: Doubles  # An upper bound on each one's distance.
 
     cursor: int  # The next window of the block, and the end of them.
@@ -112,9 +117,20 @@ class Query(Struct):
     at_irregular: int  # Whether the last tile could not resolve the window at the cursor.
     first_group: int  # Its groups in the pool are a linked list.
     last_group: int
-    next_seed: int  # The first group not yet searched for a seed, or -1.
-    groups_a_seed: int
-    admitted: int  # The group that is being refined, or -1 while seeds are.
+    pooled_from: int  # From this window up to the cursor, any that is not in the pool is past the threshold.
+
+
+SEGMENTS_WORDS, LEVEL_WORDS = len(Segments.positions), len(Level.positions)
+
+
+@kernel(inline=True)
+def segments_of(query: Query, stage: int) -> Segments:
+    return Segments(address_of(advance(query.segments, stage * SEGMENTS_WORDS)))
+
+
+@kernel(inline=True)
+def level_of(query: Query, depth: int) -> Level:
+    return Level(address_of(advance(query.levels, depth * LEVEL_WORDS)))
 
 
 class Block(Struct):
@@ -135,6 +151,8 @@ class Tile(Struct):
     start: int  # In the block.
     size: int
     at: int  # Where its samples lie in Pool.samples.
+    prefetched: int  # The address up to which the next tile has been prefetched, and where that tile should end.
+    prefetch_stop: int
     origins: Doubles  # Each channel's samples are held as (x - origin) * gain.
     gains: Doubles
     staging: Doubles  # One channel, made contiguous.
@@ -160,12 +178,28 @@ class Pool(Struct):
     values: Singles  # (capacity, 1 + 2 * channels, GROUP): lower bounds, then each channel's scales and shifts.
 
 
-class Pending(Struct):
-    """Windows on their way from the pool, or from a level of wider runs, to a level's queue."""
+class Agenda(Struct):
+    """How far the refining of the pool has come, so that it can go on after a return to Python."""
 
-    query: int  # Whose they are. The queries before it have been refined.
+    query: int  # The queries before it have been refined.
     count: int
-    stack: Integers  # Rows of (group, lanes, level).
+    groups: Integers  # Its groups that still matter, in order of start.
+    depth: int  # The level.
+    step: int  # What is being done at that level,
+    next: int  # and to which of `groups` next.
+    seeds: int  # How many the step has queued, or -1 if it is left out.
+    is_crowded: int  # Whether most of this level's seeds were within the threshold.
+
+
+class Runs(Struct):
+    """The queue for DTW. Each array has a slot for each of MOST_RUNS runs."""
+
+    count: int
+    groups: Integers
+    masks: Integers  # The run's windows, as lanes of its group.
+    places: Integers  # Where its first sample lies in Pool.samples.
+    bounds: Singles  # Its LB_Keogh.
+    scalings: Singles  # (channels, SCALING_FIELDS, MOST_RUNS): how it is normalised.
 
 
 class Envelope(Struct):
@@ -213,7 +247,8 @@ class Work(Struct):
     block: Block
     tile: Tile
     pool: Pool
-    pending: Pending
+    agenda: Agenda
+    runs: Runs
     envelope: Envelope
     dtw: Recurrence
     survivors: Survivors

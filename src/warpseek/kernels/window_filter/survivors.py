@@ -6,7 +6,7 @@ from ...inputs.arrays import Doubles, Integers
 from ..jit import kernel
 from ..structs import advance
 from .state import COUNT, DTW, FIRST, IDENTICAL, OWNER, STAGE_COUNT, SURVIVOR_COLUMNS, Query, Work
-from .threshold import add_upper_bound
+from .threshold import add_upper_bound, upper_distance
 
 MOST_ENTRIES, MOST_WINDOWS = 16384, 65536
 
@@ -38,13 +38,19 @@ def add_survivors(work: Work, query: Query, start: int, count: int, identical: i
 
 
 @kernel(inline=True)
+def add_unbounded(work: Work, query: Query, start: int, count: int, identical: int) -> None:
+    """List windows that go to the judge without any bound, and so without passing through the pool."""
+    add_survivors(work, query, start, count, identical, 0.0)
+    query.pooled_from = start + count
+
+
+@kernel(inline=True)
 def add_solved_window(work: Work, query: Query, start: int, cost: float) -> None:
     """List a window whose float32 DTW is known. Give or take the margin, that bounds its distance from both sides."""
     root = math.sqrt(cost)
     add_survivors(work, query, start, 1, 0, (root / query.margin_factor - query.margin) / query.distance_gain)
     if work.is_dtw:
-        upper_bound = (root + query.margin) * query.margin_factor / query.distance_gain
-        add_upper_bound(query, work.block.offset + start, upper_bound)
+        add_upper_bound(query, work.block.offset + start, upper_distance(query, cost))
 
 
 @kernel

@@ -1,5 +1,7 @@
 """A query's threshold: its margin for rounding, and how good windows lower it."""
 
+import math
+
 import numpy as np
 
 from ...inputs.arrays import Doubles, Integers
@@ -11,11 +13,22 @@ LARGEST_COST = 1e30
 
 
 @kernel(inline=True)
+def cost_limit(query: Query, distance: float) -> float:
+    """The greatest float32 cost that the filter can find for a window whose exact distance is at most this."""
+    widened = (distance * query.distance_gain + query.margin) * query.margin_factor
+    return widened * widened if widened * widened < LARGEST_COST else np.inf
+
+
+@kernel(inline=True)
+def upper_distance(query: Query, cost: float) -> float:
+    """The greatest exact DTW distance that a window with this float32 DTW cost can have."""
+    return (math.sqrt(np.float64(cost)) + query.margin) * query.margin_factor / query.distance_gain
+
+
+@kernel(inline=True)
 def lower_threshold(query: Query, threshold: float) -> None:
     if threshold <= query.threshold:
-        widened = (threshold * query.distance_gain + query.margin) * query.margin_factor
-        query.threshold = threshold
-        query.cost_threshold = widened * widened if widened * widened < LARGEST_COST else np.inf
+        query.threshold, query.cost_threshold = threshold, cost_limit(query, threshold)
 
 
 @kernel(inline=False)
@@ -29,11 +42,11 @@ def add_upper_bound(query: Query, start: int, distance: float) -> None:
     if not distance < query.threshold or query.k == 0:
         return
     starts, distances = query.best_starts, query.best_distances
-    worst, neighbour = 0, -1
+    worst, neighbour, spacing = 0, -1, 2 * query.exclusion - 1
     for i in range(query.k):
         if distances[i] > distances[worst]:
             worst = i
-        if distances[i] < np.inf and -query.spacing < starts[i] - start < query.spacing:
+        if distances[i] < np.inf and -spacing < starts[i] - start < spacing:
             if neighbour >= 0:
                 return
             neighbour = i

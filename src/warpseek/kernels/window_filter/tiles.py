@@ -53,6 +53,20 @@ def sample(work: Work, index: int) -> float:
 
 
 @kernel(inline=True)
+def claim_prefetch(work: Work, samples: int, samples_a_step: int) -> tuple[int, int]:
+    """For a pass over so many samples of a channel: where to begin prefetching the next tile, and the step to take.
+
+    Memory delivers samples barely faster than we use them, so it must be kept busy. Each of a tile's first three
+    passes fetches a third of the next tile.
+    """
+    first, size = work.tile.prefetched, 8 >> work.block.kind
+    if first >= work.tile.prefetch_stop:
+        return first, 0
+    work.tile.prefetched += samples * size // 3
+    return first, (samples_a_step * size + 2) // 3
+
+
+@kernel(inline=True)
 def prefix_step(values: Lanes, carried: tuple[Lanes, Lanes, Lanes, Lanes]) -> tuple[Lanes, Lanes, Lanes, Lanes]:
     """One step of a prefix sum across lanes, by doubling.
 
@@ -74,7 +88,10 @@ def accumulate(work: Work, channel: int, address: int, kind: int) -> None:
     sums[-1] = squares[-1] = 0.0
     zero = splat(0.0, SUM_LANES)
     linear = quadratic = (zero, zero, zero, zero)
+    ahead, step = claim_prefetch(work, work.tile.size, SUM_LANES)
     for i in range(0, work.tile.size, SUM_LANES):
+        prefetch(ahead)
+        ahead += step
         if kind == FLOAT64:
             raw = load(pointer(address, np.float64), i, SUM_LANES)
         elif kind == FLOAT32:
@@ -89,9 +106,13 @@ def accumulate(work: Work, channel: int, address: int, kind: int) -> None:
 
 
 @kernel(inline=True)
-def load_tile(work: Work, start: int, size: int) -> None:
+def load_tile(work: Work, start: int, size: int, overlap: int) -> None:
+    """Make these samples of the block the tile. The next tile is expected to begin with the last `overlap`."""
     work.tile.start, work.tile.size = start, size
     channels = work.channels
+    row_bytes = channels * (8 >> work.block.kind)
+    work.tile.prefetched = work.block.address + (start + size) * row_bytes
+    work.tile.prefetch_stop = work.tile.prefetched + (size - overlap) * row_bytes
     for channel in range(channels):
         work.tile.origins[channel] = sample(work, start * channels + channel)
         address, kind = work.block.address + start * (8 >> work.block.kind), work.block.kind
@@ -122,16 +143,11 @@ def take_moments(
     scales, shifts = advance(work.tile.scales, base), advance(work.tile.shifts, base)
     share, root = 1.0 / length, np.float32(math.sqrt(length))
     summing_noise = summing_error(work.tile.size, length) * length / VARIANCE_ERROR
-    item = work.channels * (8 >> work.block.kind)
-    ahead = (
-        work.block.address
-        + (work.tile.start + work.tile.size - length) * item
-        + channel * GROUP * (8 >> work.block.kind)
-    )
+    ahead, step = claim_prefetch(work, span[1] - span[0], GROUP)
     scale, shift = splat(np.float32(fixed[0]), GROUP), splat(np.float32(fixed[1]), GROUP)
     for i in range(span[0], span[1], GROUP):
-        prefetch(ahead + i * item)  # The next tile.
-        prefetch(ahead + i * item + 64)
+        prefetch(ahead)
+        ahead += step
         running = load(squares, i + length, GROUP)
         energy, total = running - load(squares, i, GROUP), load(sums, i + length, GROUP) - load(sums, i, GROUP)
         opposite = total * -share

@@ -14,9 +14,9 @@ from ...kernels.strips import STRIP
 from ...kernels.structs import Allocation
 from ...kernels.window_filter import state
 from ...kernels.window_filter.refine import refine
-from ...kernels.window_filter.runs import ENVELOPE_WINDOWS
+from ...kernels.window_filter.runs import ENVELOPE_WINDOWS, SCALING_FIELDS
 from ...kernels.window_filter.scan import MORE, REFINE, scan_tiles
-from ...kernels.window_filter.state import COUNT, FIRST, GROUP, IDENTICAL, SURVIVOR_COLUMNS, Work
+from ...kernels.window_filter.state import COUNT, FIRST, GROUP, IDENTICAL, MOST_RUNS, SURVIVOR_COLUMNS, Work
 from ...kernels.window_filter.survivors import MOST_ENTRIES, take_survivors
 from ...kernels.window_filter.threshold import add_upper_bounds
 from ..filters import NO_SKIPS, Skips, Survivors, expand
@@ -29,6 +29,7 @@ _CONVERTED_VALUES = 1 << 18
 _MOST_K = 1024  # Keeping more upper bounds costs more than it saves, so the selector alone lowers the threshold.
 _SEEDED_LENGTHS = 128  # For each match wanted, so many query lengths of a block are first searched for seeds.
 _FIRST_POOL, _POOL = 256, 4096
+_POOLED_CHANNELS = 1 << 17  # Groups times channels, each of which takes 128 bytes.
 _FIRST_PATIENCE, _CYCLES_A_CALL = 100_000, 100_000_000
 _NO_STARTS = np.empty(0, np.int64)
 
@@ -38,9 +39,11 @@ class CpuFilter:
 
     def __init__(self, plan: Plan, counts: Integers) -> None:
         channels, longest, radius = plan.queries[0].shape[1], max(map(len, plan.queries)), max(plan.radii)
-        # Tiles overlap by a query's length, so they are long beside it, and otherwise fit the first-level cache.
+        # Tiles overlap by a query's length, so they are long beside it, and otherwise stay in the second-level cache.
         rows = transform_rows(longest, radius)
-        wanted = 2 * transform_windows(longest, rows) if rows else max(1024, 8 * longest)
+        least = max(4096 // channels, min(1024, (1 << 16) // channels), 4 * GROUP)
+        unit = 2 * transform_windows(longest, rows) if rows else max(least, 8 * longest)
+        wanted = unit * max(1, least // unit)
         tile_windows = min(wanted, state.MOST_TILE_WINDOWS)
         k, is_dtw = plan.k if plan.k is not None and plan.k <= _MOST_K else 0, plan.measure.is_dtw
         setting = Setting(plan.measure, plan.normalization, k, padded_size(tile_windows + longest))
@@ -77,7 +80,8 @@ class CpuFilter:
 
     def _allocate(self, channels: int, radius: int, tile_windows: int, setting: Setting, is_dtw: bool) -> Allocation:
         tile, count, longest = setting.tile_size, len(self._queries), self._longest
-        pooled_samples, pool = 2 * tile + padded_size(2 * _POOL * GROUP // channels), _POOL * min(count, 4)
+        pooled_samples = 2 * tile + padded_size(2 * _POOL * GROUP // channels)
+        pool = min(_POOL * min(count, 4), max(4 * GROUP, _POOLED_CHANNELS // channels))
         envelope = padded_size(2 * longest + ENVELOPE_WINDOWS + 2 * radius)
         entries = MOST_ENTRIES + (pool + 1) * GROUP
         return Allocation(
@@ -103,13 +107,17 @@ class CpuFilter:
             pool={
                 "stride": pooled_samples,
                 "samples": channels * pooled_samples,
-                "quota": _FIRST_POOL if is_dtw else GROUP,
+                "quota": min(_FIRST_POOL, pool // 2) if is_dtw else GROUP,
                 "patience": _FIRST_PATIENCE + 16 * longest * radius * channels,
                 "capacity": pool,
                 "groups": pool * state.GROUP_COLUMNS,
                 "values": pool * (1 + 2 * channels) * GROUP,
             },
-            pending={"stack": 3 * 8 * GROUP},
+            agenda={"groups": pool},
+            runs={
+                **dict.fromkeys(("groups", "masks", "places", "bounds"), MOST_RUNS),
+                "scalings": np.zeros(channels * SCALING_FIELDS * MOST_RUNS, np.float32),
+            },
             envelope={"stride": envelope, "lower": channels * envelope, "upper": channels * envelope},
             dtw={
                 "strip": channels * 2 * STRIP * GROUP,
