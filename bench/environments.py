@@ -26,10 +26,27 @@ CPUS = {
 }
 # Each peer environment's interpreter, and the `pip install` commands that fill it.
 PEERS = {
-    "peers": (sys.executable, [["aeon", "dtaidistance", "stumpy", "tslearn"]]),
+    "peers": (
+        sys.executable,
+        [["aeon", "dtaidistance", "stumpy", "tslearn", "tsdistances", "dtw-python", "fastdtw", "librosa"]],
+    ),
     "ucr": ("python3.11", [["numpy<2", "setuptools", "wheel"], ["--no-build-isolation", "ucrdtw"]]),
 }
-PACKAGES = ("warpseek", "numba", "numpy", "pyarrow", "aeon", "dtaidistance", "stumpy", "tslearn", "ucrdtw")
+PACKAGES = (
+    "warpseek",
+    "numba",
+    "numpy",
+    "pyarrow",
+    "aeon",
+    "dtaidistance",
+    "stumpy",
+    "tslearn",
+    "tsdistances",
+    "dtw-python",
+    "fastdtw",
+    "librosa",
+    "ucrdtw",
+)
 
 
 def hardware():

@@ -44,6 +44,8 @@ FIRST_USES = (
     "ws.distance(x, y)",
     "ws.align(x, y)",
     "ws.pairwise(cases)",
+    "ws.pairwise(cases, measure='msm')",
+    "ws.align(x, series, relax='y')",
     "ws.KNeighborsClassifier(window='auto').fit(cases, labels).predict(cases)",
     "ws.LDML().fit(many, labels[:20])",
     "ws.KMeans(2).fit(cases)",

@@ -4,6 +4,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import warpseek as ws
+
 
 @pytest.fixture(autouse=True)
 def pair(folder):
@@ -70,3 +72,30 @@ def test_bad_pairs(run, line, words):
     Path("one.txt").write_text("1\n")
     Path("two.csv").write_text("x,y\n1,2\n3,4\n5,7\n")
     assert words in run(line).error
+
+
+@pytest.mark.parametrize(
+    ("flags", "options"),
+    [
+        ("--measure twe --stiffness 0.5 --penalty 2", {"measure": ws.TWE(stiffness=0.5, penalty=2)}),
+        ("--window itakura:3", {"window": ws.Itakura(3)}),
+        ("--relax 0,3,1,0", {"relax": (0, 3, 1, 0)}),
+        ("--relax y", {"relax": "y"}),
+    ],
+)
+def test_other_measures_ends_and_bands_are_the_librarys(run, flags, options):
+    expected = ws.distance(np.loadtxt("a.txt"), np.loadtxt("b.txt"), **options)
+    assert float(run(f"distance a.txt b.txt {flags}").out) == expected
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ("--window itakura:1.1", "a.txt has 10 samples and b.txt has 6, which leaves no path"),
+        ("--relax y --normalize z", "--relax y matches x to a stretch of y of any length, so it cannot go with --norm"),
+        ("--channel-weights 1,2", "--channel-weights must have a weight for each channel: 1, but has 2"),
+        ("--gap 1", "--gap needs --measure erp"),
+    ],
+)
+def test_settings_that_cannot_hold_are_named_as_flags(run, flags, message):
+    assert message in run(f"distance a.txt b.txt {flags}").err

@@ -3,6 +3,7 @@
 import math
 import pickle
 import tracemalloc
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -246,6 +247,21 @@ def test_an_alignment_pickles_with_its_costs_or_without_its_lambda():
     restored = pickle.loads(pickle.dumps(ws.align([4, 7], [4, 7], measure=ws.Described(lambda x: x))))
     with pytest.raises(ValueError, match="pickled without its measure"):
         restored.step_costs()
+
+
+def test_what_release_0_3_pickled_opens():
+    stored = pickle.loads((Path(__file__).parents[1] / "stored/0.3.0/measures.pickle").read_bytes())
+    assert (stored["alignment"].y_span, stored["alignment"].step_costs().tolist()) == (slice(1, 3), [0, 1])
+    dtw = ws.DTW(cost="manhattan", channel_weights=[1, 2], diagonal=2, penalty=0.5)
+    assert stored["measures"] == [
+        dtw,
+        ws.WDTW(0.1),
+        ws.MSM(2),
+        ws.TWE(0.1, 2),
+        ws.ERP(1),
+        ws.LCSS(0.5),
+        ws.Itakura(1.5),
+    ]
 
 
 def test_a_plot_has_times_and_costs():
