@@ -14,6 +14,7 @@ from bench.sides import our_search, places
 from bench.signals import CHUNK, power, scratch_folder, walk, walk_chunks, walk_query, walk_seed
 
 SPEED = Target("Time of searching a CSV over that of PyArrow reading it on one thread", at_most=1.3, summary="worst")
+ALL_COLUMNS = Target("The same with all 50 columns compared, where the search itself takes most time", at_most=1.3)
 MEMORY = Target("Peak memory for ten times the rows", at_most=1.2)
 LINEAR = Target("Time for ten times the rows", at_most=12)
 PASSES = Target("Reading of a file for 32 queries", at_most=1, unit="pass")
@@ -121,19 +122,24 @@ def bytes_for_many(queries, path):
     return bytes_read(lambda: ws.search_many(queries, path, threads=1))
 
 
-def speed(bench, name, query, path, note="", columns=None):
+def speed(bench, name, query, path, note="", columns=None, target=SPEED):
     peer, ours = bench.in_turns(bench.timer(pyarrow_read, path), bench.timer(file_search, query, path, columns))
     bench.agree(name, ours.answer, bench.call(array_places, query, path, columns), tolerance=0)
-    bench.ratio(SPEED, name, ours, peer, note=note)
+    bench.ratio(target, name, ours, peer, note=note)
 
 
 def wide(bench, query, path, seed, rows):
     bench.call(write_wide, path, seed, rows)
     speed(bench, f"{rows:,} rows, 1 of {WIDE} columns", query, path, columns=["c7"])
-    for count in 3, WIDE:
+    for count, target in (3, SPEED), (WIDE, ALL_COLUMNS):
         shape = bench.rng("wide", count).normal(size=(len(query), count)).cumsum(axis=0)
         speed(
-            bench, f"{rows:,} rows, {count} of {WIDE} columns", shape, path, columns=[f"c{at}" for at in range(count)]
+            bench,
+            f"{rows:,} rows, {count} of {WIDE} columns",
+            shape,
+            path,
+            columns=[f"c{at}" for at in range(count)],
+            target=target,
         )
 
 

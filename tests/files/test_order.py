@@ -198,6 +198,10 @@ def test_a_group_pickles_without_its_file(save):
 
 
 def test_what_cannot_be_grouped_says_why(save, tmp_path):
+    with pytest.raises(ValueError, match=r"not of one type.*column room"):
+        ws.read_groups(pd.DataFrame({"room": [1, "a"], "x": 0.5}), np.array(["room"]))
+    with pytest.raises(ValueError, match="integer"):
+        ws.read_groups(pd.DataFrame({"room": "a", "x": 2**60 + np.arange(9) ** 2}), "room")
     np.save(tmp_path / "x.npy", VALUES)
     with pytest.raises(ValueError, match="is no table"):
         ws.read_groups(tmp_path / "x.npy", "room")

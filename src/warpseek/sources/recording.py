@@ -113,7 +113,7 @@ def read_groups(
     rate, format = options.pop("rate", None), options.pop("format", None)
     if unknown := set(options) - (set(Options._fields) - {"group_by"}):
         raise TypeError(f"read_groups() got an unexpected keyword argument {unknown.pop()!r}")
-    if by is None or by in ([], ()):
+    if by is None or (isinstance(by, list | tuple) and not by):
         raise ValueError("by must name the column that says which series a row belongs to.")
     given = {name: value for name, value in options.items() if value is not None}
     return _read_held(path, columns, rate, format, Options(**given, group_by=tuple(as_columns(by))))

@@ -109,7 +109,10 @@ def open_feather(path: Path, options: Options) -> Reader:
 
 
 def open_frame(frame: Any, options: Options) -> ArrowReader:
-    table = pa.table(frame.to_frame() if len(frame.shape) == 1 else frame)
+    try:
+        table = pa.table(frame.to_frame() if len(frame.shape) == 1 else frame)
+    except (pa.ArrowInvalid, pa.ArrowTypeError) as error:
+        raise Fault(f"has a column whose cells are not of one type. {error.args[-1]}.") from None
     return ArrowReader(table.schema, table.num_rows, partial(_sliced, table), options)
 
 

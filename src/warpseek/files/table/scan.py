@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...inputs.errors import Option
+from ...inputs.integers import describe_rounded_integer
 from ...inputs.sources import Chunk
-from ..reader import Unclear
+from ..reader import Fault, Unclear
 from . import dates
 from .dates import DAY_LENGTH, SECOND
 from .description import Table
@@ -41,6 +42,8 @@ class Scan:
 
     def chunk(self, block: Block, keep_rows: bool = False) -> Chunk:
         """A row with neither a value nor a time is dropped, or with `keep_rows` refused. Raises BadTime."""
+        if fault := next(filter(None, (describe_rounded_integer(block[at]) for at in self.signals)), None):
+            raise Fault(fault)
         values = self.table.options.blanked(_as_matrix([block[at] for at in self.signals]))
         times, self.kept = self.times(block), slice(None)
         self.check(block, times, values[:, -1])
