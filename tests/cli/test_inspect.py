@@ -63,6 +63,12 @@ def test_a_search_names_the_group_of_each_match(run):
     assert found.column("source") == ["rooms.csv[attic]", "more.csv[attic]"]
 
 
+def test_dashes_can_be_named_as_gaps(run):
+    Path("log.csv").write_text("level\n7\n1\n3\n2\n5\n--\n4\n")
+    assert "pass --gaps=--." in run("search q.txt log.csv").error
+    assert "1 gap" in run("search q.txt log.csv --gaps=--").err
+
+
 def test_the_flags_that_settle_a_table(run):
     days = [f"24-03-{day:02},{level}\n" for day, level in enumerate([7, 1, 3, 2, 5, "off", -99], 1)]
     Path("log.csv").write_text("day,level\n" + "".join(days))

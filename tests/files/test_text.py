@@ -48,6 +48,9 @@ NAMED = {
     "comments": "# logger 2\n# 100,200\nx,y\n" + ROWS,
     "commented header": "# x y\n" + ROWS.replace(",", " "),
     "units": "x,y\nm/s,[g]\n" + ROWS,
+    "many rows of units": "Run 3,,\nsite,x,y\n,,m/s\n" + ",,(at rest)\n" * 4 + each_line("a,{}"),
+    "legend": "x,y\n" + ROWS + "\n" + "x: 2-m wind (0 = N, 90 = E)\ny: W/m2\n" * 4 + "\n(c) Office, 2001-2020\n",
+    "padded legend": "day,x,y\n" + each_line("2{at}.01.2024,{}") + ",,\nMeasured by the night shift,,\n",
     "group names": "Left,Right\nx,y\n" + ROWS,
     "excel's separator line": "sep=;\nx;y\n" + ROWS.replace(",", ";"),
     "blank rows": "\nx,y\n\n" + ROWS.replace("4\n", "4\n\n  \n") + "\n\n",
@@ -197,9 +200,11 @@ def test_a_file_with_two_readings_names_the_option_that_settles_it(save, content
         ("about 28.7812\n" + COLUMN, "line 1 has 'about 28.7812'"),
         ("load\nabout 28.78\n" + COLUMN, "line 2 has 'about 28.78'"),
         ("load\n<0.05\n" + COLUMN, "line 2 has '<0.05'"),
-        ("date,x\n2024-01-30,1\n2024-01-31,2\nTotal,3\n", "line 4 has 'Total'"),
-        ("x,mass\n1,2 kg\n5,3 g\n", "line 2 has '2 kg'.*A unit"),
-        ("x,y\n" + ROWS + "x,y\n" + ROWS, "line 6 has 'x'"),
+        ("date,x\n2024-01-30,1\n2024-01-31,2\nTotal,3\n", "line 4 is labelled 'Total'"),
+        ("x,mass\n1,2 kg\n5,3 g\n", "line 2 has '2 kg'.*A unit.*picked with columns"),
+        ("x,y\n" + ROWS + "x,y\n" + ROWS, "line 6 repeats the header"),
+        ("x,y\n" + ROWS + "\n" + "The logger was moved\n" * 9 + ROWS, "line 7 has 1 cell"),
+        ("x,y\n" + ROWS + "\nMean,2\n", "line 7 has 'Mean'"),
         (",x,y\n" + each_line("{at},{}") + "Total,1,2\n", "line 6 has 'Total'"),
         ("site,x,y\n" + each_line("a,{}") * 9 + "Total,1,2\n", "line 38 is labelled 'Total'"),
         ("x,y\n" + "".join(f"1,{at}\n2,ERR\n3,ERR\n" for at in range(20)), "line 3 has 'ERR'"),
@@ -224,6 +229,16 @@ def test_a_file_with_two_readings_names_the_option_that_settles_it(save, content
 def test_stray_text_is_an_error_with_its_line(save, small_pieces, content, message):
     with pytest.raises(ValueError, match=message):
         ws.read_series(save(content)).load()
+
+
+def test_a_total_is_no_sample_though_dates_go_unread(save):
+    with pytest.raises(ValueError, match="line 4 is labelled 'Total'"):
+        ws.read_series(save("date,x\n2024-01-30,1\n2024-01-31,2\nTotal,3\n"), time=False).load()
+
+
+def test_a_paragraph_in_the_last_cell_is_no_legend(save, small_pieces):
+    path = save("x,y,note\n" + each_line("{},ok") * 9 + '1,2,"moved\n\nand cleaned"\n')
+    assert_array_equal(ws.read_series(path), TWO * 9 + [[1, 2]])
 
 
 def test_only_signals_are_channels(save):

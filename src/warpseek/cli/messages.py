@@ -39,7 +39,8 @@ def as_flag(option: Option) -> str:
         return name
     if value is None or value is False:
         return f"{name} none"
-    return f"{name} {shlex.quote(','.join(map(str, value)) if isinstance(value, list) else str(value))}"
+    text = ",".join(map(str, value)) if isinstance(value, list) else str(value)
+    return f"{name}{'=' if text.startswith('-') else ' '}{shlex.quote(text)}"  # Apart, it would pass for a flag.
 
 
 def _flag_of(keyword: str) -> str:

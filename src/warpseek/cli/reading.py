@@ -145,7 +145,8 @@ def require_one_stream(paths: list[str]) -> None:
 
 
 def given_options(args: argparse.Namespace, prefix: str = "") -> dict[str, Any]:
-    return {dest: value for dest in _DESTS.values() if (value := getattr(args, prefix + dest, None)) is not None}
+    given = {dest: value for dest in _DESTS.values() if (value := getattr(args, prefix + dest, None)) is not None}
+    return given | {"gaps": ["--"]} if given.get("gaps") == [] else given  # Older argparse drops that value.
 
 
 def _open(path: str, options: dict[str, Any]) -> "Recording":

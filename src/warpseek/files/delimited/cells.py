@@ -74,6 +74,17 @@ def kind_of(cell: str) -> str:
     return NUMBER if len(cell) < 40 and _DRESSED_NUMBER.fullmatch(cell) else TEXT
 
 
+def count_notes(upwards: Iterable[Row]) -> int:
+    """How many of a table's rows, given from the last, are a legend: a blank row, and below it only words."""
+    count = 0
+    for seen, row in enumerate(upwards, 1):
+        if not any(row.cells):
+            count = seen
+        elif any(kind_of(cell) != TEXT for cell in row.cells if cell):
+            break
+    return count
+
+
 def column_kind(cells: Iterable[str]) -> str:
     """What most of its cells hold, so that a stray word among numbers is an error and does not make them text."""
     filled = list(filterfalse(GAPS.__contains__, cells))

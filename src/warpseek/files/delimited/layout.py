@@ -11,7 +11,7 @@ from ...inputs.errors import Option
 from ..options import Options, is_number
 from ..reader import Fault, Unclear
 from ..table.roles import CLOCK, DATE, EMPTY, NUMBER, TEXT
-from .cells import GAPS, NO_DELIMITER, SPACES, Row, column_kind, decimal_mark, kind_of, split
+from .cells import GAPS, NO_DELIMITER, SPACES, Row, column_kind, count_notes, decimal_mark, kind_of, split
 from .lines import HEAD_LINES
 
 _VALUES = (NUMBER, DATE, CLOCK)
@@ -53,6 +53,7 @@ def find_layout(lines: Sequence[str], options: Options) -> Layout:
     comments = {row.line for row in rows if _COMMENT.match(lines[row.line]) and row.cells[0] != "#"}
     comments |= {row.line for row in rows if delimiter == SPACES and row.cells[:1] == ["#"]}
     kinds = _body_kinds([row for row in rows if row.line not in comments])
+    rows = rows[: len(rows) - count_notes(reversed(rows))] if len(kinds) > 1 else rows
     first = next((at for at, row in enumerate(rows) if row.line not in comments and _is_values(row, kinds)), len(rows))
     first = _settle_first(rows, first, kinds, comments, options.header)
     above = [_uncommented(row) if row.line in comments else row for row in rows[:first]]
@@ -86,6 +87,10 @@ def _is_setting(row: Row) -> bool:
 def find_delimiter(lines: Sequence[str], options: Options) -> str:
     """The first delimiter that splits the last lines into nothing but values, or else the first that frees any."""
     numbered = [at for at, line in enumerate(lines) if _DIGIT.search(line) and not _COMMENT.match(line)]
+    for blank in reversed([at for at, line in enumerate(lines) if not line.strip()]):  # A legend may follow the table.
+        if _hold_values([lines[at][:2000] for at in numbered[-9:] if at > blank]):
+            break
+        numbered = [at for at in numbered if at < blank] or numbered
     sample = [lines[at][:2000] for at in numbered[-9:]]
     shares = {delimiter: _share_of_values(sample, delimiter) for delimiter in _DELIMITERS}
     usable = [delimiter for delimiter, share in shares.items() if share]
@@ -93,6 +98,12 @@ def find_delimiter(lines: Sequence[str], options: Options) -> str:
     if delimiter not in (",", NO_DELIMITER):
         return delimiter
     return _settle_commas(lines, numbered, options.decimal) or delimiter
+
+
+def _hold_values(lines: Sequence[str]) -> bool:
+    """Whether they may be rows. Prose has spaces too, and a number here and there."""
+    is_split = any(_share_of_values(lines, each) > (0.25 if each == SPACES else 0) for each in _DELIMITERS)
+    return is_split or any(kind_of(line.strip()) in _VALUES for line in lines)
 
 
 def _share_of_values(lines: Sequence[str], delimiter: str) -> float:
@@ -200,6 +211,9 @@ def _uncommented(row: Row) -> Row:
 
 def _header(above: Sequence[Row], kinds: Sequence[str], insist: bool, numbered: bool) -> Row | None:
     """The row of names: the last above the values, unless that gives units or has a name twice."""
+    # Units and codes may run on for many rows below a few of the names.
+    while len(above) > 1 and not above[-1].cells[0] and not _as_names(above[-1], kinds, insist, numbered, True):
+        above = above[:-1]
     chosen = None
     for at in reversed(range(max(0, len(above) - 4), len(above))):
         if at < len(above) - 1 and above[at].line + 1 < above[at + 1].line:

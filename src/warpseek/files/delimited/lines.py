@@ -11,13 +11,14 @@ import numpy as np
 from ...inputs.errors import Option
 from ..reader import Fault
 from ..streams import as_lines
-from .cells import NO_DELIMITER, SPACES
+from .cells import NO_DELIMITER, SPACES, count_notes, split
 
 HEAD_LINES = 1000
 _HEAD_SIZE = 1 << 20
 _LONG_ROW = 100_000
 _LONGEST_ROW = 1 << 26
 _LONGEST_QUOTE = 1 << 16
+_LONGEST_NOTES = 1 << 12
 
 
 def read_head(
@@ -85,6 +86,22 @@ def whole_rows(pieces: Iterable[bytes], delimiter: str, quoted_text: bool) -> It
             raise Fault(f"has more than {_LONGEST_ROW >> 20} MiB in one row, or in a run of empty rows.")
     if pending.strip(filler + b"\x1a"):  # DOS ends a file with that character.
         yield pending + b"\n"
+
+
+def without_notes(blocks: Iterable[bytes], delimiter: str) -> Iterator[bytes]:
+    """What may be a legend is held back. If more rows follow, it is passed on, and refused as any other text is."""
+    held = b""
+    for block in blocks:
+        block = held + block if held else block
+        tail = block[-_LONGEST_NOTES:].split(b"\n")[len(block) > _LONGEST_NOTES : -1]  # Whole lines only.
+        # Each line is split alone, and only when it is looked at: most blocks end with values.
+        rows = (next(split(as_lines(line), delimiter)) for line in reversed(tail))
+        cut = len(block) - sum(len(line) + 1 for line in tail[len(tail) - count_notes(rows) :])
+        if cut < len(block) and block.count(b'"', 0, cut) % 2:  # They are paragraphs of a quoted cell.
+            cut = len(block)
+        held = block[cut:]
+        if cut:
+            yield block[:cut]
 
 
 def _end_of_rows(data: bytes, filler: bytes) -> int:

@@ -16,7 +16,7 @@ from ..reader import Fault, Unclear
 from ..streams import as_lines
 from ..table.dates import BadTime
 from ..table.reader import Batch
-from ..table.roles import EMPTY, TEXT
+from ..table.roles import DATE, EMPTY, TEXT
 from ..table.scan import Untimed
 from .cells import NO_DELIMITER, SPACES, Row, decimal_mark, split, unit_of
 from .layout import Layout
@@ -57,14 +57,14 @@ class Parser:
         # Once it has freed so much at a time, glibc stops unmapping each block's arrays and faulting them in again.
         pa.allocate_buffer(1 << 24, pa.system_memory_pool())
         for block in self.blocks():
-            if not time and self.layout.kinds[0] == TEXT:
+            if self.layout.kinds[0] == DATE or (not time and self.layout.kinds[0] == TEXT):
                 self._refuse_total(block)
             yield from self._up_to_fault(block, convert, time)
             self.blocks_done += 1
             self.lines_done += 0 if self.repeatable else count_lines(block)
 
     def _refuse_total(self, block: bytes) -> None:
-        """A label among numbers or times fails to parse. Among other labels, nothing else would give it away."""
+        """A label among numbers fails to parse. Among labels, or dates that go unread, nothing else gives it away."""
         if _TOTAL.match(block, block.rfind(b"\n", 0, -1) + 1) and not any(
             _TOTAL.match(row[0].encode()) for row in self.layout.rows[:-1]
         ):
@@ -182,6 +182,8 @@ class Parser:
 
     def _fault(self, row: Row, cause: str, *remedy: Any) -> Fault:
         line = self._line(row)
+        if row.cells == self.layout.names:
+            cause, remedy = "repeats the header, as where files were joined.", ("Remove it, or split the file there.",)
         if self.noun == "line" and remedy and not self.layout.names and line <= self.layout.start + 3:
             skip = "If it lies above the table, pass ", Option("skip_rows", line), "."
             names = () if row.line else ("If it names the columns, pass ", Option("header", True), ". ")
@@ -196,7 +198,8 @@ class Parser:
         cause = "in a column that was empty until then" if self.types[at] == pa.null() else "which is not a number"
         cause = f"has {cell!r}{f' in column {column}' * (self.width > 1)}, {cause}."
         if unit_of([cell]):
-            return self._fault(row, cause, "A unit must be the same in every cell of its column.")
+            others = (" The other signals can be picked with ", Option("columns"), ".") * (len(self.numeric) > 1)
+            return self._fault(row, cause, "A unit must be the same in every cell of its column.", *others)
         if any(map(str.isdigit, cell)) and not cell.startswith("#"):  # To call it a gap would lose a value.
             return self._fault(row, cause, "Write it with plain digits, as in -1.5.")
         return self._fault(row, cause, "If it stands for a missing value, pass ", Option("gaps", [cell]), ".")

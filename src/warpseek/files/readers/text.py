@@ -15,7 +15,7 @@ from ...inputs.sources import Chunk
 from ..arrow import to_numpy
 from ..delimited.cells import GAPS, NO_DELIMITER, column_kind, decimal_mark, kind_of, plain_number, split
 from ..delimited.layout import Layout, find_delimiter, find_layout
-from ..delimited.lines import as_column, read_head, skip_lines, whole_rows
+from ..delimited.lines import as_column, read_head, skip_lines, whole_rows, without_notes
 from ..delimited.parsing import Parser
 from ..formats import FORMATS, marked_format
 from ..options import Options, is_number
@@ -116,7 +116,9 @@ class DelimitedReader(TextReader, TableReader):
 
     def _rows(self) -> Iterator[bytes]:
         pieces = skip_lines(self.text.pieces(), self.layout.start)
-        return whole_rows(pieces, self.layout.delimiter, quoted_text=TEXT in self.layout.kinds)
+        blocks = whole_rows(pieces, self.layout.delimiter, quoted_text=TEXT in self.layout.kinds)
+        # In a single column a blank line is a gap, so it does not end the table.
+        return without_notes(blocks, self.layout.delimiter) if len(self.layout.kinds) > 1 else blocks
 
     def _look_below_empty_cells(self) -> None:
         """A named column that starts empty may be a late signal, a place for notes, or unused."""
