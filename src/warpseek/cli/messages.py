@@ -1,7 +1,6 @@
 """What goes to standard error, in the command line's own terms."""
 
 import contextlib
-import re
 import shlex
 import sys
 from collections.abc import Collection
@@ -18,11 +17,6 @@ _SWITCHES = {
     "header=True": "--header",
     "header=False": "--no-header",
 }
-
-_VALUE = r"""(?:"[^"]*"|'[^']*'|\[[^]]*\]|[\w.]*\w)?"""
-_BOTH_SPELLINGS = re.compile(rf"\b\w+(?:={_VALUE})? \((--[^)]*)\)")
-_KEYWORD = re.compile(rf"(?<!\S)(\w+)=({_VALUE})")
-_SUBJECT = re.compile(r"^\w+(?= (?:must|as|is|has|needs) )")
 
 
 def note(text: str) -> None:
@@ -48,22 +42,12 @@ def _flag_of(keyword: str) -> str:
 
 
 def explain(error: BaseException | str, flags: Collection[str] = ()) -> str:
-    """One line, in which the keyword arguments that have a twin among a command's `flags` are spelled as that."""
+    """One line, in which an option is spelled as a flag if that is among the command's `flags`."""
     if isinstance(error, OSError) and error.filename is not None:
         return f"{error.filename}: {error.strerror}."
     if isinstance(error, MemoryError) and not str(error):
         return "There is not enough memory for this job."
 
-    def flag(keyword: str) -> str | None:
-        name = _flag_of(keyword)
-        return name if name in flags else None
-
     if isinstance(error, OptionError):
-        return error.spelled(lambda option: as_flag(option) if flag(option.name) else str(option))
-
-    def respell(found: re.Match[str]) -> str:
-        name, value = flag(found[1]), found[2].strip("\"'")
-        return _SWITCHES.get(found[0], f"{name} {value}".rstrip()) if name else found[0]
-
-    text = _BOTH_SPELLINGS.sub(r"\1", re.sub(r"\s*\n\s*", " ", str(error).strip()))
-    return _SUBJECT.sub(lambda found: flag(found[0]) or found[0], _KEYWORD.sub(respell, text))
+        return error.spelled(lambda option: as_flag(option) if _flag_of(option.name) in flags else str(option))
+    return " ".join(line.strip() for line in str(error).strip().splitlines())

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ..inputs.errors import Option, OptionError
 from ..inputs.options import as_count
 
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
@@ -59,9 +60,9 @@ def checked(options: Options) -> Options:
     """The options with the delimiter as a character, or an error that names the one at fault."""
     delimiter = _DELIMITER_NAMES.get(options.delimiter or "", options.delimiter)
     if delimiter is not None and (len(delimiter) != 1 or not delimiter.isascii() or delimiter in '\r\n"'):
-        raise ValueError(f"delimiter must be one character, 'tab' or 'space', but got {delimiter!r}.")
+        raise OptionError(Option("delimiter"), f" must be one character, 'tab' or 'space', but got {delimiter!r}.")
     if options.decimal not in (None, ".", ","):
-        raise ValueError(f"decimal must be '.' or ',', but got {options.decimal!r}.")
+        raise OptionError(Option("decimal"), f" must be '.' or ',', but got {options.decimal!r}.")
     if options.time is True or not isinstance(options.time, str | int | np.integer | None):
         raise TypeError(f"time must be a column's name or position, or False for none, but got {options.time!r}.")
     for flag in ("header", "day_first", "channels_first"):
@@ -73,13 +74,17 @@ def checked(options: Options) -> Options:
     try:
         "".encode(codecs.lookup(options.encoding or "utf-8").name)
     except LookupError:
-        raise ValueError(f"encoding must name one, such as 'cp1252', but got {options.encoding!r}.") from None
+        raise OptionError(
+            Option("encoding"), f" must name one, such as 'cp1252', but got {options.encoding!r}."
+        ) from None
     try:
         is_real = np.dtype(options.dtype).kind in "iuf"
     except (TypeError, SyntaxError):
         is_real = False
     if not is_real:
-        raise ValueError(f"dtype must be a type of real number, such as 'int16' or '>f4', but got {options.dtype!r}.")
+        raise OptionError(
+            Option("dtype"), f" must be a type of real number, such as 'int16' or '>f4', but got {options.dtype!r}."
+        )
     if not isinstance(options.sort, bool):
         raise TypeError(f"sort must be True or False, but got {options.sort!r}.")
     gaps = [options.gaps] if isinstance(options.gaps, str | Real) else list(options.gaps)

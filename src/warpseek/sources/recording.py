@@ -16,7 +16,7 @@ from ..files.options import Options, checked
 from ..files.reader import FRAME, Fault, Reader, blame
 from ..inputs.columns import Columns, as_columns
 from ..inputs.durations import Duration
-from ..inputs.errors import Option
+from ..inputs.errors import Option, OptionError
 from ..inputs.filling import Fill, as_fill
 from ..inputs.names import printable
 from ..inputs.pauses import GivenMaxGap, MaxGap, as_max_gap, require_same_unit
@@ -140,9 +140,9 @@ def _read_held(
 
 def _checked(rate: Any, format: str | None, options: Options) -> Options:
     if format is not None and format not in FORMATS:
-        raise ValueError(f"format must be one of {', '.join(FORMATS)}, but got {format!r}.")
+        raise OptionError(Option("format"), f" must be one of {', '.join(FORMATS)}, but got {format!r}.")
     if rate is not None and (isinstance(rate, bool) or not isinstance(rate, Real) or not 0 < float(rate) < math.inf):
-        raise ValueError(f"rate must be a positive number of samples a second, but got {rate!r}.")
+        raise OptionError(Option("rate"), f" must be a positive number of samples a second, but got {rate!r}.")
     return checked(options)
 
 

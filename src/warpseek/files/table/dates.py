@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...inputs.arrays import Integers
-from ...inputs.errors import Option
+from ...inputs.errors import Option, OptionError
 from ..reader import Unclear
 
 Letters = NDArray[np.uint8]
@@ -112,7 +112,9 @@ def require_format(format: Any) -> None:
         fields = {}
     if "year" not in fields and ("minute" not in fields or {"day", "month", "name"} & set(fields)):
         known = " ".join(f"%{letter}" for letter in _DIRECTIVES)
-        raise ValueError(f"time_format must spell a date with its year, or a time, with {known}, but got {format!r}.")
+        raise OptionError(
+            Option("time_format"), f" must spell a date with its year, or a time, with {known}, but got {format!r}."
+        )
 
 
 def has_date(match: re.Match[str]) -> bool:
