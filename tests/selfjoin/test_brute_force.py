@@ -74,7 +74,8 @@ def shrink_the_work(patch):
     patch.setattr(shortlist, "_FEWEST_HELD", 1)
     patch.setattr(farthest, "_FIRST_BLOCK", 16)
     patch.setattr(farthest, "_FIRST_STRETCH", 4)
-    patch.setattr(farthest, "_FEWEST_SHARED", 0)
+    patch.setattr(farthest, "_SHARED_SECONDS", 0)
+    patch.setattr(farthest, "_STARTS_A_PEAK", 8)
 
 
 @settings(max_examples=70)

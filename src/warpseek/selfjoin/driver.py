@@ -37,7 +37,9 @@ class Driver:
         if self._seeds is None:
             join = self.windows.join
             if repays_seeds(join) and not join.is_euclidean:
-                self._seeds = find_seeds(self.windows, np.arange(join.seekers), self._threads)
+                self._seeds = find_seeds(
+                    self.windows, np.arange(join.seekers), self._threads, progress=self._options.progress
+                )
             else:
                 self._seeds = Nearest(join.count)
         self._seeds.add(self.nearest.known())

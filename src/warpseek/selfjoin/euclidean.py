@@ -24,8 +24,8 @@ class EuclideanFilter:
         self._windows, join = windows, windows.join
         # A diagonal's first product takes as long as `length` steps, but rounding errors grow with the steps.
         self.band_size = min(MOST_ROWS, PATCH * max(16, join.length // 4))
-        is_screened = join.channels == 1 and join.normalization == STANDARDIZED
-        self._screen = _prepare_screen(windows, self.band_size) if is_screened else None
+        self.is_screened = join.channels == 1 and join.normalization == STANDARDIZED
+        self._screen = _prepare_screen(windows, self.band_size) if self.is_screened else None
 
     def scan(self, top: int, bottom: int, sampling: int = 1) -> Iterator[tuple[float, Bounded]]:
         """Filter the pairs whose earlier window is in this band. Yields the share that is done, and candidates.

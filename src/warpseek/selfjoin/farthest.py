@@ -6,6 +6,7 @@ carried along its diagonal, where it lowers the bounds of the windows around. Mo
 """
 
 import math
+import time
 from collections.abc import Callable, Iterator
 
 import numpy as np
@@ -27,7 +28,8 @@ _FIRST_STRETCH = 128
 _LEAST_GAIN = 1 / 8  # A diagonal is followed while it settles this share of the windows that it passes.
 _EXPECTED_SEARCHES = 100
 _WINDOWS_A_SEARCH = 400  # Seeding so many takes about as long as a search. It is done once searches have cost as much.
-_FEWEST_SHARED = 1 << 17  # In a shorter series, most of a search's time is Python's, which threads cannot share.
+_SHARED_SECONDS = 0.003  # Most of a shorter search's time is Python's, for which threads would only contend.
+_STARTS_A_PEAK = 1024
 
 
 class DiscordFinder:
@@ -35,11 +37,15 @@ class DiscordFinder:
 
     def __init__(self, join: Join, rank: int, threads: int) -> None:
         self._join, self._rank, self._breaks = join, rank, _breaks_of(join)
-        self._threads = threads if join.count * join.channels >= _FEWEST_SHARED else 1
+        self._threads, self._seconds_a_search = threads, 0.0
         self._windows = windows = Windows(join, threads, bars_copies=False)
-        self._searches_to_seeding = join.seekers // _WINDOWS_A_SEARCH if rank == 1 and repays_seeds(join) else math.inf
+        self._searches_to_seeding = (
+            join.seekers / (_WINDOWS_A_SEARCH * threads) if rank == 1 and repays_seeds(join) else math.inf
+        )
         self._bounders = [UpperBounds(windows) for _ in range(self._threads)]
         self._bounds: Doubles = np.where(join.eligible[: join.seekers], np.inf, _OUT)
+        self._peaks = np.full(-(-join.seekers // _STARTS_A_PEAK), np.inf)
+        """For each stretch of starts, its highest bound when that was last looked for. Bounds only fall."""
         self._neighbors: Integers = np.full(join.seekers, -1)
         """Known only for a window that has been searched for to the end, whose bound is then its exact distance."""
         self._cutoff = 0.0
@@ -54,7 +60,7 @@ class DiscordFinder:
             bounds[:], neighbors[:] = saved["bounds"], saved["neighbors"]
             starts, distances = saved["starts"].tolist(), saved["distances"].tolist()
         state = {"bounds": bounds, "neighbors": neighbors, "starts": starts, "distances": distances}
-        while len(starts) < k and bounds[start := int(bounds.argmax())] != _OUT:
+        while len(starts) < k and bounds[start := self._highest()] != _OUT:
             if neighbors[start] >= 0:
                 starts.append(start)
                 distances.append(bounds[start])
@@ -67,15 +73,27 @@ class DiscordFinder:
             checkpoint.save(**state)
         return Judged(np.array(starts, np.int64), neighbors[starts], np.array(distances, np.float64))
 
+    def _highest(self) -> int:
+        """The first window with the highest bound."""
+        while True:
+            stretch = int(self._peaks.argmax())
+            first = stretch * _STARTS_A_PEAK
+            start = first + int(self._bounds[first : first + _STARTS_A_PEAK].argmax())
+            if self._bounds[start] == self._peaks[stretch]:
+                return start
+            self._peaks[stretch] = self._bounds[start]
+
     def _search_round(self, first: int, wanted: int) -> int:
         """Search for a window on each thread, and return how many that was. `wanted` more discords are sought."""
-        picks = list(zip(self._picks(first), self._bounders, strict=False))
+        threads, began = self._threads if self._seconds_a_search >= _SHARED_SECONDS else 1, time.process_time()
+        picks = list(zip(self._picks(first, threads), self._bounders, strict=False))
         # A thread's exact distance is set only now, when no other thread can write an older bound over it.
-        found = chain_in_order(lambda pick: self._investigate(*pick), picks, threads=self._threads)
+        found = chain_in_order(lambda pick: self._investigate(*pick), picks, threads=threads)
         if exact := [each for each in found if each is not None]:
             for start, neighbor, distance in exact:
                 self._neighbors[start], self._bounds[start] = neighbor, distance
             self._cutoff = self._guess_last(wanted)
+        self._seconds_a_search += ((time.process_time() - began) / len(picks) - self._seconds_a_search) / 8
         self._searches_to_seeding -= len(picks)
         if self._searches_to_seeding < 0:
             self._searches_to_seeding, starts = math.inf, np.flatnonzero(self._bounds > self._cutoff)
@@ -83,11 +101,11 @@ class DiscordFinder:
             self._bounds[starts] = np.minimum(self._bounds[starts], seeds.distances[starts])
         return len(picks)
 
-    def _picks(self, first: int) -> list[int]:
+    def _picks(self, first: int, threads: int) -> list[int]:
         """A window for each thread, far enough apart that what one learns is unlikely to spare the next."""
         picks, reach = [first], 4 * self._join.length
-        bounds = self._bounds.copy() if self._threads > 1 else self._bounds
-        while len(picks) < self._threads:
+        bounds = self._bounds.copy() if threads > 1 else self._bounds
+        while len(picks) < threads:
             bounds[max(0, picks[-1] - reach) : picks[-1] + reach] = _OUT
             if bounds[start := int(bounds.argmax())] <= self._cutoff or self._neighbors[start] >= 0:
                 break

@@ -4,56 +4,63 @@ The first guesses are the Euclidean neighbours among a sample of the diagonals. 
 windows around it, moved along their diagonals, as in PatchMatch (Barnes et al., 2009). No guess can change a result.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
 from ..inputs.arrays import Integers
-from ..inputs.options import STANDARDIZED
+from ..runners.progress import Progress
 from ..runners.threads import chain_in_order
 from .euclidean import EuclideanFilter
 from .join import Join
-from .shortlist import Bounded, Judged, Nearest
+from .shortlist import Judged, Nearest
 from .upper_bounds import UpperBounds
 from .windows import Windows
 
 _FEWEST_CELLS = 2.5e10  # A join that brute force would finish in some seconds does not repay compiling more kernels.
 _SCREENED_DIAGONALS, _UNSCREENED_DIAGONALS = 1 << 15, 1 << 12
 _MOVES = ((0, 0), (1, 0), (-1, 0), (0, 1), (0, -1), (4, 0), (-4, 0), (16, 0), (-16, 0), (1, 0), (-1, 0))
-"""In turn, a window borrows the diagonal of the window so far away, and then shifts to the one so far beside that."""
+"""In each (step, shift), a window tries the diagonal of the window `step` away, moved `shift` diagonals aside."""
 
 
 def repays_seeds(join: Join) -> bool:
     return join.dtw_factor > 0 and join.cells >= _FEWEST_CELLS
 
 
-def find_seeds(windows: Windows, starts: Integers, threads: int) -> Nearest:
+def find_seeds(windows: Windows, starts: Integers, threads: int, *, progress: bool = False) -> Nearest:
     """Seeds for the windows at these starts. Their distances are only upper bounds."""
     join, seeds = windows.join, Nearest(windows.join.count)
-    guesses = _euclidean_neighbors(windows, threads)
-    for step, shift in _MOVES if join.measure.is_dtw and join.radius else _MOVES[:1]:
-        borrowed = guesses.take(starts + step, mode="clip")
-        neighbors = borrowed - step + shift
-        is_new = (borrowed >= 0) & (neighbors != seeds.neighbors[starts]) & join.may_meet(starts, neighbors)
-        is_new &= windows.active[starts] & windows.active.take(neighbors, mode="clip")
-        for bounded in _bound_pairs(windows, starts[is_new], neighbors[is_new], threads):
-            seeds.add(bounded)
-        guesses[starts] = seeds.neighbors[starts]
+    moves = _MOVES if join.measure.is_dtw and join.radius else _MOVES[:1]
+    with Progress(progress, total=join.seekers + len(moves) * len(starts), unit="seeds") as bar:
+        guesses = _euclidean_neighbors(windows, threads, bar.advance)
+        for step, shift in moves:
+            borrowed = guesses.take(starts + step, mode="clip")
+            neighbors = borrowed - step + shift
+            is_new = (borrowed >= 0) & (neighbors != seeds.neighbors[starts]) & join.may_meet(starts, neighbors)
+            is_new &= windows.active[starts] & windows.active.take(neighbors, mode="clip")
+            for bounded in _bound_pairs(windows, starts[is_new], neighbors[is_new], threads):
+                seeds.add(bounded)
+            guesses[starts] = seeds.neighbors[starts]
+            bar.advance(len(starts))
     return seeds
 
 
-def _euclidean_neighbors(windows: Windows, threads: int) -> Integers:
+def _euclidean_neighbors(windows: Windows, threads: int, advance: Callable[[int], None]) -> Integers:
     join, limits = windows.join, windows.limits.copy()
     euclidean, nearest = EuclideanFilter(windows), Nearest(join.count)
-    is_screened = join.channels == 1 and join.normalization == STANDARDIZED
-    sampling = 1 + (join.count - join.split) // (_SCREENED_DIAGONALS if is_screened else _UNSCREENED_DIAGONALS)
+    diagonals = _SCREENED_DIAGONALS if euclidean.is_screened else _UNSCREENED_DIAGONALS
 
-    def scan(top: int) -> Iterator[Bounded]:
+    def scan(top: int) -> Iterator[Judged | int]:
         bottom = min(top + euclidean.band_size, join.seekers)
-        return (candidates for _, candidates in euclidean.scan(top, bottom, sampling))
+        for _, candidates in euclidean.scan(top, bottom, 1 + (join.count - join.split) // diagonals):
+            yield Judged(*candidates)  # For a guess, a tight lower bound on the cost is as good as the distance.
+        yield bottom - top
 
-    for candidates in chain_in_order(scan, range(0, join.seekers, euclidean.band_size), threads=threads):
-        nearest.add(Judged(*candidates))
+    for report in chain_in_order(scan, range(0, join.seekers, euclidean.band_size), threads=threads):
+        if isinstance(report, Judged):
+            nearest.add(report)
+        else:
+            advance(report)
     windows.limits[:] = limits  # The Euclidean distance does not bound every measure.
     return nearest.neighbors
 
