@@ -6,6 +6,7 @@ import warpseek
 from warpseek.cli import options, reading
 from warpseek.cli.messages import explain
 from warpseek.cli.program import COMMANDS, load_command
+from warpseek.inputs.errors import Option, OptionError
 
 
 def test_version(run):
@@ -47,15 +48,16 @@ def test_window_spellings(text, window):
 
 
 @pytest.mark.parametrize(
-    ("message", "expected"),
+    ("error", "expected"),
     [
-        ("max_distance must be at least 0, but got -1.", "--max-distance must be at least 0, but got -1."),
-        ('A gap. Pass fill="linear" to fill it.', "A gap. Pass --fill linear to fill it."),
-        ("Pass day_first=True (--day-first) or day_first=False (--month-first).", "Pass --day-first or --month-first."),
-        ("Pass channels_first=False.", "Pass --channels-last."),
-        ("day=1/fill=2.csv: line 3 holds 'fill=2'.", "day=1/fill=2.csv: line 3 holds 'fill=2'."),
-        ("two\n  lines", "two lines"),
+        (OptionError(Option("max_distance"), " must be at least 0."), "--max-distance must be at least 0."),
+        (OptionError("A gap. Pass ", Option("fill", "linear"), "."), "A gap. Pass --fill linear."),
+        (OptionError(Option("day_first", True), " or ", Option("day_first", False)), "--day-first or --month-first"),
+        (OptionError("Pass ", Option("channels_first", False), "."), "Pass --channels-last."),
+        (OptionError("Pass ", Option("n_init", 2), "."), "Pass n_init=2."),
+        (ValueError("run fill=2.csv: line 3 holds 'fill=2'."), "run fill=2.csv: line 3 holds 'fill=2'."),
+        (ValueError("two\n  lines"), "two lines"),
     ],
 )
-def test_errors_speak_of_flags(message, expected):
-    assert explain(ValueError(message), ["--max-distance", "--fill", "--channels-first"]) == expected
+def test_errors_speak_of_flags(error, expected):
+    assert explain(error, ["--max-distance", "--fill", "--day-first", "--channels-first"]) == expected
