@@ -6,12 +6,24 @@ from pathlib import Path
 
 from . import chart
 from .environments import ROOT
+from .groups import classify, cluster, compare, elastic, patterns, search, short
 from .results import Run
 
 CPU_NAMES = {"native": "Native", "avx2": "AVX2 only", "generic": "Generic"}
 ENVIRONMENT_NAMES = {"native": "warpseek", "peers": "Peers", "ucr": "UCR Suite"}
 WEAKEST_SEARCHES = 8
 CHART = "images/performance.png"
+HEADLINES = [
+    ("DTW search", "the UCR Suite", search.DTW_WHOLE),
+    ("DTW search, short queries", "the UCR Suite", short.DTW),
+    ("Euclidean search", "the UCR Suite", search.EUCLIDEAN),
+    ("All pairs under DTW, one channel", "the best of aeon, dtaidistance and tslearn", compare.ONE_CHANNEL),
+    ("All pairs under WDTW and edit distances", "the best peer", elastic.NAMED),
+    ("Euclidean matrix profile", "STUMPY", patterns.FASTER["Euclidean profile"]),
+    ("Three discords under DTW", "STUMPY's Euclidean profile", patterns.FASTER["DTW discords"]),
+    ("1-NN under DTW, one channel", "aeon", classify.ONE_CHANNEL),
+    ("k-means under DTW", "tslearn", cluster.TSLEARN),
+]
 
 
 def table(header, rows):
@@ -21,6 +33,16 @@ def table(header, rows):
 
 def listed(facts):
     return ", ".join(f"{name} {value}" for name, value in facts.items())
+
+
+def headlines(run):
+    measured = {target: cpus for group in run.groups.values() for target, cpus in group.by_target().items()}
+    rows = [
+        [job, peer] + [target.show(target.figure(cpus[cpu])) if cpu in cpus else "" for cpu in ("native", "avx2")]
+        for job, peer, target in HEADLINES
+        if (cpus := measured.get(target))
+    ]
+    return table(["On one core", "Against", CPU_NAMES["native"], CPU_NAMES["avx2"]], rows)
 
 
 def setup(run):
@@ -80,6 +102,7 @@ def weakest_others(run):
 
 
 PARTS = {
+    "headlines": headlines,
     "chart": lambda _: f"![The speed of each search in the grid, as a multiple of the UCR Suite's]({CHART})",
     "setup": setup,
     "targets": targets,

@@ -81,10 +81,11 @@ def test_the_peak_counts_memory_that_is_freed_again():
 
 
 def test_a_saved_run_fills_the_page(run, bench, tmp_path):
-    bench.ratio(search.DTW, "slow case", Timing(3.0, None, "ucr"), Timing(0.1, None, "native"))
+    bench.ratio([search.DTW, search.DTW_WHOLE], "slow case", Timing(3.0, None, "ucr"), Timing(0.1, None, "native"))
     run.save(tmp_path / "run.json")
     saved = Run.load(tmp_path / "run.json")
     page = report.fill((ROOT / "docs" / "performance.md").read_text(encoding="utf-8"), saved)
+    assert "| DTW search | the UCR Suite | 30× |  |" in page
     assert "| ≥ 40× | 30×, **missed** |" in page
     assert "| slow case | 30× | 3 s / 100 ms |" in page
     assert report.fill(page, saved) == page
