@@ -1,6 +1,7 @@
 """The examples in the README, the docs and the docstrings run as they are written."""
 
 import doctest
+import inspect
 import re
 from importlib import import_module
 from pathlib import Path
@@ -61,3 +62,20 @@ def test_docstring_examples_hold(name):
         import_module(name), extraglobs={"np": np, "ws": warpseek}, optionflags=flags, verbose=False
     )
     assert outcome.failed == 0
+
+
+def with_shared_options(name):
+    """A docstring, with those to which it refers for its other options."""
+    text = inspect.getdoc(getattr(warpseek, name))
+    others = re.search(r"those\s+of\s+`(\w+)`(?: and `(\w+)`)?[.,]", text)
+    return text + "".join(map(with_shared_options, filter(None, others.groups() if others else ())))
+
+
+@pytest.mark.parametrize("name", warpseek.__all__)
+def test_a_public_name_has_an_example_and_names_its_arguments(name):
+    thing = getattr(warpseek, name)
+    text = inspect.getdoc(thing)
+    assert ">>> " in text
+    is_called_by_users = inspect.isfunction(thing) or re.search(rf"(>>> |= |ws\.){name}\(", text)
+    arguments = inspect.signature(thing).parameters if is_called_by_users else ()
+    assert [argument for argument in arguments if not re.search(rf"\b{argument}\b", with_shared_options(name))] == []

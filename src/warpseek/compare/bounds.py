@@ -23,6 +23,11 @@ _ORDINARY = 1e-50  # With a bound or a value above this, a pair is not so faint 
 def envelope(x: ArrayLike, *, window: Window = None, channels_first: bool | None = None) -> tuple[Doubles, Doubles]:
     """The running minimum and maximum of x within the window on either side, each with x's shape.
 
+    Args:
+        x: Shape (time,) or (time, channels), without gaps.
+        window: The band's radius: an int in samples, a float as a share of the length, or None for no limit.
+        channels_first: True for a series of shape (channels, time).
+
     >>> envelope([0, 3, 1, 4, 1], window=1)
     (array([0., 0., 1., 1., 1.]), array([3., 3., 4., 4., 4.]))
     """
@@ -36,6 +41,10 @@ def envelope(x: ArrayLike, *, window: Window = None, channels_first: bool | None
 def lb_kim(x: ArrayLike, y: ArrayLike, *, channels_first: bool | None = None) -> float:
     """A lower bound on the DTW distance under any window, from three layers of cells at each end.
 
+    Args:
+        x, y: Two series, as in `distance`.
+        channels_first: True for series of shape (channels, time).
+
     >>> lb_kim([0, 1, 2], [3, 1, 6])
     5.0
     """
@@ -44,6 +53,11 @@ def lb_kim(x: ArrayLike, y: ArrayLike, *, channels_first: bool | None = None) ->
 
 def lb_keogh(x: ArrayLike, y: ArrayLike, *, window: Window = None, channels_first: bool | None = None) -> float:
     """A lower bound on the DTW distance under this window: how far y strays outside x's envelope.
+
+    Args:
+        x, y: Two series, as in `distance`.
+        window: The band's radius: an int in samples, a float as a share of the shorter length, or None for no limit.
+        channels_first: True for series of shape (channels, time).
 
     >>> lb_keogh([0, 1, 2], [0, 5, 6], window=1)
     5.0

@@ -166,6 +166,11 @@ class Recording(Source):
     Args:
         source: What gives the samples.
         origin: The file or frame that they come from, if `source` only transforms those.
+
+    >>> np.savetxt("log.csv", [[0, 7], [1, np.nan], [2, 9]], delimiter=",", header="time,level", comments="")
+    >>> log = ws.read_series("log.csv")
+    >>> log.channels, log.times, log.fill(1)[:, 0]
+    (('level',), array([0., 1., 2.]), array([7., 8., 9.]))
     """
 
     def __init__(self, source: Source, origin: Source | None = None) -> None:
