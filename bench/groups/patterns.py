@@ -72,7 +72,7 @@ def cut(bench, name, series, points):
 def large_jobs(signal, length):
     """The slower jobs take from seconds to minutes at the larger size, so they run on a fixed few of its cases."""
     jobs = ["Euclidean profile", "DTW discords"]
-    jobs += ["DTW motifs"] * ((signal in ("ECG", "speech")) == (length == 256))
+    jobs += ["DTW motifs"] * ((signal, length) in (("ECG", 64), ("EEG", 256), ("power", 256)))
     return jobs + ["DTW profile"] * ((signal, length) == ("random walk", 64))
 
 
