@@ -9,9 +9,8 @@ sum is the early abandoning of Rakthanmanon et al. (2012), applied to each cell 
 
 import numpy as np
 
-from ..bounds import excursion
 from ..jit import kernel
-from ..lanes import Lanes, gather_four, load, maximum, multiply_add, splat, store
+from ..lanes import REGISTER_BYTES, Lanes, gather_four, load, maximum, minimum, multiply_add, splat, store
 from ..strips import STRIP, Column, block_cells, is_alive, live_span, next_column
 from ..structs import Singles, advance
 from .runs import ABSOLUTE, RELATIVE, SCALE, SHIFT, channel_count, scaling_of, separation, widen
@@ -49,16 +48,20 @@ def load_strip(work: Work, query: Query, level: Level, slot: int, first_row: int
 
 
 @kernel(inline=True)
-def gap_to(strip: Singles, k: int, value: float, spread: bool) -> Lanes:
+def gap_to(strip: Singles, k: int, value: float, spread: bool, sign: Lanes) -> Lanes:
+    """`sign` is −1. Multiplying by it moves a subtraction off the adders, which on AMD also take every minimum."""
     low = load(strip, k * GROUP, GROUP)
-    return excursion(splat(value, low), low, load(strip, HIGH + k * GROUP, GROUP)) if spread else value - low
+    if not spread:
+        return value - low
+    nearest = minimum(maximum(value, low), load(strip, HIGH + k * GROUP, GROUP))
+    return multiply_add(nearest, sign, value) if REGISTER_BYTES > 16 else value - nearest
 
 
 @kernel(inline=True)
-def gaps_to(strip: Singles, value: float, spread: bool) -> Column:
+def gaps_to(strip: Singles, value: float, spread: bool, sign: Lanes) -> Column:
     """How far a value of the query lies from each of the strip's rows, in one channel."""
-    first, second = gap_to(strip, 0, value, spread), gap_to(strip, 1, value, spread)
-    return first, second, gap_to(strip, 2, value, spread), gap_to(strip, 3, value, spread)
+    first, second = gap_to(strip, 0, value, spread, sign), gap_to(strip, 1, value, spread, sign)
+    return first, second, gap_to(strip, 2, value, spread, sign), gap_to(strip, 3, value, spread, sign)
 
 
 @kernel(inline=True)
@@ -73,9 +76,9 @@ def sweep(
 ) -> State:
     """Compute a span of the strip's columns, given the column to their left and the cell above that."""
     row, strip, stride, values = work.dtw.row, work.dtw.strip, query.stride, query.values
-    column, corner = state
+    (column, corner), sign = state, splat(work.dtw.minus_one, state[1])
     for j in range(span[0], span[1]):
-        a, b, c, d = gaps_to(strip, values[j], spread)
+        a, b, c, d = gaps_to(strip, values[j], spread, sign)
         if not spread:  # Runs need no mask, since a wider band still bounds from below.
             a, b = multiply_add(a, a, band_mask[j + 3]), multiply_add(b, b, band_mask[j + 2])
             c, d = multiply_add(c, c, band_mask[j + 1]), multiply_add(d, d, band_mask[j])
@@ -83,7 +86,7 @@ def sweep(
             a, b, c, d = a * a, b * b, c * c, d * d
         if many_channels is not None:
             for channel in range(1, many_channels):
-                e, f, g, h = gaps_to(advance(strip, channel * 2 * HIGH), values[channel * stride + j], spread)
+                e, f, g, h = gaps_to(advance(strip, channel * 2 * HIGH), values[channel * stride + j], spread, sign)
                 a, b, c, d = multiply_add(e, e, a), multiply_add(f, f, b), multiply_add(g, g, c), multiply_add(h, h, d)
         above = load(row, j * GROUP, GROUP)
         column, corner = next_column((a, b, c, d), spread and many_channels is None, column, above, corner), above

@@ -24,7 +24,7 @@ from .survivors import add_solved_window, count_windows
 from .threshold import lower_threshold
 
 BEST_SEEDS, LOCAL_SEEDS, RUNS = range(3)
-"""The steps. The first is taken once, and the other two for each level in turn."""
+"""The steps at each level: seeds that lower the threshold, seeds that exclude their neighbours, and then the rest."""
 
 
 @kernel(inline=True)
@@ -100,20 +100,20 @@ def solve_batch(work: Work, query: Query, depth: int, many_channels: int | None)
 def next_step(work: Work, query: Query) -> None:
     """Finish the agenda's step, and begin the next. One that is not worth taking begins with no groups left to do."""
     agenda = work.agenda
-    if agenda.step == LOCAL_SEEDS:
-        agenda.step = RUNS
-        level = level_of(query, agenda.depth)
-        agenda.is_crowded = agenda.seeds >= 0 and drop_excluded(work, query, level)
-        is_wanted = level.width == 1 or query.cost_threshold < np.inf or agenda.is_crowded > 0
-    else:
-        agenda.depth += agenda.step == RUNS
-        if work.seeds_only or agenda.depth == query.level_count:
-            agenda.count = 0
-            return
+    if agenda.step == RUNS:
+        agenda.step, agenda.depth = BEST_SEEDS, agenda.depth + 1
         drop_dead_groups(work)
+        is_wanted = query.k > 0 and work.is_dtw > 0 and agenda.count >= query.groups_a_seed * GROUP // 4
+    elif agenda.step == BEST_SEEDS:
         agenda.step = LOCAL_SEEDS
         is_wanted = query.excludes > 0 and is_worth_trying(level_of(query, agenda.depth).excluding, agenda.count)
         agenda.seeds = 0 if is_wanted else -1
+    else:
+        agenda.step, level = RUNS, level_of(query, agenda.depth)
+        agenda.is_crowded = agenda.seeds >= 0 and drop_excluded(work, query, level)
+        is_wanted = level.width == 1 or query.cost_threshold < np.inf or agenda.is_crowded > 0
+    if work.seeds_only or agenda.depth == query.level_count:
+        agenda.count = 0
     agenda.next = 0 if is_wanted else agenda.count
 
 

@@ -218,6 +218,7 @@ class Recurrence(Struct):
     strip: Singles  # (channels, 2, STRIP, GROUP): the least and greatest value of each row.
     row: Singles  # The last row of the last strip.
     ends: Singles  # The cost in the last column, at the last row of each of a run's windows.
+    minus_one: float  # A constant that the compiler must not know, or it would turn a product back into a difference.
     paused: Integers  # Where a batch stopped for want of time: its next row, or 0, and the live span of its last.
 
 

@@ -123,6 +123,7 @@ class CpuFilter:
                 "strip": channels * 2 * STRIP * GROUP,
                 "row": longest * GROUP,
                 "ends": (GROUP + 2 * STRIP) * GROUP,
+                "minus_one": -1.0,
                 "paused": [0] * 4,
             },
             survivors={"entries": entries * SURVIVOR_COLUMNS, "bounds": entries},
