@@ -85,7 +85,7 @@ def serial_share(query, seed, points, threads):
     compile_filter()
     search, shares = our_walk_search(query, seed, points, threads=threads), []
     search()
-    cpu_filter.scan_tiles, cpu_filter.refine = timed(cpu_filter.scan_tiles), timed(cpu_filter.refine)
+    cpu_filter.filter_block = timed(cpu_filter.filter_block)
     for _ in range(5):
         in_kernels, began = [], time.process_time()
         search()

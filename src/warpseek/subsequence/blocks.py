@@ -19,6 +19,7 @@ from .stream_buffer import StreamBuffer
 _LEAST_WORK = 1 << 23  # Windows times their values. Less is not worth handing to another thread.
 _VIEWED_VALUES = 1 << 21  # In a block that is a view of an array.
 _COPIED_VALUES = 1 << 21  # In all the blocks that are being scanned, where each is a copy.
+_FEW_MATCHES = 1024
 _PACED_SECONDS = 0.25
 _BLOCKS_A_THREAD = 4  # Some parts of a series cost far more than others, so one each would leave threads idle.
 _NO_PAUSES: Integers = np.empty(0, np.int64)
@@ -134,7 +135,10 @@ def block_size(job: Job, span: UnreadSpan, threads: int) -> int:
     if length <= least:
         return least
     viewed = isinstance(source, ArraySource) and type(source.array) is np.ndarray and source.array.dtype != object
-    most = max(least, (_VIEWED_VALUES if viewed else _COPIED_VALUES // (2 * threads)) // source.channel_count)
+    # A thread waits once its block has found much that is still unread, which is rare when few matches are wanted.
+    few = job.plan.k is not None and job.plan.k <= _FEW_MATCHES and job.plan.overlap is None and not job.plan.amplitude
+    viewed_values = 16 * _VIEWED_VALUES if few else _VIEWED_VALUES
+    most = max(least, (viewed_values if viewed else _COPIED_VALUES // (2 * threads)) // source.channel_count)
     count = max(-(-length // most), min(length // least, _BLOCKS_A_THREAD * threads) if threads > 1 else 1)
     if count > threads:
         count += -count % threads

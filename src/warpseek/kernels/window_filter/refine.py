@@ -143,14 +143,10 @@ def refine_query(work: Work, query: Query, many_channels: int | None) -> bool:
     return True
 
 
-@kernel
-def refine(address: int, thresholds: Doubles, many_channels: int | None) -> bool:
-    """Go on with the pool for a short while, lowering `thresholds` where that is safe. Returns whether it is empty.
-
-    `many_channels` is the count of channels, or None for one, which then gets a faster kernel of its own.
-    """
+@kernel(inline=False)
+def refine(work: Work, thresholds: Doubles, many_channels: int | None) -> bool:
+    """Go on with the pool for a short while, and return whether it is finished."""
     align_stack()
-    work = Work(address)
     work.spent = 0
     for q in range(work.agenda.query, work.query_count):
         query, work.agenda.query = Query(work.queries[q]), q

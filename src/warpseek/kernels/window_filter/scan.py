@@ -14,8 +14,6 @@ from .threshold import lower_threshold
 from .tiles import load_tile, measure_windows
 
 SMALLEST_TILE = 4 * GROUP
-MORE, REFINE = 1, 2
-"""The flags that `scan_tiles` returns: the block has more windows, and the pool has groups."""
 
 
 @kernel(inline=True)
@@ -91,27 +89,26 @@ def has_room(work: Work) -> bool:
     )
 
 
-@kernel
-def scan_tiles(
-    address: int, samples: int, kind: int, size: int, offset: int, skips: Integers, thresholds: Doubles, count: int
-) -> int:
-    """Go on through the block until there is enough to refine or to judge, and return MORE and REFINE as apply.
-
-    A positive `count` begins a new block, with that many windows. The last call's pool must have been refined.
-    """
-    align_stack()
-    work = Work(address)
-    work.block.address, work.block.kind, work.block.size, work.block.offset = samples, kind, size, offset
-    work.spent = work.pool.count = work.tile.at = work.agenda.query = row = 0
+@kernel(inline=True)
+def begin_block(work: Work, skips: Integers, windows: int) -> None:
+    row = 0
     for q in range(work.query_count):
         query = Query(work.queries[q])
-        if count > 0:
-            query.cursor, query.stop = 0, max(0, min(count, size - query.length + 1))
-            while row < len(skips) and skips[row, 0] < q:
-                row += 1
-            query.next_skip = row
-            if not query.k:  # The threshold is then the caller's alone, and a new block's may be higher.
-                query.threshold = np.inf
+        query.cursor, query.stop = 0, max(0, min(windows, work.block.size - query.length + 1))
+        while row < len(skips) and skips[row, 0] < q:
+            row += 1
+        query.next_skip = row
+        if not query.k:  # The threshold is then the caller's alone, and a new block's may be higher.
+            query.threshold = np.inf
+
+
+@kernel(inline=False)
+def scan_tiles(work: Work, skips: Integers, thresholds: Doubles) -> bool:
+    """Go on through the block until there is enough to refine or to judge. Returns whether it has more windows."""
+    align_stack()
+    work.spent = work.tile.at = work.agenda.query = 0
+    for q in range(work.query_count):
+        query = Query(work.queries[q])
         query.pooled_from = query.cursor
         lower_threshold(query, thresholds[q])
     lagging = furthest_behind(work, skips)
@@ -121,4 +118,4 @@ def scan_tiles(
     if work.pool.count:  # Only refining lowers the threshold, so refine often at first, when it falls fastest.
         work.pool.quota = min(2 * work.pool.quota, work.pool.capacity // 2)
         work.pool.patience = min(work.pool.patience * 3 // 2, work.cycles_a_call)
-    return MORE * (lagging != 0) + REFINE * (work.pool.count > 0)
+    return lagging != 0

@@ -140,6 +140,7 @@ class Block(Struct):
     kind: int  # FLOAT64, FLOAT32 or INT16.
     size: int
     offset: int  # The position of its first sample in the whole search.
+    has_more: int  # Whether some of its windows are not yet scanned.
 
 
 class Tile(Struct):
@@ -238,6 +239,7 @@ class Work(Struct):
     channels: int
     normalization: int
     is_dtw: int  # Whether DTW is the measure itself, and so bounds it from above as well.
+    holds_back: int  # Whether survivors can wait until the list is full or the block ends.
     seeds_only: int  # Whether this pass only solves a few promising windows, to find a first threshold.
     query_count: int
     queries: Integers  # Addresses.

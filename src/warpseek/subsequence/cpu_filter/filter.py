@@ -13,9 +13,8 @@ from ...kernels.jit import add_demand, is_ready
 from ...kernels.strips import STRIP
 from ...kernels.structs import Allocation
 from ...kernels.window_filter import state
-from ...kernels.window_filter.refine import refine
+from ...kernels.window_filter.cascade import BUSY, DONE, filter_block
 from ...kernels.window_filter.runs import ENVELOPE_WINDOWS, SCALING_FIELDS
-from ...kernels.window_filter.scan import MORE, REFINE, scan_tiles
 from ...kernels.window_filter.state import COUNT, FIRST, GROUP, IDENTICAL, MOST_RUNS, SURVIVOR_COLUMNS, Work
 from ...kernels.window_filter.survivors import MOST_ENTRIES, take_survivors
 from ...kernels.window_filter.threshold import add_upper_bounds
@@ -59,24 +58,18 @@ class CpuFilter:
         # An FFT's bounds are so tight that its first seeds need no pass of their own.
         self._seeded_windows = _SEEDED_LENGTHS * k * longest if is_dtw and not rows else 0
         self._many_channels = channels if channels > 1 else None
-        # Survivors are held back where possible, since a falling threshold soon discards most of them. But where DTW
-        # is only a lower bound on the measure, nothing but the judge can make it fall.
-        self._holds_back = is_dtw or not k
         self._counts = counts  # Kept alive for the kernels.
         self._work["counts"] = counts.ctypes.data
 
     @staticmethod
     def is_compiled(channels: int) -> bool:
         """Whether the kernels that take seconds to compile are in this process or in the cache on disk."""
-        thresholds = np.empty(0)
-        return is_ready(refine, 0, thresholds, channels if channels > 1 else None) and is_ready(
-            scan_tiles, 0, 0, 0, 0, 0, NO_SKIPS, thresholds, 0
-        )
+        return is_ready(filter_block, *_sample_arguments(channels))
 
     @staticmethod
     def add_demand(channels: int, count: int) -> int:
         """Add to the count, kept on disk, of work that was done without the filter, and return that count."""
-        return add_demand(refine, count, 0, np.empty(0), channels if channels > 1 else None)
+        return add_demand(filter_block, count, *_sample_arguments(channels))
 
     def _allocate(self, channels: int, radius: int, tile_windows: int, setting: Setting, is_dtw: bool) -> Allocation:
         tile, count, longest = setting.tile_size, len(self._queries), self._longest
@@ -89,6 +82,9 @@ class CpuFilter:
             channels=channels,
             normalization=setting.normalization,
             is_dtw=is_dtw,
+            # Survivors are held back where possible, since a falling threshold soon discards most of them. But where
+            # DTW is only a lower bound on the measure, nothing but the judge can make it fall.
+            holds_back=is_dtw or not setting.k,
             query_count=count,
             queries=[query.struct.address for query in self._queries],
             counts=0,
@@ -151,16 +147,15 @@ class CpuFilter:
         self, values: NDArray[Any], offset: int, count: int, skips: Skips, thresholds: Doubles
     ) -> Iterator[list[Survivors]]:
         work = self._work
-        block = work.address, values.ctypes.data, _KINDS[values.dtype], len(values), offset, skips, thresholds
+        work["block.address"], work["block.kind"] = values.ctypes.data, _KINDS[values.dtype]
+        work["block.size"], work["block.offset"] = len(values), offset
         # Nothing can be discarded until k good windows are known, so a first pass looks for some near the start.
         seeds_only = self._seeded_windows > 0 and count > _FIRST_POOL * GROUP and thresholds.max() == np.inf
         work["seeds_only"], new_windows = seeds_only, min(count, self._seeded_windows) if seeds_only else count
         while True:
-            status, new_windows = scan_tiles(*block, new_windows), 0
-            while status & REFINE and not refine(work.address, thresholds, self._many_channels):
-                yield []
-            if status & MORE:
-                yield [] if self._holds_back and not work["survivors.is_full"] else self._take_all(thresholds)
+            status, new_windows = filter_block(work.address, skips, thresholds, new_windows, self._many_channels), 0
+            if status != DONE:
+                yield [] if status == BUSY else self._take_all(thresholds)
             elif seeds_only:
                 work["seeds_only"] = seeds_only = False
                 new_windows = count
@@ -187,3 +182,8 @@ class CpuFilter:
 
     def add_distances(self, query: int, starts: Integers, distances: Doubles) -> float:
         return add_upper_bounds(self._queries[query].struct.address, starts, distances)
+
+
+def _sample_arguments(channels: int) -> tuple[object, ...]:
+    """Arguments of the types that `filter_block` is called with."""
+    return 0, NO_SKIPS, np.empty(0), 0, channels if channels > 1 else None

@@ -1,0 +1,37 @@
+"""The filter's entry point, which alternates between its two halves without the GIL for as long as it can."""
+
+from ...inputs.arrays import Doubles, Integers
+from ..jit import kernel
+from .refine import refine
+from .scan import begin_block, scan_tiles
+from .state import Work
+
+BUSY, SURVIVORS, DONE = range(3)
+"""Why `filter_block` returned: it has run long enough, survivors must be judged now, or the block is finished."""
+
+
+@kernel
+def filter_block(
+    address: int, skips: Integers, thresholds: Doubles, new_windows: int, many_channels: int | None
+) -> int:
+    """Go on through `Work.block` for some tens of milliseconds, lowering `thresholds` where that is safe.
+
+    A positive `new_windows` begins the block. `many_channels` is the count of channels, or None for one, which then
+    gets a faster kernel of its own.
+    """
+    work, spent = Work(address), 0
+    if new_windows:
+        begin_block(work, skips, new_windows)
+    while spent < work.cycles_a_call:
+        if not work.pool.count:
+            work.block.has_more = scan_tiles(work, skips, thresholds)
+            spent += work.spent + 1
+        if work.pool.count:
+            if not refine(work, thresholds, many_channels):
+                return BUSY
+            spent, work.pool.count = spent + work.spent, 0
+        if not work.block.has_more:
+            return DONE
+        if work.survivors.is_full or not work.holds_back:
+            return SURVIVORS
+    return BUSY
