@@ -1,7 +1,8 @@
 """DTW for the float32 filters: a matrix in each lane, a strip of rows at a time, over only the cells that matter.
 
 A filter keeps the last row of the last strip. A cell is dead once its cost passes an allowance in every lane, and the
-next strip need only begin at the first live cell and go on until a whole column of it is dead (as in EAPrunedDTW).
+next strip need only begin at the first live cell and go on until a whole column of it is dead. This is EAPrunedDTW,
+from Herrmann and Webb, "Early abandoning and pruning for elastic distances including dynamic time warping" (2021).
 """
 
 import numpy as np

@@ -40,7 +40,7 @@ def pass_irregular(work: Work, query: Query, stop: int) -> bool:
     """
     channels, first, length = work.channels, query.cursor, query.length
     stop = min(stop, first + max(MOST_AT_ONCE, length))
-    start, end = first, first
+    start, end = first, first  # Move `start` past each gap until a whole window from it has none.
     while end < start + length and start < stop:
         for channel in range(channels):
             if not abs(sample(work, end * channels + channel)) < np.inf:
@@ -51,6 +51,7 @@ def pass_irregular(work: Work, query: Query, stop: int) -> bool:
         skip_to(work, query, min(start, stop))
         return True
 
+    # Find how far every channel stays flat. One that changes within the first window leaves no flat windows.
     flat_end = min(stop, first + MOST_AT_ONCE) + length - 1
     for channel in range(channels):
         origin, amplitude, i = sample(work, first * channels + channel), 0.0, first

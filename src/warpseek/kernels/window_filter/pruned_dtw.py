@@ -74,7 +74,10 @@ def sweep(
     many_channels: int | None,
     spread: bool,
 ) -> State:
-    """Compute a span of the strip's columns, given the column to their left and the cell above that."""
+    """Compute a span of the strip's columns, given the column to their left and the cell above that.
+
+    With `spread` the rows are intervals, as in a run of several windows, and otherwise plain values.
+    """
     row, strip, stride, values = work.dtw.row, work.dtw.strip, query.stride, query.values
     (column, corner), sign = state, splat(work.dtw.minus_one, state[1])
     for j in range(span[0], span[1]):
@@ -116,20 +119,20 @@ def fill_rows(work: Work, query: Query, level: Level, slot: int, many_channels: 
         allowance, edge = cost_threshold - maximum(rest, 0.0), min(length, i + STRIP + radius)
         cleared = block_cells(row, cleared, edge, rest, GROUP)
         entry, corner = infinity, infinity
-        if i < width:  # A path may begin on these rows.
+        if i < width:  # A path may begin on these rows, so the cells to their left cost nothing.
             first, entry, corner = 0, zero if spread else infinity, zero
-        elif i - width + 1 - radius > first:
+        elif i - width + 1 - radius > first:  # The band begins after the first live column.
             first = i - width + 1 - radius
             corner = load(row, (first - 1) * GROUP, GROUP)
         state, band_mask = ((entry, entry, entry, infinity), corner), advance(query.band_mask, radius - i)
         span = first, min(edge, max(stop, first) + STRIP)
-        while True:
+        while True:  # Past the last strip's live columns, go on only while a cell of this one is alive.
             state, stop = sweep(work, query, band_mask, span, state, many_channels, spread), span[1]
             if stop == edge or not is_alive(state[0], allowance):
                 break
             span = stop, min(edge, stop + STRIP)
         work.spent += strip_cycles(stop - first, channels)
-        if stop == length and i + STRIP >= length:
+        if stop == length and i + STRIP >= length:  # A window may end on these rows.
             for k in range(STRIP):
                 store(work.dtw.ends, (i + k + STRIP - length + 1) * GROUP, state[0][k])
         first, stop = live_span(row, first, stop, allowance, GROUP)

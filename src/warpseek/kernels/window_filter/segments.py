@@ -1,7 +1,8 @@
 """Bounds on groups of neighbouring windows, one a lane: the two corner cells, and LB_Keogh on segment means.
 
 The squared distance to an interval is convex, so a segment of w samples costs at least w times the squared distance
-from its mean to the mean of the envelope. A width of 1 is LB_Keogh itself.
+from its mean to the mean of the envelope. A width of 1 is LB_Keogh itself. The bound on means is from Zhu and Shasha,
+"Warping indexes with envelope transforms for query by humming" (2003); `bounds` cites LB_Kim and LB_Keogh.
 
 A group is live while any of its windows is within the threshold. Each pass adds a few segments to the bounds of every
 live group of the tile, and drops the groups that then exceed it, without a branch to mispredict.
@@ -79,7 +80,8 @@ def gap_at(segment: Segment, i: int, scale: Lanes, shift: Lanes, banded: bool) -
 def add_bundle(work: Work, query: Query, segments: Segments, bundle: int, count: int, layers: int, banded: bool) -> int:
     """One pass over the tile's `count` live groups. Returns how many are left.
 
-    With `layers`, the cost begins afresh from so many layers at each corner, in the bundle's channel.
+    A stage's first pass has `layers`: it starts from LB_Kim with so many layers at each corner, in the bundle's
+    channel. Later passes add to the bounds that the last one left.
     """
     channel, k, last = segments.channels[bundle], bundle * BUNDLE, query.length - 1
     base, bounds, live = channel * work.tile.stride, work.tile.bounds, work.tile.live
@@ -106,7 +108,7 @@ def add_bundle(work: Work, query: Query, segments: Segments, bundle: int, count:
         cost = multiply_add(multiply_add(d, d, multiply_add(c, c, multiply_add(b, b, a * a))), width, cost)
         store(bounds, i, cost)
         live[g] = i << GROUP | mask & bits(cost <= cost_threshold)
-    for g in range(count):
+    for g in range(count):  # A loop of its own, so that no iteration above waits for the one before.
         live[kept] = group = live[g]
         kept += group & ALL_LANES != 0
     work.spent += count * BUNDLE_CYCLES

@@ -44,10 +44,10 @@ class Segments(Payoff):
 
     width: int
     layers: int  # How many layers of LB_Kim it adds at each corner. The segments leave those rows out.
-    bundles: int
-    channels: Integers  # One for each bundle.
-    offsets: Integers  # One for each segment, as are the next two.
-    lower: Singles
+    bundles: int  # Of BUNDLE segments each.
+    channels: Integers  # The channel of each bundle.
+    offsets: Integers  # The first row of each segment,
+    lower: Singles  # and the means of the envelope over it.
     upper: Singles
 
 
@@ -82,10 +82,10 @@ class Query(Struct):
     index: int
     length: int
     radius: int
-    stride: int
+    stride: int  # From one channel to the next, in every table of the query.
     values: Singles  # (channels, stride), normalised, and NaN past the end.
-    inner_lower: Singles  # The envelope of the envelope, for LB_Improved.
-    inner_upper: Singles
+    inner_lower: Singles  # For LB_Improved: the running minimum of the upper envelope,
+    inner_upper: Singles  # and the running maximum of the lower one.
     band_mask: Singles  # Added to a cell: 0 on the diagonals in the band, and infinity on those beside it.
     origin: Doubles  # The filter sees (x - origin) * gain, so that any scale fits float32.
     gain: float
@@ -105,7 +105,7 @@ class Query(Struct):
     threshold: float  # The distance past which no window matters.
     cost_threshold: float  # The same as a cost in the filter's units, with the margin for rounding.
     k: int  # How many matches are wanted, or 0 if the filter is not to lower the threshold itself.
-    groups_a_seed: int
+    groups_a_seed: int  # One seed is taken from each stretch of so many pooled groups.
     exclusion: int  # A match excludes the windows that start nearer to it than this.
     excludes: int  # Whether the filter looks for windows that are sure to be excluded.
     best_starts: Integers  # The best k windows so far of which no match can exclude two.

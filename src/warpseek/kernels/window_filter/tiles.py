@@ -150,12 +150,13 @@ def take_moments(
         ahead += step
         running = load(squares, i + length, GROUP)
         energy, total = running - load(squares, i, GROUP), load(sums, i + length, GROUP) - load(sums, i, GROUP)
-        opposite = total * -share
-        deviance = multiply_add(opposite, total, energy)
+        opposite = total * -share  # Minus the mean.
+        deviance = multiply_add(opposite, total, energy)  # The sum of squares about the window's own mean.
         if normalization == STANDARDIZED:
             scale = root / square_root(to_single(deviance))
         store(scales, i, scale)
         store(shifts, i, shift if normalization == RAW else to_single(opposite) * scale)
+        # A window is regular if that stands clear of the rounding in the running squares, and of its offset.
         resolved = bits(multiply_add(running, summing_noise, multiply_add(energy, OFFSET_RATIO**-2, TINY)) <= deviance)
         if resolved != ALL_LANES:
             return min(span[1], i + first_bit(~resolved))
