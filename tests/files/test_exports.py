@@ -78,6 +78,8 @@ READ = {
     ),
     "a date in digits": ("MESS_DATUM;T\n" + lines("{date:%Y%m%d%H%M};{a}"), ("T",), 1, DATES),
     "digits and an hour": ("YYYYMMDD,HH,T\n" + lines("{date:%Y%m%d,%H},{a}", date=HOURS), ("T",), 1, HOURS),
+    "digits and a clock": ("<DATE>,<TIME>,a\n" + lines("{date:%Y%m%d,%H%M%S},{a}", date=HOURS), ("a",), 1, HOURS),
+    "a clock of four digits": ("Date,HHMM,a\n" + lines("{date:%F,%H%M},{a}", ROWS[::-1]), ("a",), 1, DATES),
     "the time twice": ("t1,a,t2,b\n" + lines("{s},{a},{s},{b}"), ("a", "b"), 2, SECONDS),
     "seconds since 1970 too": ("date,a,unix\n" + lines("{date},{a},{u}", ROWS[::-1], u=17e8 + ROWS), ("a",), 1, DATES),
     "steps of a hundred": ("time,Step,a\n" + lines("{s},{at}00,{a}"), ("a",), 1, SECONDS),
@@ -130,6 +132,31 @@ def test_an_export_with_two_readings_names_the_option(save, text, options, value
     with pytest.raises(ValueError, match=next(iter(options))):
         ws.read_series(save(text)).load()
     assert_array_equal(ws.read_series(save(text), **options)[:, 0], values)
+
+
+@pytest.mark.parametrize("start", [-0.025, -0.0101, 0.09])
+def test_a_time_with_three_digits_may_pass_a_power_of_ten(save, start):
+    rows = "".join(f"{start + at * 2.5e-5:.2E},{A[at % 24]}\n" for at in range(2000))
+    assert ws.read_series(save("x-axis,a\n" + rows)).channels == ("a",)
+
+
+def test_a_coarse_sensor_that_warms_is_no_time(save):
+    rows = "".join(f"{30 - 10 * np.exp(-at / 1500):.1f},{A[at % 24]}\n" for at in range(2000))
+    assert ws.read_series(save("oven,a\n" + rows)).channels == ("oven", "a")
+
+
+def test_a_clock_in_digits_is_checked_on_every_row(save):
+    rows = "".join(f"{date:%F,%H%M},1.5\n" for date in pd.date_range("2024", periods=1200, freq="10min"))
+    with pytest.raises(ValueError, match="line 1,202 has '2024-02-01 0875'"):
+        ws.read_series(save("date,time,a\n" + rows + "2024-02-01,0875,2\n")).load()
+
+
+def test_a_sum_with_no_label_is_no_sample(save, small_pieces):
+    path = save("a\n" + lines("{a}") + f"{A.sum():.2f}\n")
+    with pytest.raises(ValueError, match=r"sum of the values above it.*time=False"):
+        ws.read_series(path).load()
+    assert len(ws.read_series(path, time=False)[:]) == 25
+    assert ws.read_series(save("a\n" + lines("{a}") + "999\n")).load().values[-1, 0] == 999
 
 
 def test_gaps_may_be_marks_words_or_numbers_however_spelled(save, tmp_path):

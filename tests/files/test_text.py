@@ -271,7 +271,6 @@ def test_an_encoding_restores_the_names(save):
         [1] * 9 + [99],
         [0, 1] * 9 + [9],
         [0] * 30 + [7],
-        [1] * 40 + [40],
     ],
 )
 def test_a_last_sample_is_not_taken_for_a_total(save, values):

@@ -239,6 +239,20 @@ def _clock_format(example: str) -> str:
     return re.sub("(?i)[ap]m", "%p", re.sub(r"\d+", lambda _: next(directives, ""), example.strip()[8:]))
 
 
+def is_packed_clock(numbers: NDArray[Any], digits: int) -> NDArray[np.bool_]:
+    """Which of them are times of day of so many digits, with the colons left out."""
+    full = numbers * 10 ** (6 - digits)
+    return (full >= 0) & (full <= 240000) & (full % 10000 < 6000) & (full % 100 < 60)
+
+
+def unpack_clock(numbers: NDArray[Any], digits: int) -> NDArray[Any]:
+    """Raises BadTime."""
+    if (is_bad := ~is_packed_clock(numbers, digits) & ~np.isnan(numbers)).any():
+        raise BadTime(int(is_bad.argmax()))
+    full = numbers.astype(np.float64) * 10 ** (6 - digits)
+    return (full // 10000 * 3600 + full // 100 % 100 * 60 + full % 100) * np.timedelta64(SECOND, "us")
+
+
 def join_parts(parts: Sequence[NDArray[Any]]) -> NDArray[Any]:
     """Times from one column; a date and a time of day or an hour; or a year, a month and so on. Raises BadTime."""
     if len(parts) == 1:

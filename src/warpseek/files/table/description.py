@@ -28,6 +28,7 @@ from .roles import (
     Column,
     Role,
     find_calendar,
+    packed_clock_digits,
     packed_date_format,
     role_of_numbers,
     time_or_signal,
@@ -59,6 +60,8 @@ class Table:
         self.roles |= dict.fromkeys(self.groups, Role(GROUP, "it was named"))
         self.time: list[int] = []
         """No column; one; a date and then a time of day or an hour; or a year, a month and so on."""
+        self.clock_digits = 0
+        """Of a time of day that is written as one number, as 830 is."""
         if options.time is not False:
             self._find_time(chosen, has_index_times)
         for at in self._free():
@@ -129,7 +132,8 @@ class Table:
         timed = sorted(at for at, role in roles.items() if role.name == TIME)
         if timed and not self.time:
             self.time = self._choose_time(chosen, timed)
-            roles |= {at: Role(TIME, "it is the hour of the date") for at in self.time[1:] if at not in timed}
+            numeric = [at for at in self.time[1:] if columns[at].kind == NUMBER]
+            roles |= dict.fromkeys(numeric, Role(TIME, "it is the time of day of the date"))
         for at in set(timed) - set(self.time):
             roles[at] = roles[at]._replace(why=f"{roles[at].why}, but the times come from elsewhere")
         for at in self._free()[:-1]:
@@ -174,6 +178,9 @@ class Table:
             chosen = next((at for at in dated if at not in days), chosen) if columns[chosen].kind == CLOCK else chosen
         for day, clock in (chosen, chosen + 1), (chosen, chosen - 1), (chosen - 1, chosen):
             if day in days and clock in timed and columns[clock].kind == CLOCK:
+                return [day, clock]
+            if day in days and 0 <= clock < len(columns) and (n := packed_clock_digits(columns[day], columns[clock])):
+                self.clock_digits = n
                 return [day, clock]
         hours = [at for at, column in enumerate(columns) if chosen in days and _holds_hours(column, at == chosen + 1)]
         return [chosen, *hours[:1]]

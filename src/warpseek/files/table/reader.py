@@ -15,7 +15,7 @@ from ..reader import Fault, Reader
 from . import dates
 from .description import Table
 from .roles import CLOCK, DATE, EMPTY, Column, counts_other_units
-from .scan import Clock, Scan
+from .scan import Clock, Scan, refuse_total
 
 MOST_COLUMNS = 1 << 14
 """As many as a spreadsheet has."""
@@ -62,7 +62,8 @@ class TableReader(Reader):
 
     def blocks(self, channels: Sequence[int]) -> Iterator[Chunk]:
         scan = self._scan(channels)
-        return (chunk for chunk in self._read(scan.needs, lambda batch: self._chunk(scan, batch)) if len(chunk.values))
+        chunks = (each for each in self._read(scan.needs, lambda batch: self._chunk(scan, batch)) if len(each.values))
+        return chunks if self.table.time or self.table.options.time is False else refuse_total(chunks)
 
     def groups(self, channels: Sequence[int]) -> dict[tuple[Hashable, ...], Chunk]:
         """The rows of each group as they come, by its labels."""

@@ -6,6 +6,7 @@ that later rows can be checked against it.
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from ...inputs.arrays import Doubles
 from ...inputs.columns import is_index_name, is_time_name
 from ...inputs.errors import Option
 from ..reader import Unclear
-from .dates import BadTime, as_letters, parse_times
+from .dates import BadTime, as_letters, is_packed_clock, parse_times
 
 # What a column holds. A clock is a time of day or a duration, with no date.
 NUMBER, DATE, CLOCK, TEXT, EMPTY = "number", "date", "clock", "text", "empty"
@@ -144,18 +145,30 @@ def _hints_at_time(column: Column) -> bool:
 
 def _is_even(numbers: Doubles) -> bool:
     """Whether they lie on a line. Many may be rounded by up to half a step, as no signal stays so near for long."""
-    steps = np.diff(numbers)
+    steps, line = np.diff(numbers), np.linspace(numbers[0], numbers[-1], len(numbers))
+    stray, highest = np.ptp(numbers - line), np.abs(steps).max()
     moves = np.flatnonzero(steps)
     if 5 < len(moves) < len(steps) and np.ptp(np.diff(moves)) <= 1 and np.allclose(steps[moves], steps[moves[0]]):
         return len(steps) <= (len(moves) + 2) * np.diff(moves).max()  # Too few digits were saved: a regular staircase.
-    line = np.linspace(numbers[0], numbers[-1], len(numbers))
-    return bool(np.ptp(numbers - line) <= abs(line[1] - line[0]) * (0.5 if len(numbers) > 64 else 2e-3))
+    if CONVINCING_ROWS < len(moves) < len(steps):  # Its stairs are lower where the same digits reach further.
+        return bool(stray <= 1.5 * highest <= np.ptp(numbers) / 12)
+    return bool(stray <= abs(line[1] - line[0]) * (0.5 if len(numbers) > 64 else 2e-3))
 
 
 def _is_steady(steps: Doubles) -> bool:
     """Whether they rise by a clock's steps, with jitter."""
     usual = np.median(steps)
     return bool((np.abs(steps - usual) < usual / 5).mean() >= 0.9)
+
+
+def packed_clock_digits(days: Column, clock: Column) -> int:
+    """4 if the numbers beside these dates are times of day such as 830, 6 if such as 83000, or else 0."""
+    numbers, is_named = clock.numbers, _hints_at_time(clock) or re.fullmatch("hour|h+m+s*", clock.words)
+    if not (is_named and clock.is_whole and 1 < len(numbers) == len(days.cells) and numbers.max() >= 100):
+        return 0
+    digits = 6 if numbers.max() > 2400 or len(clock.example) == 6 else 4
+    within_days = np.diff(numbers)[[one == other for one, other in pairwise(days.cells)]]
+    return digits if is_packed_clock(numbers, digits).all() and direction_of(np.cumsum(np.r_[0, within_days])) else 0
 
 
 def packed_date_format(column: Column) -> str | None:

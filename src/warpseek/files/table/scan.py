@@ -1,6 +1,7 @@
 """One pass over a table's blocks: making the times, and checking every row against what the first ones suggested."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,9 @@ from . import dates
 from .dates import DAY_LENGTH, SECOND
 from .description import Table
 from .order import ask_for_groups, tells_series
-from .roles import CLOCK, DATE, TEXT
+from .roles import CLOCK, CONVINCING_ROWS, DATE, TEXT
+
+_SHEET_ROWS = 1 << 20
 
 Block = Mapping[int, NDArray[Any]]
 """Columns by their positions: numbers, times or the letters that spell them, and text as codes."""
@@ -58,7 +61,7 @@ class Scan:
         return Chunk(values, self.clock.unwind(times) if self.clock and len(times) else times)
 
     def times(self, block: Block) -> NDArray[Any] | None:
-        parts = []
+        parts: list[NDArray[Any]] = []
         for at in self.table.time:
             part, is_date = block[at], self.table.columns[at].kind == DATE
             if part.ndim == 2:
@@ -67,6 +70,8 @@ class Scan:
                 if is_date and self.day_first is None and not format:
                     self.day_first = dates.settle_day_order([part])
                 part = dates.parse_times(part, dated=is_date, day_first=self.day_first, format=format)
+            elif parts and self.table.clock_digits:
+                part = dates.unpack_clock(part, self.table.clock_digits)
             parts.append(part)
         return dates.join_parts(parts) if parts else None
 
@@ -95,6 +100,21 @@ class Scan:
                     *("Name the signals with ", Option("columns"), ", or pass ", Option("time", False), " for all."),
                 )
             self._latest[at] = numbers[[*moves[-1:], -1]]
+
+
+def refuse_total(chunks: Iterable[Chunk]) -> Iterator[Chunk]:
+    """A spreadsheet's sum below a column has no label, and in a table with no times only its value gives it away."""
+    rows, total, largest, last = 0, 0.0, 0.0, 0.0
+    for chunk in chunks:
+        if (rows := rows + len(chunk.values)) <= _SHEET_ROWS:
+            column = np.nan_to_num(chunk.values[:, -1].astype(np.float64), posinf=0, neginf=0)
+            above, last = np.r_[last, column[:-1]], float(column[-1])
+            with np.errstate(all="ignore"):
+                total, largest = total + float(above.sum()), max(largest, float(np.abs(above).max()))
+        yield chunk
+    if rows <= _SHEET_ROWS and abs(last) > CONVINCING_ROWS * largest and math.isclose(last, total, rel_tol=1e-4):
+        cause = f"ends with {last:g}, which is the sum of the values above it. Remove that row, or pass "
+        raise Unclear(cause, Option("time", False), " if it is a sample.")
 
 
 def _as_matrix(columns: Sequence[NDArray[Any]]) -> NDArray[Any]:
