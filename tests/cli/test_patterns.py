@@ -45,5 +45,6 @@ def test_groups_are_recordings(run):
 
 def test_messages_name_flags(run):
     assert run("motifs t.txt --length 13").error == "--length is 13 samples, but t.txt has only 12."
+    assert run("motifs log.csv --length 20d").error == "--length 20d is 480 samples, but log.csv has only 300."
     assert "lower --length or --exclusion" in run("motifs t.txt --length 7").err
     assert "t.txt" in run("discords q.txt --other t.txt --length 2 --checkpoint t.txt").error

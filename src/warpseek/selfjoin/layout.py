@@ -108,13 +108,14 @@ class Layout:
 def lay_out(series: Any, other: Any, length: int | Duration, options: SearchOptions) -> Layout:
     sides, parts, max_gap = _open([series] if other is None else [series, other], options)
     sources = [source for each, _ in sides for source in each]
+    asked = Option("length", length) if is_duration(length) else Option("length")
     length = as_count(in_samples(length, "length", sources), "length")
     options = replace(resolve_durations(options, sources), max_gap=None if max_gap is None else options.max_gap)
     ignored = as_ignored(options.ignore, sides[0][1] or [sources[0].name])
     recordings = _load(sources, parts)
     first = len(sides[0][0])
     for each in filter(None, (recordings[:first], recordings[first:])):
-        _require_room(each, length)
+        _require_room(each, length, asked)
 
     channels, lengths = sources[0].channel_count, np.array([each.length for each in recordings])
     plan = make_plan(
@@ -196,10 +197,10 @@ def _require_memory(samples: int, channels: int) -> None:
     require_memory(size, f"Comparing all windows of {samples:,} samples", "Take a part of the series, or resample it.")
 
 
-def _require_room(recordings: Sequence[Loaded], length: int) -> None:
+def _require_room(recordings: Sequence[Loaded], length: int, asked: Option) -> None:
     if (longest := max(each.length for each in recordings)) < length:
         holder = recordings[0].name if len(recordings) == 1 else "the longest recording"
-        raise OptionError(Option("length"), f" is {length:,} samples, but {holder} has only {longest:,}.")
+        raise OptionError(asked, f" is {length:,} samples, but {holder} has only {longest:,}.")
 
 
 def _eligible_windows(recording: Loaded, length: int, ignored: Spans | None, max_gap: MaxGap) -> tuple[Mask, int]:
