@@ -54,8 +54,8 @@ _HOMES = {
     "motifs": "selfjoin.api",
     "pairwise": "compare.pairwise",
     "read_dataset": "files.datasets",
-    "read_groups": "sources.recording",
-    "read_series": "sources.recording",
+    "read_groups": "sources.reading",
+    "read_series": "sources.reading",
     "search": "subsequence.api",
     "search_many": "subsequence.api",
 }
@@ -100,9 +100,9 @@ if TYPE_CHECKING:
     from .selfjoin.results import MatrixProfile as MatrixProfile
     from .selfjoin.results import Motifs as Motifs
     from .selfjoin.results import WindowPair as WindowPair
+    from .sources.reading import read_groups as read_groups
+    from .sources.reading import read_series as read_series
     from .sources.recording import Recording as Recording
-    from .sources.recording import read_groups as read_groups
-    from .sources.recording import read_series as read_series
     from .subsequence.api import search as search
     from .subsequence.api import search_many as search_many
     from .subsequence.matches import Match as Match

@@ -29,6 +29,7 @@ MOVED: dict[str, str | None] = {
     "files.parquet": None,
     "files.physionet": None,
     "files.recording": "sources.recording",
+    "files.recording.read_series": "sources.reading",
     "files.tally": None,
     "files.text": None,
     "inputs.stores": "sources.arrays",

@@ -94,7 +94,7 @@ def open_groups(path: str, args: argparse.Namespace) -> dict[str, "Recording"]:
     if not args.group_by:
         return {path: open_series(path, args)}
     from ..sources.groups import label_of
-    from ..sources.recording import read_groups
+    from ..sources.reading import read_groups
 
     options = given_options(args) | {"columns": None}
     groups = read_groups(path, args.group_by, format=options.pop("input_format", None), **options)
@@ -150,6 +150,6 @@ def given_options(args: argparse.Namespace, prefix: str = "") -> dict[str, Any]:
 
 
 def _open(path: str, options: dict[str, Any]) -> "Recording":
-    from ..sources.recording import read_series
+    from ..sources.reading import read_series
 
     return read_series(path, format=options.pop("input_format", None), **options)

@@ -33,7 +33,7 @@ def open_source(value: Any, name: str, channels_first: bool | None, channel_coun
     if isinstance(value, Source):
         return value
     if isinstance(value, str | os.PathLike):
-        from .recording import read_series
+        from .reading import read_series
 
         return read_series(value, channels_first=channels_first)
     if (cases := split_cases(value, name)) is not None:
