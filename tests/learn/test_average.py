@@ -126,7 +126,7 @@ def test_threads_and_batches_change_no_bit(monkeypatch, effort):
     X = walks(30, 20)
     expected = ws.average(X, threads=1)
     monkeypatch.setattr(paths, "CALL_EFFORT", effort)
-    monkeypatch.setattr(paths, "_LEAST_SHARED_EFFORT", 0)
+    monkeypatch.setattr(paths, "LEAST_SHARED_EFFORT", 0)
     assert_array_equal(ws.average(X, threads=3), expected)
 
 

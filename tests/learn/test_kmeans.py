@@ -89,7 +89,7 @@ def test_a_seed_gives_the_same_bits_on_any_threads(monkeypatch):
     X = walks(60, 20)
     expected = ws.KMeans(4, random_state=1, n_jobs=1).fit(X)
     monkeypatch.setattr(paths, "CALL_EFFORT", 20_000)
-    monkeypatch.setattr(paths, "_LEAST_SHARED_EFFORT", 0)
+    monkeypatch.setattr(paths, "LEAST_SHARED_EFFORT", 0)
     model = pickle.loads(pickle.dumps(ws.KMeans(4, random_state=1, n_jobs=3).fit(X)))
     assert_array_equal(model.cluster_centers_, expected.cluster_centers_)
     assert_array_equal(model.predict(X), expected.labels_)

@@ -66,7 +66,7 @@ def pairwise(
     workers = threads if client is None else count_cluster_threads(client)
     first = as_collection(X, "X", channels_first)
     second = first if Y is None else as_collection(Y, "Y", channels_first)
-    _require_comparable(first, second, measure)
+    _require_alike(first, second, measure)
     window = window_for(window, channels_first, X=X, Y=Y)
     rows, columns = len(first), len(second)
     require_memory(8 * rows * columns, f"A {rows:,} × {columns:,} matrix", "Pass X a part at a time, with Y the whole.")
@@ -97,17 +97,23 @@ def pairwise(
     return matrix
 
 
-def _require_comparable(first: Collection, second: Collection, measure: Measure) -> None:
+def _require_alike(first: Collection, second: Collection, measure: Measure) -> None:
     require_same_order(first.labels, "X[0]", second.labels, "Y[0]")
     if first.channels != second.channels:
         raise ValueError(
             f"X and Y must have the same channels, but as (time, channels) X[0] has shape {first[0].shape} and Y[0] "
             f"has shape {second[0].shape}. Pass the same channels of each."
         )
-    length = len(first[0])
-    for cases in () if measure.warps else (first, second):
+    for cases in (first, second):
+        require_comparable(cases, first, measure, "X[0]")
+
+
+def require_comparable(cases: Collection, reference: Collection, measure: Measure, reference_name: str) -> None:
+    """Under a measure that does not warp, every case must be as long as the first of `reference`."""
+    if not measure.warps:
+        length = len(reference[0])
         odd = int((cases.lengths != length).argmax())
-        measure.require_comparable(length, "X[0]", len(cases[odd]), f"{cases.name}[{odd}]")
+        measure.require_comparable(length, reference_name, len(cases[odd]), f"{cases.name}[{odd}]")
 
 
 def _by_length(parts: list[Cases]) -> tuple[Integers | None, list[Cases]]:

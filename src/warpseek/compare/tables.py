@@ -16,6 +16,8 @@ from ..measures import Measure
 
 CALL_EFFORT = 10_000_000 * CELLS
 """The most `effort` for one kernel call: some hundredths of a second, so that Ctrl-C is answered."""
+LEAST_SHARED_EFFORT = CALL_EFFORT // 20
+"""Listed pairs that take less are done before another thread could start on them."""
 
 _MOST_UNGROUPED, _GROUP = 64, 32
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..compare.pairwise import pairwise
+from ..compare.pairwise import pairwise, require_comparable
 from ..inputs.arrays import Doubles, as_series
 from ..inputs.collections import Collection
 from ..inputs.durations import Duration
@@ -21,7 +21,6 @@ from .cases import (
     as_sample_weight,
     has_channel_axis,
     normalized_cases,
-    require_comparable,
     resampled,
     subset,
 )

@@ -12,7 +12,6 @@ from ..inputs.arrays import Doubles, Integers, as_numbers
 from ..inputs.collections import Collection
 from ..inputs.errors import Option, OptionError
 from ..inputs.options import Normalize, as_normalization
-from ..measures import Measure
 
 Series = ArrayLike | Iterable[Any]
 """A collection as users pass it: anything that `as_collection` takes."""
@@ -38,13 +37,6 @@ def resampled(series: Doubles, length: int) -> Doubles:
     before = places.astype(np.intp)
     after, shares = np.minimum(before + 1, len(series) - 1), (places - before)[:, None]
     return series[before] + (series[after] * shares - series[before] * shares)
-
-
-def require_comparable(cases: Collection, training: Collection, measure: Measure, training_name: str) -> None:
-    if not measure.warps:
-        length = len(training[0])
-        odd = int((cases.lengths != length).argmax())
-        measure.require_comparable(length, training_name, len(cases[odd]), f"{cases.name}[{odd}]")
 
 
 def as_sample_weight(sample_weight: ArrayLike | None, count: int) -> Doubles:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..compare.listed import ranks_within
-from ..compare.pairwise import pairwise
+from ..compare.pairwise import pairwise, require_comparable
 from ..inputs.arrays import Doubles, Integers
 from ..inputs.collections import Collection
 from ..inputs.durations import Duration
@@ -17,7 +17,7 @@ from ..inputs.options import Normalize, Window, as_count
 from ..kernels.structs import Singles
 from ..measures import Measure
 from .base import SeriesClassifier, SeriesEstimator, as_jobs, checked_measure
-from .cases import Series, normalized_cases, require_comparable, subset
+from .cases import Series, normalized_cases, subset
 from .ridge import solve_ridge
 from .views import VIEWS, WARPED_WINDOW, Statistics, describe
 

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.base import ClusterMixin, TransformerMixin
 from sklearn.utils import check_random_state
 
-from ..compare.pairwise import pairwise
+from ..compare.pairwise import pairwise, require_comparable
 from ..inputs.arrays import Doubles, Integers
 from ..inputs.collections import Collection
 from ..inputs.durations import Duration
@@ -18,7 +18,7 @@ from ..kernels.neighbor_filter.state import LANES
 from ..measures import Measure
 from ..sources.collections import as_collection
 from .base import SeriesEstimator, as_jobs
-from .cases import Series, as_given, has_channel_axis, normalized_cases, require_comparable, subset
+from .cases import Series, as_given, has_channel_axis, normalized_cases, subset
 from .dba import Averager, as_tolerance, averaged_measure, safe_scale, scaled
 from .neighbors.finder import Neighbors
 from .neighbors.index import NeighborIndex, least_in_rows

@@ -7,7 +7,7 @@ import numpy as np
 from ..compare.listed import PreparedCases, Result, case_of, widest_radius
 from ..compare.pair_solver import NO_MOVES, Pair
 from ..compare.paths import find_path
-from ..compare.tables import CALL_EFFORT, effort, new_workspace
+from ..compare.tables import CALL_EFFORT, LEAST_SHARED_EFFORT, effort, new_workspace
 from ..inputs.arrays import Integers
 from ..inputs.options import Window
 from ..kernels.exact.band import strip_span
@@ -16,7 +16,6 @@ from ..kernels.path_batches import HEIGHT, Paths, fill_paths
 from ..runners.threads import map_in_order
 
 _MOST_CELLS = 1 << 17  # Of a batch's paths, so that they are still in the cache when they are used.
-_LEAST_SHARED_EFFORT = CALL_EFFORT // 20  # Less is done before another thread could start on it.
 
 
 def map_paths(
@@ -40,7 +39,7 @@ def map_paths(
     in_lanes = PAIRS * pair_effort <= CALL_EFFORT
     registers = min(CALL_EFFORT // (pair_effort + use_effort), _MOST_CELLS // (xs.longest + ys.longest)) // PAIRS
     size = PAIRS * max(1, registers) if in_lanes else 1
-    if len(pairs) * (pair_effort + use_effort) < _LEAST_SHARED_EFFORT or pair_effort > 16 * CALL_EFFORT:
+    if len(pairs) * (pair_effort + use_effort) < LEAST_SHARED_EFFORT or pair_effort > 16 * CALL_EFFORT:
         threads = 1  # In the second case because Ctrl-C reaches only the main thread, and would wait for the pair.
 
     def align(first: int) -> Result:

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...compare.listed import PreparedCases, Result, Steps, listed_distances, ranks_within
-from ...compare.tables import CALL_EFFORT
+from ...compare.tables import LEAST_SHARED_EFFORT
 from ...inputs.arrays import Doubles, Integers
 from ...inputs.options import Window
 from ...kernels.exact.primitives import PAIRS
@@ -23,7 +23,6 @@ from .filter import NO_THRESHOLD, KnownBounds, NeighborFilter
 Mask = NDArray[np.bool_]
 
 _MOST_LOWER_BOUNDS = 1 << 19
-_LEAST_SHARED_EFFORT = CALL_EFFORT // 20  # Less is done before another thread could start on it.
 _BLOCKS_A_THREAD = 4
 
 
@@ -189,7 +188,7 @@ def map_query_blocks(
     slots, rows = len(request.filter.cases), len(chosen)
     if threads > 1:
         query_effort = slots // LANES * request.filter.pair_effort(request.queries, window)
-        rows = max(-(-rows // (threads * _BLOCKS_A_THREAD)), _LEAST_SHARED_EFFORT // query_effort)
+        rows = max(-(-rows // (threads * _BLOCKS_A_THREAD)), LEAST_SHARED_EFFORT // query_effort)
     rows = max(1, min(rows, _MOST_LOWER_BOUNDS // slots))
     rounded = request.filter.round(request.queries)
 

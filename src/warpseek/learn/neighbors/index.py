@@ -6,14 +6,14 @@ from functools import cached_property
 import numpy as np
 
 from ...compare.listed import PreparedCases, Steps
-from ...compare.pairwise import pairwise
+from ...compare.pairwise import pairwise, require_comparable
 from ...inputs.arrays import Doubles, Integers
 from ...inputs.collections import Collection
 from ...inputs.errors import Option, OptionError
 from ...inputs.names import counted
 from ...inputs.options import Normalize, Window, as_normalization
 from ...measures import Measure
-from ..cases import require_comparable, subset
+from ..cases import subset
 from .filter import NeighborFilter
 from .finder import Finder, NearPairs, NeighborRequest, Neighbors, map_query_blocks
 
