@@ -100,8 +100,8 @@ def detect(
             f"No threshold can be chosen, since {flat[0]} is flat. Give one as ", Option("max_score"), "."
         )
     chance = measure_chance(job.plan)
-    # The choice needs every event under the ceiling, however few are wanted.
-    job = job._replace(plan=replace(job.plan, k=None), options=replace(options, max_score=chance.ceiling))
+    # The choice needs every event under the initial threshold, however few are wanted.
+    job = job._replace(plan=replace(job.plan, k=None), options=replace(options, max_score=chance.initial))
     events = _find_events(job, described)
     return events._under(choose_threshold(events.scores, events.amplitudes, chance), options.k)
 

@@ -1,8 +1,8 @@
 """Choosing a threshold from the scores.
 
-Two kinds of noise tell what the examples can score by chance. White noise gives the ceiling under which the search
-runs, and random walks, which are smooth as real backgrounds are, give the threshold to expect. The scores found then
-move it to where one population of windows gives way to the next. All of this works on the logarithms of scores.
+Two kinds of noise tell what the examples can score by chance. White noise gives the initial threshold, under which
+the search runs. Random walks, which are smooth as real backgrounds are, give the threshold to expect. The scores found
+then move that to where one population of windows gives way to the next. All of this works on the logarithms of scores.
 """
 
 import math
@@ -18,14 +18,14 @@ from .result import Threshold
 _NOISE_WINDOWS = 256
 _WALK_DEVIATIONS = 5
 _BANDWIDTH_FACTOR, _BINS_A_BANDWIDTH = 0.12, 3
-_LOG_RANGE = 5  # Scores further below the ceiling than this are copies of an example, and say nothing of a population.
+_LOG_RANGE = 5  # Scores further below the initial threshold are copies of an example, and say nothing of a population.
 _EMPTY_MARGIN = 0.2  # Looking so far below the best score lets the edge of a lone background count as a break.
 _PULL = 3  # How strongly the expected threshold attracts the choice.
 _LEAST_SAG, _CLEAR_SAG = 0.3, 0.5  # Chance alone makes sags as deep as the first.
 
 
 class Chance(NamedTuple):
-    ceiling: float
+    initial: float
     """A score that white noise does not reach."""
     expected: float
     """A score that a random walk seldom reaches."""
@@ -37,30 +37,30 @@ def measure_chance(plan: Plan) -> Chance:
     """It depends on the examples and how they are compared, and never on the series."""
     reported = len(plan.queries) - plan.counter_examples
     longest, channels = max(query.shape for query in plan.queries[:reported])
-    # RandomState's numbers are frozen across NumPy's releases, so a checkpoint's ceiling stays what it was.
+    # RandomState's numbers are frozen across NumPy's releases, so a checkpoint's threshold stays what it was.
     white = np.random.RandomState(0).standard_normal((_NOISE_WINDOWS * max(1, longest // 4) + longest, channels))
-    walk, ceilings, expected, spreads = white.cumsum(axis=0), [], [], []
+    walk, initials, expected, spreads = white.cumsum(axis=0), [], [], []
     for query, radius in zip(plan.queries[:reported], plan.radii, strict=False):
         judge = Judge(query, plan.measure, radius, plan.normalization)
         starts = np.arange(_NOISE_WINDOWS) * max(1, len(query) // 4)
         on_white, on_walk = (_logs(judge.distances(noise, starts) / math.sqrt(query.size)) for noise in (white, walk))
         # A short example's scores vary more, and their lower tail is longer too.
-        ceilings.append(on_white.mean() - (6.5 + 25 * on_white.std()) * on_white.std())
+        initials.append(on_white.mean() - (6.5 + 25 * on_white.std()) * on_white.std())
         expected.append(on_walk.mean() - _WALK_DEVIATIONS * on_walk.std())
         spreads.append(on_walk.std())
     bandwidth = _BANDWIDTH_FACTOR * math.sqrt(max(np.median(spreads), 0.01))
-    return Chance(_rounded_down(math.exp(min(ceilings))), math.exp(np.median(expected)), bandwidth)
+    return Chance(_rounded_down(math.exp(min(initials))), math.exp(np.median(expected)), bandwidth)
 
 
 def choose_threshold(scores: Doubles, amplitudes: Doubles, chance: Chance) -> Threshold:
-    """`scores` are those of all events under the ceiling.
+    """`scores` are those of all events under the initial threshold.
 
     The logarithm of one population's density is concave. So where it sags furthest below its concave envelope, two
     populations meet, whether in a valley or only at a shoulder, and however unequal they are in size.
     """
     # A flat window normalises to zeros, and so scores 1 against anything. That is no likeness.
-    ceiling = min(chance.ceiling, 0.999 * scores[amplitudes == 0].min(initial=np.inf))
-    top, expected = _logs(np.array([ceiling, min(chance.expected, ceiling)]))
+    initial = min(chance.initial, 0.999 * scores[amplitudes == 0].min(initial=np.inf))
+    top, expected = _logs(np.array([initial, min(chance.expected, initial)]))
     logs = _logs(scores)
     logs = logs[(logs > top - _LOG_RANGE) & (logs <= top) & (scores > 0)]
     if len(logs):
@@ -69,7 +69,7 @@ def choose_threshold(scores: Doubles, amplitudes: Doubles, chance: Chance) -> Th
         merit = np.where(sag >= _LEAST_SAG, sag - _PULL * (places - expected) ** 2, 0)
         if merit[best := merit.argmax()] > 0:
             return Threshold(_rounded_down(math.exp(places[best])), bool(sag[best] >= _CLEAR_SAG))
-    return Threshold(_rounded_down(min(chance.expected, ceiling)), False)
+    return Threshold(_rounded_down(min(chance.expected, initial)), False)
 
 
 def _log_density(logs: Doubles, top: float, bandwidth: float) -> tuple[Doubles, Doubles]:

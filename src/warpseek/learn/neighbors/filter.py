@@ -22,8 +22,8 @@ NO_THRESHOLD = np.float32(1e30)
 
 _MOST_VALUE = 1e12  # Scaled values beyond this could overflow float32 when squared and summed.
 _MOST_LENGTH = 1 << 19  # Beyond this the sums' relative error is no longer small.
-_MOST_CONTEXT = 16
-_SAMPLE = 33
+_MOST_CONTEXT = 16  # How many rows of a point's descriptor, as under MDC, are set side by side as channels.
+_SAMPLED_ROWS = 33  # About how many the centre and the scale are estimated from.
 
 
 class KnownBounds(NamedTuple):
@@ -32,7 +32,7 @@ class KnownBounds(NamedTuple):
     chosen: Integers
     """Which queries."""
     lower_bounds: Singles
-    """Shape (queries, slots)."""
+    """Shape (queries, slots), where the slots are those of `NeighborFilter`."""
     thresholds: Singles
     """For each query, a distance that its neighbours are within."""
 
@@ -43,17 +43,18 @@ class NeighborFilter:
     DTW runs on one or more *views* of the series, such as their values, their slopes or each channel apart. The views'
     distances sum to no more than the measure's, once that is divided by any `dtw_factor`.
 
-    The training cases sit in *slots*, sorted by length and padded to whole registers.
+    The training cases sit in *slots*, sorted by length so that the lanes of a register end at about the same row. The
+    last case is repeated to fill the last register. `cases` and `slots` translate between the two numberings.
     """
 
     def __init__(self, training: PreparedCases) -> None:
         self.training = training
         measure = training.measure
-        self.bounds_above = (
+        self.gives_upper_bounds = (
             measure.is_dtw_of_descriptors and len(training.tables) == 1 and measure.context <= _MOST_CONTEXT
         )
         """Whether DTW on the one view is the measure itself, so that it gives upper bounds too."""
-        self.cases = _whole_registers(np.argsort(training.lengths, kind="stable"))
+        self.cases = _pad_to_registers(np.argsort(training.lengths, kind="stable"))
         """The training case in each slot."""
         views = _views(training)
         self.channels = views[0].shape[1]
@@ -72,6 +73,7 @@ class NeighborFilter:
         return [self._round(view, number, queries, order) for number, view in enumerate(_views(queries))]
 
     def _round(self, view: Doubles, number: int, cases: PreparedCases, order: Integers) -> RoundedCases:
+        """View `number` in float32, with its cases listed in this order. One too large for float32 is never pruned."""
         starts = cases.offsets[:-1] * self.channels
         values = np.zeros(view.size + (cases.longest + STRIP) * self.channels + 4, dtype=np.float32)
         with np.errstate(over="ignore"):
@@ -107,7 +109,7 @@ class NeighborFilter:
         return cells + 8 * training.longest * self.channels + 200
 
     def allocate(self, queries: PreparedCases) -> Allocation:
-        """Working memory for one thread."""
+        """Working memory for one thread. An array's keyword gives its size, or 0 if the kernel points it elsewhere."""
         slots, channels, rows, columns = len(self.cases), self.channels, self.training.longest, queries.longest
         envelope = (3 * rows + 3 * columns + STRIP) * channels + ENVELOPE_LANES
         return Allocation(
@@ -136,7 +138,10 @@ class NeighborFilter:
         bounds: KnownBounds,
         count: int,
     ) -> Steps[Singles]:
-        """Raise the lower bounds on one view. Returns an upper bound on each query's `count`-th least distance."""
+        """Raise the lower bounds on one view. Returns an upper bound on each query's `count`-th least distance.
+
+        The queries and the slots are cut into rectangles, each small enough for one kernel call.
+        """
         pair_effort, radii = self.pair_effort(queries, window), queries.measure.radii(window, queries.lengths)
         memory["count"] = count
         memory["runs_dtw"] = pair_effort <= 2 * CALL_EFFORT  # Ctrl-C could not interrupt a longer batch.
@@ -166,7 +171,7 @@ class NeighborFilter:
         return np.minimum(upper_bounds[:, -1], thresholds)
 
 
-def _whole_registers(order: Integers) -> Integers:
+def _pad_to_registers(order: Integers) -> Integers:
     return np.concatenate((order, np.full(-len(order) % LANES, order[-1])))
 
 
@@ -185,12 +190,13 @@ def _views(cases: PreparedCases) -> list[Doubles]:
 
 def _find_centers_and_scale(views: list[Doubles]) -> tuple[list[Doubles], float]:
     """Each view's centre, and a power of two that brings typical values near 1. They affect only the speed."""
-    samples = [np.sort(view[:: len(view) // _SAMPLE | 1], axis=0) for view in views]
+    samples = [np.sort(view[:: len(view) // _SAMPLED_ROWS | 1], axis=0) for view in views]
     spread = max(float((sample[-1] / 2 - sample[0] / 2).max()) for sample in samples)
     return [sample[len(sample) // 2] for sample in samples], 2.0 ** min(-math.frexp(spread)[1], 500)
 
 
 def _interleaved(cases: RoundedCases, channels: int) -> InterleavedCases:
+    # A group has a row for each sample of its last case, which is its longest, and the extra row of last samples.
     sizes = (cases.lengths[LANES - 1 :: LANES].astype(np.int64) + 1) * (channels * LANES)
     starts = np.concatenate(([0], sizes.cumsum()))
     memory = np.empty(starts[-1] + 4 * LANES + 16, dtype=np.float32)

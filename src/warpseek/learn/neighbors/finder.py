@@ -1,6 +1,8 @@
 """Filter, then judge: the neighbours of a block of queries, for a measure that DTW bounds.
 
 A training case is a *candidate* for a query while the lower bound on their distance is within the query's threshold.
+To *judge* a candidate is to compute its exact distance. Here a *row* is a query's place in its block, and a *slot* is a
+training case's place in the filter. The methods that return `Steps` are generators, which pause between kernel calls.
 """
 
 from collections.abc import Callable, Iterator
@@ -22,7 +24,7 @@ from .filter import NO_THRESHOLD, KnownBounds, NeighborFilter
 
 Mask = NDArray[np.bool_]
 
-_MOST_LOWER_BOUNDS = 1 << 19
+_MOST_LOWER_BOUNDS = 1 << 19  # In one block, which has one for each of its queries and each training case.
 _BLOCKS_A_THREAD = 4
 
 
@@ -76,13 +78,14 @@ class Finder:
         """
         shape = len(bounds.chosen), self.request.wanted
         best = Neighbors(np.full(shape, np.inf), np.zeros(shape, dtype=np.int64))
-        if self._filter.bounds_above:
+        if self._filter.gives_upper_bounds:
             thresholds = yield from self._tighten(window, bounds, lowers_threshold=lowers_threshold)
             candidates = bounds.lower_bounds <= thresholds[:, None]
             if not self.request.ranked:
-                self._take_unrivalled(candidates, best)
+                self._accept_without_judging(candidates, best)
             yield from self._judge_candidates(window, bounds, candidates, best)
             return best, thresholds
+        # The filter has lower bounds only, so thresholds must come from exact distances.
         candidates = np.ones(bounds.lower_bounds.shape, dtype=bool)
         if (bounds.thresholds == NO_THRESHOLD).any():
             yield from self._judge_likeliest(window, bounds, candidates, best)
@@ -110,12 +113,13 @@ class Finder:
     def _tighten(
         self, window: Window, bounds: KnownBounds, *, lowers_threshold: bool, view: int = 0, count: int = 0
     ) -> Steps[Singles]:
+        """Run the filter, which raises the lower bounds in place. `count` is by default the neighbours wanted."""
         self._memory["lowers_threshold"] = lowers_threshold
         bounds, count = bounds._replace(thresholds=bounds.thresholds.copy()), count or self.request.wanted
         rounded = self._rounded[view]
         return self._filter.tighten(self._memory, self.request.queries, view, rounded, window, bounds, count)
 
-    def _take_unrivalled(self, candidates: Mask, best: Neighbors) -> None:
+    def _accept_without_judging(self, candidates: Mask, best: Neighbors) -> None:
         """A query with no more candidates than are wanted has them as its neighbours, and needs no exact distance."""
         rows, slots = _places(candidates)
         sure = np.bincount(rows) == self.request.wanted
@@ -149,7 +153,7 @@ class Finder:
         rows, slots = _places(candidates)
         slots = slots[np.lexsort((bounds.lower_bounds[rows, slots], rows))]
         lower_bounds, ranks = bounds.lower_bounds[rows, slots], ranks_within(rows)
-        first, stop = 0, max(self.request.wanted, PAIRS)
+        first, stop = 0, max(self.request.wanted, PAIRS)  # Fewer than PAIRS would leave the exact kernels' lanes idle.
         while True:
             thresholds = self._scaled(best.distances[:, -1])
             due = (first <= ranks) & (ranks < stop) & (lower_bounds <= thresholds[rows])

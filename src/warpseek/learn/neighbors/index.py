@@ -38,6 +38,7 @@ class NeighborIndex:
 
     @property
     def can_prune(self) -> bool:
+        """Whether the measure declares that DTW bounds it from below, which is all that the filter can use."""
         return self.measure.is_dtw_of_descriptors or self.measure.dtw_factor(self._prepared.longest) > 0
 
     def nearest(
@@ -124,6 +125,7 @@ def nearest_first(distances: Doubles, count: int) -> Integers:
 
 
 def least_in_rows(rows: Doubles, count: int) -> Neighbors:
+    """The `count` nearest cases in each row of a matrix of distances."""
     cases = rows.argmin(axis=1)[:, None] if count == 1 else np.array([nearest_first(row, count) for row in rows])
     return Neighbors(np.take_along_axis(rows, cases, axis=1), cases)
 

@@ -264,8 +264,8 @@ def scan(series: Series, query: Query, setting: Setting, best: float, work: Doub
             continue
         window = Window(values, start, mean, scale)
         if setting.warping:
-            floor, ceiling = Window(lower, start, mean, scale), Window(upper, start, mean, scale)
-            stage, cost = cascade(window, floor, ceiling, pattern, setting, best, scratch)
+            lows, highs = Window(lower, start, mean, scale), Window(upper, start, mean, scale)
+            stage, cost = cascade(window, lows, highs, pattern, setting, best, scratch)
         else:
             stage, cost = DISTANCE, euclidean(window, pattern, best if setting.early_abandoning else np.inf)
         counts[stage] += 1
@@ -285,8 +285,8 @@ def bound_all(windows: Series, query: Query, stage: int, rows: int, work: Double
         if stage == KIM:
             costs[n] = lb_kim(window, pattern, np.inf)
         elif stage == KEOGH_DATA:
-            floor, ceiling = Window(lower, n * length, 0.0, 1.0), Window(upper, n * length, 0.0, 1.0)
-            costs[n] = lb_keogh_data(floor, ceiling, pattern, np.inf, scratch.data_terms)
+            lows, highs = Window(lower, n * length, 0.0, 1.0), Window(upper, n * length, 0.0, 1.0)
+            costs[n] = lb_keogh_data(lows, highs, pattern, np.inf, scratch.data_terms)
         else:
             costs[n] = lb_keogh_query(window, pattern, np.inf, scratch.query_terms)
         if stage == DISTANCE:
