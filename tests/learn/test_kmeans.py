@@ -10,7 +10,10 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.exceptions import NotFittedError
 
 import warpseek as ws
+from warpseek.inputs.collections import as_collection
 from warpseek.learn import kmeans, paths
+from warpseek.learn.center_bounds import CenterBounds
+from warpseek.learn.dba import Averager
 
 TWO_SHAPES = [[1, 2, 3], [1, 1, 2, 3], [1, 2, 3, 3, 3], [9, 7], [9, 9, 7]]
 
@@ -83,6 +86,24 @@ def test_the_pruned_search_and_the_matrix_give_the_same_bits(monkeypatch):
         monkeypatch.setattr(kmeans, "_MOST_UNPRUNED_CENTERS", most)
         found.append(ws.KMeans(12, window=3, random_state=0).fit(X).cluster_centers_)
     assert_array_equal(*found)
+
+
+@settings(max_examples=40)
+@given(collections(st.integers(2, 40), least=1, longest=15), windows, st.integers(1, 6))
+def test_bounds_carried_between_rounds_change_no_bit(X, window, count):
+    model = ws.KMeans(min(count, len(X)), window=window, channels_first=False, random_state=0)
+    labels, distances = model.fit(X).labels_, model.distances_
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(kmeans, "_LEAST_BOUNDED_CELLS", 0)
+        assert_array_equal(model.fit(X).labels_, labels)
+    assert_array_equal(model.distances_, distances)
+
+
+def test_bounds_allow_for_a_moved_sample_that_a_path_repeats():
+    cases, centers = as_collection([[0] * 100], "X"), as_collection([[1], [2]], "centers")
+    bounds = CenterBounds(Averager(cases, np.ones(1), ws.DTW(), None, 1), centers)
+    assert bounds.nearest(centers) == [0]
+    assert bounds.nearest(as_collection([[1], [0.99]], "centers")) == [1]
 
 
 def test_a_seed_gives_the_same_bits_on_any_threads(monkeypatch):

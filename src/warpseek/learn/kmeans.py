@@ -19,11 +19,14 @@ from ..measures import Measure
 from ..sources.collections import as_collection
 from .base import SeriesEstimator, as_jobs
 from .cases import Series, as_given, has_channel_axis, normalized_cases, subset
+from .center_bounds import CenterBounds
 from .dba import Averager, as_tolerance, averaged_measure, safe_scale, scaled
 from .neighbors.finder import Neighbors
 from .neighbors.index import NeighborIndex, least_in_rows
 
 _MOST_UNPRUNED_CENTERS = LANES // 2
+_MOST_BOUNDED_CENTERS = 16  # Past this the filter takes over, as it holds no number for each case and centre.
+_LEAST_BOUNDED_CELLS = 1 << 22  # For all cases and one centre. With fewer, bounds cost more than they save.
 
 
 class _Clustering(NamedTuple):
@@ -206,9 +209,14 @@ def _seed(averager: Averager, count: int, random: np.random.RandomState) -> Coll
 def _converge(averager: Averager, centers: Collection, rounds: int, tol: float) -> _Clustering:
     """Lloyd's algorithm. What it returns is measured against the centres that it returns."""
     earlier = _Clustering(math.inf, centers, np.full(len(averager.cases), -1), np.empty(0), 0)
+    cells = len(averager.cases.values) * int(centers.lengths.max())
+    repays = len(centers) <= _MOST_BOUNDED_CENTERS and cells >= _LEAST_BOUNDED_CELLS
+    bounds = CenterBounds(averager, centers) if repays else None
     for done in range(rounds + 1):
-        centers, labels = _assign(averager, centers)
+        centers, labels = _assign(averager, centers, bounds)
         distances, moved = averager.round(centers, labels)
+        if bounds:
+            bounds.note(centers, labels, distances)
         found = _Clustering(_inertia(distances), centers, labels, distances, done)
         if found.inertia >= earlier.inertia * (1 - tol) and np.mean(labels != earlier.labels) <= tol:
             break
@@ -216,11 +224,13 @@ def _converge(averager: Averager, centers: Collection, rounds: int, tol: float) 
     return found
 
 
-def _assign(averager: Averager, centers: Collection) -> tuple[Collection, Integers]:
+def _assign(averager: Averager, centers: Collection, bounds: CenterBounds | None) -> tuple[Collection, Integers]:
     """Each case's nearest centre, once any centre that has no case has moved to the case that is worst served."""
     cases, options = averager.cases, (averager.measure, averager.window, averager.threads)
     while True:
-        if len(centers) <= _MOST_UNPRUNED_CENTERS:
+        if bounds:
+            labels = bounds.nearest(centers)
+        elif len(centers) <= _MOST_UNPRUNED_CENTERS:
             labels = averager.distances(centers).argmin(axis=0)
         else:
             labels = _nearest_centers(cases, centers, *options, ranked=False).cases[:, 0]
