@@ -56,7 +56,7 @@ class BandScanner:
             shortlist = Shortlist(windows)
             for share, candidates in self._filter.scan(*band):
                 shortlist.add(candidates)
-                # Where DTW only bounds the measure, the judge alone can lower the limits.
+                # Where DTW only bounds the measure, the judge alone can lower the thresholds.
                 if shortlist.is_crowded or not windows.join.measure.is_dtw:
                     yield from judge_candidates(windows, shortlist.take())
                 yield share

@@ -1,7 +1,7 @@
 """Motifs without a whole matrix profile.
 
-Only windows whose neighbour is about as near as the last motif matter. So a pass looks for neighbours within a cutoff,
-which discards nearly every pair. The cutoff is a guess from the seeds, and if it gives too few motifs it is raised.
+Only windows whose neighbour is about as near as the last motif matter. So a pass looks for neighbours within one
+threshold, which discards nearly every pair. It is a guess from the seeds, and is raised if it gives too few motifs.
 """
 
 import math
@@ -19,27 +19,27 @@ _ROWS_AT_ONCE = 4096
 def find_motifs(driver: Driver, k: int) -> Integers:
     """The motifs, each as the window whose neighbour in `driver.nearest` is the other of its pair."""
     join, flat = driver.windows.join, driver.windows.flat
-    wanted, cutoff, spare = ~flat, driver.cutoff, 2
+    wanted, threshold, spare = ~flat, driver.threshold, 2
     while True:
-        if math.isnan(cutoff):
+        if math.isnan(threshold):
             # A window's true neighbour may be excluded where its seed is not, so more seeds are taken than motifs.
             guesses = driver.guesses()
             guessed, _ = select_motifs(join, guesses, flat, math.inf, k + spare)
-            cutoff = guesses.distances[guessed[-1]] if len(guessed) == k + spare else math.inf
-            cutoff = math.inf if cutoff <= driver.cutoff else cutoff
-        driver.run(cutoff, wanted)
-        motifs, free = select_motifs(join, driver.nearest, flat, cutoff, k)
-        wanted = free & (driver.nearest.distances > cutoff)
-        if len(motifs) == k or cutoff == math.inf or not wanted.any():
+            threshold = guesses.distances[guessed[-1]] if len(guessed) == k + spare else math.inf
+            threshold = math.inf if threshold <= driver.threshold else threshold
+        driver.run(threshold, wanted)
+        motifs, free = select_motifs(join, driver.nearest, flat, threshold, k)
+        wanted = free & (driver.nearest.distances > threshold)
+        if len(motifs) == k or threshold == math.inf or not wanted.any():
             return motifs
-        cutoff, spare = math.nan, 4 * spare + k
+        threshold, spare = math.nan, 4 * spare + k
 
 
-def select_motifs(join: Join, nearest: Nearest, flat: Mask, cutoff: float, k: int) -> tuple[Integers, Mask]:
-    """The first k motifs among the pairs within the cutoff, and which windows could still be part of another."""
+def select_motifs(join: Join, nearest: Nearest, flat: Mask, threshold: float, k: int) -> tuple[Integers, Mask]:
+    """The first k motifs among the pairs within the threshold, and which windows could still be part of another."""
     windows, neighbors, distances = nearest.known()
     free = ~flat & join.eligible
-    rows = np.flatnonzero((distances <= cutoff) & free[windows] & free[neighbors])
+    rows = np.flatnonzero((distances <= threshold) & free[windows] & free[neighbors])
     windows, neighbors, distances = windows[rows], neighbors[rows], distances[rows]
     order = np.lexsort((np.maximum(windows, neighbors), np.minimum(windows, neighbors), distances))
     taken: list[int] = []

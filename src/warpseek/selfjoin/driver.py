@@ -15,7 +15,7 @@ from .join import Mask
 from .layout import Layout
 from .seeds import find_seeds, repays_seeds
 from .shortlist import Nearest
-from .windows import Windows, as_limits
+from .windows import Windows, as_thresholds
 
 
 class Driver:
@@ -24,10 +24,10 @@ class Driver:
     def __init__(self, layout: Layout, checkpoint: Checkpoint | None) -> None:
         self._options, self._checkpoint, self._threads = layout.options, checkpoint, as_threads(layout.options.threads)
         self.nearest = Nearest(layout.join.count)
-        self.cutoff, self._done = math.nan, 0
-        """That of the latest pass, if there has been one, and the start before which its bands have ended."""
+        self.threshold, self._done = math.nan, 0
+        """The latest pass's threshold, or NaN before any, and the start before which its bands have ended."""
         if checkpoint is not None and (saved := checkpoint.saved) is not None:
-            self.cutoff, self._done = saved["cutoff"].item(), saved["done"].item()
+            self.threshold, self._done = saved["cutoff"].item(), saved["done"].item()
             self.nearest.distances[:], self.nearest.neighbors[:] = saved["distances"], saved["neighbors"]
         self.windows = Windows(layout.join, self._threads)
         self._seeds: Nearest | None = None
@@ -45,16 +45,16 @@ class Driver:
         self._seeds.add(self.nearest.known())
         return self._seeds
 
-    def run(self, cutoff: float = math.inf, wanted: Mask | None = None) -> None:
-        """Make `nearest` exact for each wanted window whose neighbour is within the cutoff.
+    def run(self, threshold: float = math.inf, wanted: Mask | None = None) -> None:
+        """Make `nearest` exact for each wanted window whose neighbour is within the threshold.
 
-        With the cutoff of a pass that the checkpoint holds, only the rest of that pass is done.
+        With the threshold of a pass that the checkpoint holds, only the rest of that pass is done.
         """
         windows, join, nearest = self.windows, self.windows.join, self.nearest
-        if cutoff != self.cutoff:
-            self.cutoff, self._done = cutoff, 0
+        if threshold != self.threshold:
+            self.threshold, self._done = threshold, 0
         if self._done < join.seekers:
-            self._set_limits(np.minimum(self.guesses().distances, cutoff), wanted)
+            self._set_thresholds(np.minimum(self.guesses().distances, threshold), wanted)
             self._scan()
         copies, originals = windows.copies, windows.originals
         nearest.distances[copies], nearest.neighbors[copies] = (
@@ -62,14 +62,14 @@ class Driver:
             nearest.neighbors[originals],
         )
 
-    def _set_limits(self, distances: Doubles, wanted: Mask | None) -> None:
+    def _set_thresholds(self, distances: Doubles, wanted: Mask | None) -> None:
         windows = self.windows
         seeks = windows.active & (np.arange(windows.join.count) < windows.join.seekers)
         if wanted is not None:
             needed = wanted.copy()
             needed[windows.originals[wanted[windows.copies]]] = True
             seeks &= needed
-        windows.limits[:] = np.where(seeks, as_limits(distances), UNWANTED)
+        windows.thresholds[:] = np.where(seeks, as_thresholds(distances), UNWANTED)
 
     def _scan(self) -> None:
         scanner, options = BandScanner(self.windows), self._options
@@ -95,5 +95,5 @@ class Driver:
         self._done, nearest = done, self.nearest
         if self._checkpoint is not None:
             self._checkpoint.save(
-                cutoff=self.cutoff, done=done, distances=nearest.distances, neighbors=nearest.neighbors
+                cutoff=self.threshold, done=done, distances=nearest.distances, neighbors=nearest.neighbors
             )

@@ -41,7 +41,7 @@ class EuclideanFilter:
             call = windows.struct.address, outbox.struct.address, top, bottom, diagonal, min(diagonal + step, end), sums
             diagonal = join_diagonals(*call) if self._screen is None else screen_diagonals(*call, self._screen.address)
             diagonal += (sampling - 1) * step
-            yield min(1.0, (diagonal - first) / (end - first)), outbox.empty(windows.limits)
+            yield min(1.0, (diagonal - first) / (end - first)), outbox.empty(windows.thresholds)
 
 
 def _prepare_screen(windows: Windows, rows: int) -> Allocation:
@@ -62,7 +62,7 @@ def _prepare_screen(windows: Windows, rows: int) -> Allocation:
         drifts = np.where(least > _SMALLEST_NORM, np.sqrt(sums) / least, np.inf)
         drifts[np.isnan(drifts)] = np.inf
         drifts[~active.reshape(-1, PATCH).any(axis=1)] = 1.0
-        limits = series.array("limits")[:size].reshape(-1, PATCH).max(axis=1)
+        thresholds = series.array("thresholds")[:size].reshape(-1, PATCH).max(axis=1)
         return Allocation(
-            Screen, gain=gain, entering=entering, leaving=leaving, norms=norms, drifts=drifts, limits=limits
+            Screen, gain=gain, entering=entering, leaving=leaving, norms=norms, drifts=drifts, thresholds=thresholds
         )

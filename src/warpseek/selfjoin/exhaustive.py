@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..subsequence.judge import Judge
-from .shortlist import Judged, within_limits
+from .shortlist import Judged, within_thresholds
 from .windows import Windows
 
 BAND_SIZE = 16
@@ -24,5 +24,7 @@ def judge_band(windows: Windows, top: int, bottom: int) -> Iterator[float | Judg
         for first in range(0, len(later), size):
             neighbors = later[first] + np.flatnonzero(windows.active[later[first] : later[first] + size])
             distances, own = judge.distances(join.values, neighbors), np.full(len(neighbors), window)
-            yield within_limits(windows, Judged(np.r_[own, neighbors], np.r_[neighbors, own], np.tile(distances, 2)))
+            yield within_thresholds(
+                windows, Judged(np.r_[own, neighbors], np.r_[neighbors, own], np.tile(distances, 2))
+            )
             yield (window - top + first / len(later)) / (bottom - top)

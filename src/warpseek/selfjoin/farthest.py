@@ -48,7 +48,7 @@ class DiscordFinder:
         """For each stretch of starts, its highest bound when that was last looked for. Bounds only fall."""
         self._neighbors: Integers = np.full(join.seekers, -1)
         """Known only for a window that has been searched for to the end, whose bound is then its exact distance."""
-        self._cutoff = 0.0
+        self._last_distance = 0.0
         """A guess at the last discord's distance. No effort goes into lowering a bound that is below it."""
 
     def find(self, k: int, advance: Callable[[int], None], checkpoint: Checkpoint | None) -> Judged:
@@ -92,11 +92,11 @@ class DiscordFinder:
         if exact := [each for each in found if each is not None]:
             for start, neighbor, distance in exact:
                 self._neighbors[start], self._bounds[start] = neighbor, distance
-            self._cutoff = self._guess_last(wanted)
+            self._last_distance = self._guess_last(wanted)
         self._seconds_a_search += ((time.process_time() - began) / len(picks) - self._seconds_a_search) / 8
         self._searches_to_seeding -= len(picks)
         if self._searches_to_seeding < 0:
-            self._searches_to_seeding, starts = math.inf, np.flatnonzero(self._bounds > self._cutoff)
+            self._searches_to_seeding, starts = math.inf, np.flatnonzero(self._bounds > self._last_distance)
             seeds = find_seeds(self._windows, starts, self._threads)
             self._bounds[starts] = np.minimum(self._bounds[starts], seeds.distances[starts])
         return len(picks)
@@ -107,7 +107,7 @@ class DiscordFinder:
         bounds = self._bounds.copy() if threads > 1 else self._bounds
         while len(picks) < threads:
             bounds[max(0, picks[-1] - reach) : picks[-1] + reach] = _OUT
-            if bounds[start := int(bounds.argmax())] <= self._cutoff or self._neighbors[start] >= 0:
+            if bounds[start := int(bounds.argmax())] <= self._last_distance or self._neighbors[start] >= 0:
                 break
             picks.append(start)
         return picks
@@ -132,7 +132,7 @@ class DiscordFinder:
         threshold, is_whole = np.array([bound if rank == 1 else math.inf]), True
         found = [(np.empty(0, np.int64), np.empty(0))]
         for block in _blocks_around(join, start):
-            if threshold[0] < self._cutoff <= bound:
+            if threshold[0] < self._last_distance <= bound:
                 is_whole = False
                 break
             values, breaks = join.values[block.start : block.stop + join.length - 1], self._breaks - block.start
@@ -159,7 +159,7 @@ class DiscordFinder:
         join, bounds, reach, size = self._join, self._bounds, 0, min(_FIRST_STRETCH, bounder.most)
         while 0 <= start + direction * (reach + 1) < join.seekers:
             low, high = sorted((start + direction * (reach + 1), start + direction * (reach + size)))
-            starts = np.flatnonzero(bounds[max(0, low) : high + 1] > self._cutoff) + max(0, low)
+            starts = np.flatnonzero(bounds[max(0, low) : high + 1] > self._last_distance) + max(0, low)
             for offset in offsets.tolist():
                 starts = starts[join.may_meet(starts, starts + offset)]
             if len(starts):
@@ -168,7 +168,7 @@ class DiscordFinder:
                 bounds[starts] = np.minimum(before, found)
                 if self._rank == 1 and not join.split:
                     bounds[starts + offsets[0]] = np.minimum(bounds[starts + offsets[0]], found)
-                if np.mean(found <= self._cutoff if self._cutoff else found < before) < _LEAST_GAIN:
+                if np.mean(found <= self._last_distance if self._last_distance else found < before) < _LEAST_GAIN:
                     return
                 yield
             reach, size = reach + size, min(2 * size, bounder.most)

@@ -27,7 +27,7 @@ from ..subsequence.options import SearchOptions
 from ..subsequence.stats import Stats
 from .join import Join, Mask
 
-_BYTES_A_SAMPLE, _BYTES_A_VALUE = 300, 64  # At a join's peak: the limits and candidates, and the windows' moments.
+_BYTES_A_SAMPLE, _BYTES_A_VALUE = 300, 64  # At a join's peak: the thresholds and candidates, and the windows' moments.
 
 
 class Loaded(SeekableSource):

@@ -1,4 +1,4 @@
-"""Running a join's bands on a Dask cluster. Each worker holds the whole series, and its own limits."""
+"""Running a join's bands on a Dask cluster. Each worker holds the whole series, and its own thresholds."""
 
 import contextlib
 import threading
@@ -19,21 +19,21 @@ _TASKS_A_THREAD = 4
 
 
 class _SharedJoin:
-    """Travels as plain arrays, and is measured once on each worker, where its limits then fall from task to task."""
+    """Travels as plain arrays, and is measured once on each worker, where its thresholds fall from task to task."""
 
-    def __init__(self, join: Join, limits: Doubles) -> None:
-        self._join, self._limits = join, limits
+    def __init__(self, join: Join, thresholds: Doubles) -> None:
+        self._join, self._thresholds = join, thresholds
         self._scanner: BandScanner | None = None
         self._lock = threading.Lock()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self._join, self._limits)
+        return type(self), (self._join, self._thresholds)
 
     def scanner(self) -> BandScanner:
         with self._lock:
             if self._scanner is None:
                 windows = Windows(self._join, 1)
-                windows.limits[:] = self._limits
+                windows.thresholds[:] = self._thresholds
                 self._scanner = BandScanner(windows)
             return self._scanner
 
@@ -55,7 +55,7 @@ def run_on_cluster(
         threads, dask = count_cluster_threads(connected), import_extra("dask", "cluster", "Running on a cluster")
         # As a task's result, unlike scattered data, the series is still there if every worker that held it dies.
         with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 PB"}):
-            shared = connected.submit(_identity, _SharedJoin(windows.join, windows.limits.copy()), pure=False)
+            shared = connected.submit(_identity, _SharedJoin(windows.join, windows.thresholds.copy()), pure=False)
         with contextlib.closing(starmap_on_cluster(_run_task, tasks(shared, threads), client=connected)) as results:
             for span, judged, seconds_a_band in results:
                 size = int(_TASK_SECONDS / (seconds_a_band + 1e-6))

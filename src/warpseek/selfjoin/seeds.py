@@ -1,4 +1,4 @@
-"""A good neighbour for every window before a join under DTW begins, since its filter is only as quick as its limits.
+"""A good neighbour for every window before a join under DTW, whose filter is only as quick as its thresholds are low.
 
 The first guesses are the Euclidean neighbours among a sample of the diagonals. Then each window tries those of the
 windows around it, moved along their diagonals, as in PatchMatch (Barnes et al., 2009). No guess can change a result.
@@ -46,7 +46,7 @@ def find_seeds(windows: Windows, starts: Integers, threads: int, *, progress: bo
 
 
 def _euclidean_neighbors(windows: Windows, threads: int, advance: Callable[[int], None]) -> Integers:
-    join, limits = windows.join, windows.limits.copy()
+    join, thresholds = windows.join, windows.thresholds.copy()
     euclidean, nearest = EuclideanFilter(windows), Nearest(join.count)
     diagonals = _SCREENED_DIAGONALS if euclidean.is_screened else _UNSCREENED_DIAGONALS
 
@@ -61,7 +61,7 @@ def _euclidean_neighbors(windows: Windows, threads: int, advance: Callable[[int]
             nearest.add(report)
         else:
             advance(report)
-    windows.limits[:] = limits  # The Euclidean distance does not bound every measure.
+    windows.thresholds[:] = thresholds  # The Euclidean distance does not bound every measure.
     return nearest.neighbors
 
 

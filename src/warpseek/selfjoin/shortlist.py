@@ -9,7 +9,7 @@ from ..inputs.arrays import Doubles, Integers
 from ..kernels.selfjoin.state import Candidates
 from ..kernels.structs import Allocation
 from .judge import fill_distances
-from .windows import NO_LIMIT, Windows, as_limits
+from .windows import NO_THRESHOLD, Windows, as_thresholds
 
 _ENOUGH = 1 << 16
 _FEWEST_HELD = 1 << 18
@@ -22,8 +22,8 @@ class Bounded(NamedTuple):
     neighbors: Integers
     bounds: Doubles
 
-    def within(self, limits: Doubles) -> "Bounded":
-        return self.take(np.flatnonzero(self.bounds <= limits[self.windows]))
+    def within(self, thresholds: Doubles) -> "Bounded":
+        return self.take(np.flatnonzero(self.bounds <= thresholds[self.windows]))
 
     def take(self, rows: Integers | slice) -> "Bounded":
         return Bounded(self.windows[rows], self.neighbors[rows], self.bounds[rows])
@@ -45,16 +45,16 @@ class Outbox:
         self.struct = Allocation(Candidates, enough=_ENOUGH, windows=room, neighbors=room, bounds=room)
         self._all = Bounded(*map(self.struct.array, Bounded._fields))
 
-    def empty(self, limits: Doubles) -> Bounded:
+    def empty(self, thresholds: Doubles) -> Bounded:
         count, self.struct["count"] = self.struct["count"], 0
-        return self._all.take(slice(count)).within(limits)
+        return self._all.take(slice(count)).within(thresholds)
 
 
 class Shortlist:
     """Candidates that wait for the judge. Most are outdone while they wait, and are never judged."""
 
     def __init__(self, windows: Windows) -> None:
-        self._limits, self._room = windows.limits, max(_FEWEST_HELD, 3 * windows.join.seekers)
+        self._thresholds, self._room = windows.thresholds, max(_FEWEST_HELD, 3 * windows.join.seekers)
         self._parts: list[Bounded] = []
         self._count = 0
 
@@ -62,7 +62,7 @@ class Shortlist:
         self._parts.append(candidates)
         self._count += len(candidates.windows)
         if self._count > self._room:
-            self._parts = [part.within(self._limits) for part in self._parts]
+            self._parts = [part.within(self._thresholds) for part in self._parts]
             self._count = sum(len(part.windows) for part in self._parts)
 
     @property
@@ -73,27 +73,27 @@ class Shortlist:
     def take(self) -> Bounded:
         parts, self._parts, self._count = self._parts, [], 0
         none = np.empty(0, np.int64)
-        columns = zip(Bounded(none, none, np.empty(0)), *(part.within(self._limits) for part in parts), strict=True)
+        columns = zip(Bounded(none, none, np.empty(0)), *(part.within(self._thresholds) for part in parts), strict=True)
         return Bounded(*map(np.concatenate, columns))
 
 
 def judge_candidates(windows: Windows, candidates: Bounded) -> Iterator[Judged | None]:
-    """The candidates that prove to be within their limits, which they lower. None is a pause between kernel calls."""
-    join, limits = windows.join, windows.limits
+    """The candidates that prove within their thresholds, which they lower. None is a pause between kernel calls."""
+    join, thresholds = windows.join, windows.thresholds
     for part in [candidates] if join.is_euclidean else _best_first(candidates):
-        starts, neighbors, _ = part.within(limits)
+        starts, neighbors, _ = part.within(thresholds)
         distances = np.empty(len(starts))
         yield from fill_distances(join, windows.struct, starts, neighbors, distances)
-        yield within_limits(windows, Judged(starts, neighbors, distances))
+        yield within_thresholds(windows, Judged(starts, neighbors, distances))
 
 
-def within_limits(windows: Windows, judged: Judged) -> Judged:
-    """Lower the limits by these distances, and keep the pairs that are still within them."""
+def within_thresholds(windows: Windows, judged: Judged) -> Judged:
+    """Lower the thresholds by these distances, and keep the pairs that are still within them."""
     starts, neighbors, distances = judged
-    np.fmin.at(windows.limits, starts, as_limits(distances))
-    limits = windows.limits[starts]
+    np.fmin.at(windows.thresholds, starts, as_thresholds(distances))
+    thresholds = windows.thresholds[starts]
     with np.errstate(over="ignore"):
-        kept = (distances * distances <= limits) | (limits == NO_LIMIT)
+        kept = (distances * distances <= thresholds) | (thresholds == NO_THRESHOLD)
     return Judged(starts[kept], neighbors[kept], distances[kept])
 
 

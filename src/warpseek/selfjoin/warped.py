@@ -64,7 +64,7 @@ class WarpedFilter:
         is_done = first >= join.count
         while not is_done:
             is_done = join_tiles(work.address, _several(join))
-            yield (work["tile_start"] - first) / (join.count - first), tables.outbox.empty(windows.limits)
+            yield (work["tile_start"] - first) / (join.count - first), tables.outbox.empty(windows.thresholds)
 
 
 class Tables:
@@ -109,7 +109,7 @@ class Tables:
             streamed=self._runs(width, min(held, _MOST_STREAMED), ()),
             firsts=BATCH,
             seconds=BATCH,
-            cutoffs=BATCH,
+            cost_thresholds=BATCH,
             places=2 * BATCH,
         )
 

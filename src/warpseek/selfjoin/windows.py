@@ -1,4 +1,4 @@
-"""A join's windows, measured once for all threads: their moments, their twins and their limits."""
+"""A join's windows, measured once for all threads: their moments, their twins and their thresholds."""
 
 import sys
 
@@ -12,15 +12,15 @@ from ..runners.threads import map_in_order
 from .join import Join, Mask
 from .judge import judge_pairs
 
-NO_LIMIT = sys.float_info.max
+NO_THRESHOLD = sys.float_info.max
 """Finite, so that the infinite cost of a barred window is past it."""
 _VALUES_A_CALL = 1 << 22
 
 
-def as_limits(distances: Doubles) -> Doubles:
+def as_thresholds(distances: Doubles) -> Doubles:
     """Costs that are at least those of all pairs whose distances round to these."""
     with np.errstate(over="ignore"):
-        return np.minimum(distances * distances * (1 + 2.0**-48) + 1e-290, NO_LIMIT)
+        return np.minimum(distances * distances * (1 + 2.0**-48) + 1e-290, NO_THRESHOLD)
 
 
 class Windows:
@@ -46,7 +46,7 @@ class Windows:
             **planes,
             barred=stride,
             twins=stride,
-            limits=stride,
+            thresholds=stride,
         )
         for name in planes:
             self.struct.array(name).fill(0)
@@ -59,10 +59,10 @@ class Windows:
         self.active[self.copies] = False
         self.struct.array("barred").fill(np.inf)
         self.struct.array("barred")[:count][self.active] = 0
-        self.struct.array("limits").fill(UNWANTED)
-        self.limits: Doubles = self.struct.array("limits")[:count]
+        self.struct.array("thresholds").fill(UNWANTED)
+        self.thresholds: Doubles = self.struct.array("thresholds")[:count]
         """For each window, a cost that its neighbour's does not exceed, or past which that is of no interest."""
-        self.limits[: join.seekers][self.active[: join.seekers]] = NO_LIMIT
+        self.thresholds[: join.seekers][self.active[: join.seekers]] = NO_THRESHOLD
 
     def plane(self, name: str) -> Doubles:
         """One of the arrays that have a row for each channel."""

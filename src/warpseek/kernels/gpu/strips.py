@@ -8,7 +8,7 @@ saves some 50 instructions a column.
 """
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy import int32, uint32
@@ -18,6 +18,8 @@ from .jit import gpu_part
 
 Reals = NDArray[np.floating[Any]]
 Int = int | np.integer[Any]
+Rows = TypeVar("Rows")
+"""Whatever a sweep's `load_strip` reads the rows from."""
 
 Memory = tuple[Reals, Reals, Reals]
 """The strip's samples, its accumulated costs in the last column swept, and the edge."""
@@ -37,7 +39,7 @@ def make_sweep(
     height: int,
     real: type,
     least_of: Callable[[float, float, float], float],
-    load_strip: Callable[[Reals, Any, Int], None],
+    load_strip: Callable[[Reals, Rows, Int], None],
     local_cost: Callable[[Reals, int, Reals, Int], float],
 ) -> Callable[..., Any]:
     """`load_strip(strip, x, top)` loads `height` rows of x. `local_cost(strip, row, y, column)` is one cell's cost.
@@ -71,7 +73,7 @@ def make_sweep(
 
     @gpu_part
     def sweep(
-        x: Any,
+        x: Rows,
         y: Reals,
         shape: tuple[int, int],
         band: tuple[int, int],

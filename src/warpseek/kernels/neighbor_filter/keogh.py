@@ -37,6 +37,7 @@ def fill_query_envelope(scan: NeighborScan, shortest: int, longest: int) -> None
 
 @kernel(inline=True)
 def cell_cost(samples: Singles, point: Singles, channels: int) -> Lanes:
+    """The squared distance from one sample of each lane to one of the query."""
     cost = splat(np.float32(0), LANES)
     for channel in range(channels):
         gap = load(samples, channel * LANES, LANES) - point[channel]
@@ -83,7 +84,7 @@ def unwarped_cost(scan: NeighborScan, body: Singles) -> Lanes:
 
 @kernel(inline=True)
 def bound_group(scan: NeighborScan, group: Singles, rows: int, first: int, lockstep: bool) -> None:
-    """Raise the lower_bounds of the group whose first case is `first`, and estimate each case's cost.
+    """Raise the lower bounds of the group whose first case is `first`, and estimate each case's cost.
 
     `lockstep` says that the band is one diagonal. The envelope is then the query, and LB_Keogh the unwarped cost.
     """
@@ -103,6 +104,7 @@ def bound_group(scan: NeighborScan, group: Singles, rows: int, first: int, locks
         keogh, unwarped = inner_costs(scan, body, rows, lengths - 1, 1)
     else:
         keogh, unwarped = inner_costs(scan, body, rows, lengths - 1, channels)
+    # Every path holds the first cell and the last. The group's extra first row has each lane's last sample.
     head = select(lengths > 1, cell_cost(body, scan.query, channels), 0.0)
     tail = cell_cost(group, advance(scan.query, (scan.length - 1) * channels), channels)
     relative, absolute = rounding_margins(scan, lengths, load(scan.peaks, first, LANES))

@@ -1,6 +1,7 @@
 """The second stage: float32 DTW of a batch, over only the cells that some lane reaches within its threshold.
 
-Rows are the training cases' samples, so that an abandoned batch is not read to its end. Columns are the query's.
+Rows are the training cases' samples, so that an abandoned batch is not read to its end. Columns are the query's. The
+rows are swept in strips, as `kernels/strips.py` describes.
 """
 
 import numpy as np
@@ -43,6 +44,7 @@ def gather_strip(scan: NeighborScan, first_row: int, channels: int) -> Lanes:
 
 @kernel(inline=True)
 def load_column(memory: Singles, index: int, stride: int) -> Column:
+    """Four registers that lie `stride` apart: one for each row of a strip."""
     return (
         load(memory, index * LANES, LANES),
         load(memory, (index + stride) * LANES, LANES),
@@ -103,19 +105,21 @@ def batch_costs(
     `remaining` is LB_Keogh's cost of the rows not yet swept. A cell is live while its cost is within the *allowance*:
     the threshold less `remaining`.
     """
+    # The band is widened on one side by the difference of the lengths, so that it holds the last cell.
     row, right = scan.row, radii + maximum(scan.length - lengths, 0.0)
     mark_band(scan, radii + maximum(lengths - scan.length, 0.0), right)
     costs, reach = splat(np.inf, remaining), int(highest(right))
     first = stop = cleared = 0  # The live columns of the last row, and how many have been set in this batch.
     for i in range(0, int(highest(lengths)), STRIP):
         remaining -= gather_strip(scan, i, channels)
+        # A lane that ends in this strip has no rows left to pay for, and one that has ended keeps no cell live.
         allowance = select(
             lengths > i + STRIP, cost_threshold - maximum(remaining, 0.0), select(lengths > i, cost_threshold, -1.0)
         )
         edge = min(scan.length, i + STRIP + reach)
         cleared = block_cells(row, cleared, edge, remaining, LANES)
         column, stop = sweep_live_cells(scan, i, first, stop, edge, allowance, channels)
-        if stop == scan.length:
+        if stop == scan.length:  # The sweep reached the last column, which holds the cost of any lane that ends here.
             for k in range(STRIP):
                 costs = select(lengths == i + k + 1, column[k], costs)
         first, stop = live_span(row, first, stop, allowance, LANES)

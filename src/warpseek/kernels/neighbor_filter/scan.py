@@ -84,7 +84,7 @@ def bound_batch(scan: NeighborScan, size: int) -> None:
 @kernel(inline=True)
 def bound_candidates(scan: NeighborScan, first: int, stop: int) -> None:
     """Run DTW on each case whose lower bound is still within the threshold when its place in the order comes."""
-    size, least = 0, -1.0
+    size, least = 0, -1.0  # The first round queues nothing, and only finds the least estimate.
     while least < np.inf:
         queued, least = enqueue(scan, first, stop, least)
         for place in range(queued):
@@ -110,11 +110,11 @@ def scan_cases(
     upper_bounds: Singles,
     thresholds: Singles,
 ) -> None:
-    """For each chosen query, raise its row of `lower_bounds` over the cases from `span[0]` to `span[1]`.
+    """For each chosen query, raise its row of `lower_bounds` over a span of the cases.
 
-    Each lower bound ends either within rounding of the distance or above the query's threshold. One that is infinite
-    to begin with leaves its case out. `upper_bounds` and `thresholds` are lowered in place. The span's cases have
-    lengths from `span[2]` to `span[3]`.
+    `address` is that of a `NeighborScan`. `span` is the first case, the stop, and their least and greatest length.
+    If DTW runs, each lower bound ends either within rounding of the distance or above the query's threshold. One that
+    is infinite to begin with leaves its case out. `upper_bounds` and `thresholds` are lowered in place.
     """
     scan = NeighborScan(address)
     first, stop, shortest, longest = span

@@ -23,6 +23,7 @@ class RoundedCases(NamedTuple):
     """Flat, with spare room at the end for the longest series and a strip, since short lanes read past their ends."""
     starts: Integers
     lengths: Singles
+    """Floats, so that they load into the same lanes as the costs."""
     peaks: Singles
     """No sample of the case has a larger norm. Infinite if float32 can say nothing about the case."""
 
@@ -48,7 +49,7 @@ class NeighborScan(Struct):
     query: Singles
     length: int
     radius: int
-    peak: float
+    peak: float  # As in `RoundedCases.peaks`. Rounding errors are in proportion to it.
     envelope_low: Singles
     envelope_high: Singles
     threshold: float  # A case whose distance is above this is no neighbour.
@@ -62,7 +63,7 @@ class NeighborScan(Struct):
     lower_bounds: Singles  # On the distance.
     keogh_costs: Singles  # A lower bound on the cost of all rows but the first, for early abandoning.
     estimates: Singles  # A guess at the cost, which orders the cases; infinite for those that need no DTW.
-    queue: Integers
+    queue: Integers  # The cases that are next for DTW.
     # The batch of cases in DTW, one in each lane.
     batch: Integers
     batch_starts: Integers

@@ -40,7 +40,7 @@ class Level(Struct):
     queued: int
     firsts: Integers  # Each waiting pair's held run, streamed run, and the cost past which it does not matter.
     seconds: Integers
-    cutoffs: Singles
+    cost_thresholds: Singles
     places: Integers  # (2, BATCH): where the runs lie in their tables.
 
 
@@ -84,9 +84,9 @@ def _sweep_row(work: Work, values: Singles, first: int, stop: int, channels: int
 
 @kernel(inline=True)
 def _warp(work: Work, series: Series, level: Level, channels: int, spread: bool) -> Lanes:
-    held, streamed, cutoffs = Runs(level.held), Runs(level.streamed), load(level.cutoffs, 0, BATCH)
+    held, streamed, cost_thresholds = Runs(level.held), Runs(level.streamed), load(level.cost_thresholds, 0, BATCH)
     top, reach, size = held.width - 1, work.radius + held.width - 1, series.length + held.width - 1
-    least, sample_size = splat(np.inf, cutoffs), channels * 2 * BATCH
+    least, sample_size = splat(np.inf, cost_thresholds), channels * 2 * BATCH
     for j in range(min(size, top + reach + 1) + 1):
         store(work.row, j * BATCH, splat(0.0, least) if spread or j == 0 else least)
     gathered = 0
@@ -109,17 +109,17 @@ def _warp(work: Work, series: Series, level: Level, channels: int, spread: bool)
             _sweep_row(work, advance(work.row_values, (i - strip) * sample_size), first, stop, channels, spread)
         work.spent += 16 * channels * (stop - first + 4)
         if (strip - top) & 4 or strip + 4 >= series.length:
-            least = splat(np.inf, cutoffs)
+            least = splat(np.inf, cost_thresholds)
             for j in range(first, stop):
                 least = lesser_cost(least, load(work.row, (j + 1) * BATCH, BATCH))
-            if not bits(least <= cutoffs):
+            if not bits(least <= cost_thresholds):
                 return least
     return least if spread else load(work.row, size * BATCH, BATCH)
 
 
 @kernel(inline=False)
 def warp_batch(work: Work, series: Series, level: Level, several: int | None) -> None:
-    """Put each waiting pair's cost in `work.costs`. If all of them pass their cutoffs, those may be lower bounds.
+    """Put each waiting pair's cost in `work.costs`. If all pass their thresholds, those may be lower bounds.
 
     `several` is the count of channels, or None for one, which then compiles to a kernel of its own.
     """
@@ -129,7 +129,7 @@ def warp_batch(work: Work, series: Series, level: Level, several: int | None) ->
         used = slot if slot < level.queued else 0  # An idle lane repeats the first.
         level.places[slot] = level.firsts[used] * channels * work.pitch
         level.places[BATCH + slot] = level.seconds[used] * channels * work.pitch
-        level.cutoffs[slot] = level.cutoffs[used]
+        level.cost_thresholds[slot] = level.cost_thresholds[used]
     if Runs(level.held).width > 1:  # Constants let the compiler specialise the loops.
         store(work.costs, 0, _warp(work, series, level, channels, True))
     else:

@@ -1,4 +1,9 @@
-"""The DTW filter's loop: bound a block of pairs as one pair of runs, and split the block only if that fails."""
+"""The DTW filter's loop: bound a block of pairs as one pair of runs, and split the block only if that fails.
+
+A thread *holds* one band of windows and *streams* the later windows past it, a tile at a time. A block is all pairs of
+a window in one held run and a window in one streamed run. Depth 0 has the widest runs, and the last has single windows.
+A run's *reach* is the greatest threshold among its windows, as a distance in the filter's units.
+"""
 
 import math
 
@@ -12,7 +17,7 @@ from .runs import Runs, Work, envelop_run, keogh_cost, load_window, merge_runs
 from .state import Candidates, Series, propose_pair
 
 CYCLES_A_CALL = 60_000_000
-_NO_CUTOFF = 3e38  # Finite, so that the infinite cost of an empty run passes it.
+_NO_THRESHOLD = 3e38  # Finite, so that the infinite cost of an empty run passes it.
 
 
 @kernel(inline=True)
@@ -23,13 +28,13 @@ def _runs_of(work: Work, depth: int, is_held: bool) -> Runs:
 
 @kernel(inline=True)
 def _reach_of(work: Work, series: Series, window: int) -> float:
-    limit = series.limits[window]
-    return math.sqrt(limit) * work.gain / work.least_factor if limit > 0.0 else 0.0
+    threshold = series.thresholds[window]
+    return math.sqrt(threshold) * work.gain / work.least_factor if threshold > 0.0 else 0.0
 
 
 @kernel(inline=False)
 def _refresh_reaches(work: Work, series: Series, is_held: bool, first: int, stop: int) -> None:
-    """Reread the limits of one side's windows from `first` to `stop`, and pass them up to the runs that hold them."""
+    """Reread the thresholds of one side's windows from `first` to `stop`, and pass them up to their runs."""
     start, count = (work.top, work.held) if is_held else (work.tile_start, work.streamed)
     parts = _runs_of(work, work.level_count - 1, is_held)
     for slot in range(first, stop):
@@ -48,11 +53,13 @@ def _refresh_reaches(work: Work, series: Series, is_held: bool, first: int, stop
 
 @kernel(inline=True)
 def _widest_runs(work: Work, windows: int) -> int:
+    """How many of the widest runs it takes to cover so many windows."""
     return (windows - 1) // _runs_of(work, 0, True).width + 1
 
 
 @kernel(inline=True)
 def _load_side(work: Work, series: Series, is_held: bool) -> None:
+    """Normalise the windows of the held band or of the tile, and merge them into the runs of every level."""
     start, count = (work.top, work.held) if is_held else (work.tile_start, work.streamed)
     slots = _widest_runs(work, count) * _runs_of(work, 0, True).width
     for depth in range(work.level_count - 1, -1, -1):
@@ -92,35 +99,41 @@ def _bound_block(work: Work, series: Series, depth: int, first: int, second: int
     if farthest < series.exclusion or min(held.reaches[first], streamed.reaches[second]) < 0.0:
         return False
     reach = max(held.reaches[first], streamed.reaches[second]) + held.slacks[first] + streamed.slacks[second]
-    cutoff = min((reach * work.stretch) ** 2, _NO_CUTOFF)
+    cost_threshold = min((reach * work.stretch) ** 2, _NO_THRESHOLD)
     work.spent += 20 + series.length * series.channels // 4
-    if keogh_cost(work, series, held, first, streamed, second) > cutoff:
+    if keogh_cost(work, series, held, first, streamed, second) > cost_threshold:
         return False
-    if held.width > 1 and cutoff == _NO_CUTOFF:
+    if held.width > 1 and cost_threshold == _NO_THRESHOLD:
         _split(work, depth, first, second)
         return False
-    level.firsts[level.queued], level.seconds[level.queued], level.cutoffs[level.queued] = first, second, cutoff
+    level.firsts[level.queued], level.seconds[level.queued], level.cost_thresholds[level.queued] = (
+        first,
+        second,
+        cost_threshold,
+    )
     level.queued += 1
     return level.queued == BATCH
 
 
 @kernel(inline=True)
 def _take_pair(work: Work, series: Series, level: Level, first: int, second: int, cost: float) -> None:
+    """Lower both windows' thresholds by the pair's float32 cost, and propose each as the other's neighbour."""
     lower, upper = true_bounds(work, cost, Runs(level.held).slacks[first] + Runs(level.streamed).slacks[second])
     i, j = work.top + first, work.tile_start + second
     for window, slot, is_held in ((i, first, True), (j, second, False)):
-        if work.is_dtw and upper < series.limits[window]:
-            series.limits[window] = upper
+        if work.is_dtw and upper < series.thresholds[window]:
+            series.thresholds[window] = upper
             _refresh_reaches(work, series, is_held, slot, slot + 1)
     propose_pair(series, Candidates(work.found), i, j, lower * work.least_factor**2)
 
 
 @kernel(inline=True)
-def _empty_batch(work: Work, series: Series, depth: int, several: int | None) -> None:
+def _run_batch(work: Work, series: Series, depth: int, several: int | None) -> None:
+    """Run DTW on a level's queued blocks. One within its threshold is split, or proposed if it is a single pair."""
     level = Level(work.levels[depth])
     warp_batch(work, series, level, several)
     for slot in range(level.queued):
-        if work.costs[slot] <= level.cutoffs[slot]:
+        if work.costs[slot] <= level.cost_thresholds[slot]:
             if depth + 1 < work.level_count:
                 _split(work, depth, level.firsts[slot], level.seconds[slot])
             else:
@@ -152,6 +165,7 @@ def join_tiles(address: int, several: int | None) -> bool:
             for second in range(_widest_runs(work, work.streamed)):
                 _push(work, 0, work.next_block, second)
             work.next_block += 1
+        # A batch is run once it is full or, when no block is pending, from the widest level that has any queued.
         depth = 0
         if work.pending_count:
             work.pending_count -= 1
@@ -162,9 +176,9 @@ def join_tiles(address: int, several: int | None) -> bool:
         while depth < work.level_count and not Level(work.levels[depth]).queued:
             depth += 1
         if depth < work.level_count:
-            _empty_batch(work, series, depth, several)
+            _run_batch(work, series, depth, several)
             continue
-        sides = 1 if work.streamed else 2
+        sides = 1 if work.streamed else 2  # The held side is loaded only with the first tile.
         if not _next_tile(work, series):
             return True
         for side in range(sides):
@@ -183,7 +197,7 @@ def bound_pairs(address: int, firsts: Integers, seconds: Integers, out: Doubles,
         for slot in range(level.queued):
             load_window(work, series, held, slot, firsts[pair + slot])
             load_window(work, series, streamed, slot, seconds[pair + slot])
-            level.firsts[slot], level.seconds[slot], level.cutoffs[slot] = slot, slot, np.inf
+            level.firsts[slot], level.seconds[slot], level.cost_thresholds[slot] = slot, slot, np.inf
         warp_batch(work, series, level, several)
         for slot in range(level.queued):
             out[pair + slot] = true_bounds(work, work.costs[slot], held.slacks[slot] + streamed.slacks[slot])[1]

@@ -42,15 +42,15 @@ def first_products(series: Series, row: int, column: int, like: Lanes) -> Lanes:
 def _offer(series: Series, found: Candidates, i: int, j: int, cost: Lanes, error: Lanes, spare: Doubles) -> None:
     """Deal with the pairs of window i and each lane's window from j on. A cost that is NaN may be anything."""
     barred = load(series.barred, j, cost) + series.barred[i]
-    lower, limits = maximum(cost - error, 0.0) + barred, load(series.limits, j, cost)
-    if not bits(lower <= maximum(limits, series.limits[i])):
+    lower, thresholds = maximum(cost - error, 0.0) + barred, load(series.thresholds, j, cost)
+    if not bits(lower <= maximum(thresholds, series.thresholds[i])):
         return
     allowed = -1 << min(max(max(i + series.exclusion, series.first_neighbor) - j, 0), LANES)
     upper = select(has_bit(allowed, cost), minimum(cost + error + barred, np.inf), np.inf)
-    store(series.limits, j, minimum(upper, limits))
-    series.limits[i] = min(series.limits[i], lowest(upper))
+    store(series.thresholds, j, minimum(upper, thresholds))
+    series.thresholds[i] = min(series.thresholds[i], lowest(upper))
     store(spare, 0, lower)
-    lanes = bits(lower <= maximum(limits, series.limits[i])) & allowed
+    lanes = bits(lower <= maximum(thresholds, series.thresholds[i])) & allowed
     while lanes:
         lane = first_bit(lanes)
         propose_pair(series, found, i, j + lane, spare[lane])

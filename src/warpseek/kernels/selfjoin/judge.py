@@ -17,6 +17,7 @@ def scratch_size(length: int, channels: int) -> int:
 
 @kernel(inline=False)
 def _normalize(series: Series, channel: int, starts: Integers, spare: Doubles, out: Doubles) -> Lanes:
+    """Centre one channel of each lane's window into `out`, and return the factors that finish normalising them."""
     samples = advance(series.samples, channel * series.stride)
     for first in range(0, series.length, 4):
         rows = gather_four(advance(samples, first), starts, LANES)
@@ -27,11 +28,14 @@ def _normalize(series: Series, channel: int, starts: Integers, spare: Doubles, o
 
 @kernel
 def judge_straight_pairs(address: int, firsts: Integers, seconds: Integers, scratch: Doubles, out: Doubles) -> None:
-    """The three arrays' length is a multiple of LANES."""
+    """Set `out[p]` to the Euclidean distance of the windows that start at `firsts[p]` and `seconds[p]`.
+
+    `address` is that of the `Series`. The length of `firsts`, `seconds` and `out` is a multiple of LANES.
+    """
     series, zero = Series(address), splat(0.0, LANES)
     length, channels, pitch = series.length, series.channels, (series.length + 4) * LANES
     spare, other, planes = advance(scratch, 0), advance(scratch, pitch), advance(scratch, 2 * pitch)
-    origin = advance(planes, channels * pitch)
+    origin = advance(planes, channels * pitch)  # A window of zeros. `planes` get each channel's differences.
     for pair in range(0, len(out), LANES):
         for channel in range(channels):
             plane = advance(planes, channel * pitch)

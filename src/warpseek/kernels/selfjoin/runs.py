@@ -61,7 +61,7 @@ class Work(Struct):
     origins: Doubles  # For each channel.
     stretch: float  # The most that rounding can multiply a distance by.
     least_factor: float  # The measure is at least this times DTW.
-    is_dtw: int  # Whether it is DTW itself, so that the filter may lower limits.
+    is_dtw: int  # Whether it is DTW itself, so that the filter may lower thresholds.
     level_count: int
     levels: Integers  # The addresses of the Levels, from the widest runs down to single windows.
 

@@ -1,6 +1,6 @@
 """A float32 pass ahead of `diagonals`, for one z-normalised channel, which finds the few patches that are worth it.
 
-A cost is 2m(1 − correlation), so a limit is a least correlation. A patch is PATCH rows of LANES diagonals, and is
+A cost is 2m(1 − correlation), so a threshold is a least correlation. A patch is PATCH rows of LANES diagonals, and is
 passed on if any of its pairs comes within the margin of the least correlation that any of its windows would accept.
 
 The margin, with u = 2⁻²⁴: a step rounds the product by u of the two norms' product, and each of its two terms by 5u of
@@ -33,13 +33,13 @@ class Screen(Struct):
     leaving: Singles
     norms: Singles  # Infinite for a barred window, which then never passes.
     drifts: Doubles  # The largest among each PATCH windows.
-    limits: Doubles  # At least the largest among each PATCH windows.
+    thresholds: Doubles  # At least the largest among each PATCH windows.
 
 
 @kernel(inline=True)
-def _refresh_limits(series: Series, screen: Screen, first: int, stop: int) -> None:
+def _refresh_thresholds(series: Series, screen: Screen, first: int, stop: int) -> None:
     for group in range(first // PATCH, (stop - 1) // PATCH + 1):
-        screen.limits[group] = highest(load(series.limits, group * PATCH, PATCH))
+        screen.thresholds[group] = highest(load(series.thresholds, group * PATCH, PATCH))
 
 
 @kernel(inline=True)
@@ -58,12 +58,14 @@ def _screen_rows(screen: Screen, i: int, j: int, correlation: float, products: L
 
 @kernel(inline=False)
 def _rescreen_rows(series: Series, screen: Screen, i: int, j: int, margin: float, products: Lanes) -> int:
-    """`_screen_rows` with the limits of each pair's own two windows, which is slower and lets far fewer pass."""
+    """`_screen_rows` with the thresholds of each pair's own two windows, which is slower and lets far fewer pass."""
     least, slope, most = splat(np.inf, products), np.float32(-0.5 / series.length), np.float32(1.0 - margin)
     entering, leaving, norms = screen.entering, screen.leaving, screen.norms
     for step in range(PATCH):
         row, column = i + step, j + step
-        needed = multiply_add(maximum(to_single(load(series.limits, column, least)), series.limits[row]), slope, most)
+        needed = multiply_add(
+            maximum(to_single(load(series.thresholds, column, least)), series.thresholds[row]), slope, most
+        )
         least = minimum(multiply_add(load(norms, column, least) * norms[row], needed, products), least)
         left = load(leaving, column + 1, least) * leaving[row + 1]
         products += multiply_add(load(entering, column + 1, least), -entering[row + 1], left)
@@ -80,10 +82,10 @@ def _screen_diagonals(series: Series, screen: Screen, top: int, rows: int, diago
     for patch in range((rows + PATCH - 1) // PATCH):
         i = top + patch * PATCH
         row, column = i // PATCH, (i + diagonal) // PATCH
-        limit = max(screen.limits[row], screen.limits[column], screen.limits[column + 1])
+        threshold = max(screen.thresholds[row], screen.thresholds[column], screen.thresholds[column + 1])
         drift = screen.drifts[row] * max(screen.drifts[column], screen.drifts[column + 1])
         margin, before = share * (drift + 16.0), singles
-        correlation = 1.0 - limit / (2 * series.length) - margin
+        correlation = 1.0 - threshold / (2 * series.length) - margin
         singles, lanes = _screen_rows(screen, i, i + diagonal, correlation, singles)
         if not margin < 1.0:
             lanes = -1
@@ -113,8 +115,8 @@ def screen_diagonals(
                 if count:
                     i, height = top + first * PATCH, min(count * PATCH, rows - first * PATCH)
                     follow_diagonals(series, found, i, height, offset, advance(sums, 0))
-                    _refresh_limits(series, screen, i, i + height)
-                    _refresh_limits(series, screen, i + offset, i + offset + height + LANES)
+                    _refresh_thresholds(series, screen, i, i + height)
+                    _refresh_thresholds(series, screen, i + offset, i + offset + height + LANES)
                 patches, first = patches >> (count + 1), first + count + 1
         diagonal += PATCH
     return diagonal

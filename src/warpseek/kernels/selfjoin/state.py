@@ -7,7 +7,7 @@ from ..structs import Struct
 MARGIN = 128
 """How far past the last sample every array of `Series` reaches, so that lanes may run off the end."""
 UNWANTED = -1.0
-"""The limit of a window whose neighbour is not sought."""
+"""The threshold of a window whose neighbour is not sought."""
 
 
 class Series(Struct):
@@ -28,7 +28,9 @@ class Series(Struct):
     leaving: Doubles  # The same of the first sample of the window before it.
     barred: Doubles  # One for each window, as are the rest: infinity if it takes no part in the join, or else 0.
     twins: Integers  # The last earlier window that is the same once normalised, or -1.
-    limits: Doubles  # Threads lower these without a lock. If one undoes another's change, the limit is still valid.
+    thresholds: (
+        Doubles  # Threads lower these without a lock. If one undoes another's change, the threshold is still valid.
+    )
 
 
 class Candidates(Struct):
@@ -45,13 +47,13 @@ class Candidates(Struct):
 def _propose(series: Series, found: Candidates, window: int, neighbor: int, bound: float) -> None:
     twin = series.twins[neighbor]
     # An earlier twin that is far enough away has the same distance, and wins the tie.
-    if bound <= series.limits[window] and (twin < 0 or abs(twin - window) < series.exclusion):
+    if bound <= series.thresholds[window] and (twin < 0 or abs(twin - window) < series.exclusion):
         found.windows[found.count], found.neighbors[found.count], found.bounds[found.count] = window, neighbor, bound
         found.count += 1
 
 
 @kernel(inline=True)
 def propose_pair(series: Series, found: Candidates, first: int, second: int, bound: float) -> None:
-    """Make each window a candidate for the other, if the lower bound on their cost is within that one's limit."""
+    """Make each window a candidate for the other, if the lower bound on their cost is within that one's threshold."""
     _propose(series, found, first, second, bound)
     _propose(series, found, second, first, bound)
