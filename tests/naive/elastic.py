@@ -8,7 +8,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from .measures import columns, in_band, normalized
+from .measures import add_up, columns, in_band, normalized
 
 INF = math.inf
 
@@ -27,8 +27,8 @@ def point_cost(a, b, cost, weights=None):
             return float(a.any() or b.any())
         return max(1 - a @ b / (math.hypot(*a) * math.hypot(*b)), 0.0)
     if cost == "manhattan":
-        return sum(weights * abs(a - b))
-    squares = sum(weights * (a - b) ** 2)
+        return add_up(weights * abs(a - b))
+    squares = add_up(weights * (a - b) ** 2)
     return squares if cost == "squared" else math.sqrt(squares)
 
 
@@ -83,13 +83,13 @@ def _edit(n, m, window, top, side, ways):
 
 def _msm(x, y, measure, window):
     def split(new, a, b):
-        return sum(
+        return add_up(
             measure.c + (0 if min(p, q) <= value <= max(p, q) else min(abs(value - p), abs(value - q)))
             for value, p, q in zip(new, a, b, strict=True)
         )
 
     def ways(i, j):
-        return sum(abs(x[i] - y[j])), split(x[i], x[i - 1], y[j]), split(y[j], x[i], y[j - 1])
+        return add_up(abs(x[i] - y[j])), split(x[i], x[i - 1], y[j]), split(y[j], x[i], y[j - 1])
 
     return _edit(len(x), len(y), window, lambda j: INF, lambda i: INF, ways)
 
@@ -111,7 +111,7 @@ def _erp(x, y, measure, window):
     def ways(i, j):
         return math.dist(x[i], y[j]), x_gaps[i], y_gaps[j]
 
-    return _edit(len(x), len(y), window, lambda j: sum(y_gaps[:j]), lambda i: sum(x_gaps[:i]), ways)
+    return _edit(len(x), len(y), window, lambda j: add_up(y_gaps[:j]), lambda i: add_up(x_gaps[:i]), ways)
 
 
 def _lcss(x, y, measure, window):

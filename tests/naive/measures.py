@@ -11,6 +11,14 @@ import numpy as np
 NAMES = {"DTW": "dtw", "Euclidean": "euclidean", "IndependentDTW": "dtw_independent", "DDTW": "ddtw", "MDC": "mdc"}
 
 
+def add_up(terms):
+    """From left to right, as the product does. From Python 3.12, sum() compensates for rounding."""
+    total = 0.0
+    for term in terms:
+        total += term
+    return total
+
+
 def columns(series):
     series = np.asarray(series, dtype=float)
     return series.reshape(len(series), -1)
@@ -96,7 +104,7 @@ def align(x, y, measure="dtw", window=None, normalize=False):
 
 def distance(x, y, measure="dtw", window=None, normalize=False):
     if _name(measure) == "dtw_independent":
-        return sum(distance(a, b, "dtw", window, normalize) for a, b in zip(columns(x).T, columns(y).T, strict=True))
+        return add_up(distance(a, b, "dtw", window, normalize) for a, b in zip(columns(x).T, columns(y).T, strict=True))
     return align(x, y, measure, window, normalize)[0]
 
 
