@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from naive import events as naive
 
 import warpseek as ws
-from warpseek.subsequence import blocks, shared_scanner
+from warpseek.subsequence import blocks, filters, shared_scanner
 
 seeds = st.integers(0, 2**32)
 
@@ -178,3 +178,27 @@ def test_a_cluster_finds_the_same_events():
         for choice in ({"k": 5}, {}):
             there = ws.detect([series[:40]], series, client=client, **options, **choice)
             assert list(there) == list(ws.detect([series[:40]], series, **options, **choice))
+
+
+@settings(max_examples=25)
+@given(seeds)
+def test_long_flat_stretches_give_the_same_events(seed):
+    random = np.random.default_rng(seed)
+    examples, series, options = draw_case(random, 700, longest=10)
+    for start in random.integers(600, size=3):
+        series[start : start + random.integers(60, 300)] = random.choice([0, 1, 2.5, np.inf])
+    examples += [np.ones_like(examples[0])] * (random.random() < 0.3 and options["amplitude"] is None)
+    options |= [{"max_score": 1.3}, {"k": 60}][random.integers(2)]
+    with blocks_of(int(random.choice([150, 1000]))):
+        events = ws.detect(examples, series, **options)
+    assert rows(events) == naive.detect(examples, series, profile=ws.distance_profile, **options)
+    with mock.patch.object(shared_scanner, "outranked_starts", return_value=filters.NO_SKIPS):
+        plain = ws.detect(examples, series, **options).stats
+    assert (events.stats.windows, events.stats.skipped) == (plain.windows, plain.skipped)
+
+
+def test_a_flat_stretch_is_judged_for_one_query_alone():
+    examples = list(np.random.default_rng(0).normal(size=(10, 20)))
+    events = ws.detect(examples, np.zeros(20_000), stretch=(0.7, 1.4), max_score=1.1, ignore=(9000, 9100))
+    assert len(events) > 1000
+    assert events.stats.judged < 3 * 20_000 < events.stats.windows / 20

@@ -121,6 +121,10 @@ class Scanner:
                 yield Found(0, *_NOTHING, offset + reached[0])
                 due = time.monotonic() + _SECONDS_A_YIELD
 
+    def distances_at(self, values: NDArray[Any], start: int) -> Doubles:
+        """Each query's distance from its gap-free window at this start."""
+        return np.concatenate([judge.distances(values, np.array([start])) for judge in self._judges])
+
     def find_skips(self, values: NDArray[Any], count: int, breaks: Integers | None) -> Skips:
         """The starts whose windows overlap a break, or have an amplitude that the plan does not admit."""
         if (breaks is None or not len(breaks)) and self._plan.amplitude is None:

@@ -23,6 +23,7 @@ from ..kernels.selection import AMPLITUDE, QUERY, SCORE, SHARED_COLUMNS, START, 
 from ..kernels.window_filter.state import DTW, JUDGED, SKIPPED
 from .amplitudes import Amplitudes
 from .filters import Filter, NoFilter, Skips, sort_skips
+from .flat_stretches import outranked_starts
 from .plan import Plan
 from .rankings import SharedRanking, Windows, add_times, floats_of, pack_windows
 from .scanner import Ranked, Scanner
@@ -88,6 +89,8 @@ class SharedScanner:
     ) -> Generator[Ranked, None, Windows]:
         """Return the windows that are not sure to be excluded, with starts that count from the part's first."""
         skips = self._scanner.find_skips(values, count, breaks)
+        outranked = outranked_starts(self._ranking, values, count, breaks, skips, partial(self._measure, values))
+        skips = sort_skips(skips, outranked) if len(outranked) else skips
         chosen = self._scanner.choose_filter(count, can_discard=self._k is not None or thresholds[0] < np.inf)
         # Without a filter each pass costs as much as the last, and near a part's ends nothing can be proved.
         has_passes = not isinstance(chosen, NoFilter) and 0 < 8 * self._ranking.reach < count
@@ -104,9 +107,13 @@ class SharedScanner:
             if is_last:
                 break
             skips = sort_skips(skips, self._ranking.excluded_starts(taken))
-        self._count_passes(counts)
+        self._count_passes(counts, int(np.diff(outranked[:, 1:]).sum()))
         rows = np.concatenate(events)
         return rows[_by_start(rows[:, START], rows[:, QUERY])]
+
+    def _measure(self, values: NDArray[Any], start: int) -> tuple[Doubles, Doubles]:
+        distances = self._scanner.distances_at(values, start)
+        return distances / self._divisors, distances
 
     def _find(
         self, chosen: Filter, values: NDArray[Any], offset: int, count: int, skips: Skips, score: float
@@ -141,13 +148,16 @@ class SharedScanner:
         self._best_scores = np.sort(scores)[: self._k]
         return self._best_scores[-1] if len(scores) >= self._k else np.inf
 
-    def _count_passes(self, passes: list[Integers]) -> None:
-        """Count each window once: as the last pass left it, or if that skipped it, as an earlier pass did."""
+    def _count_passes(self, passes: list[Integers], outranked: int) -> None:
+        """Count each window once: as the last pass left it, or if that skipped it, as an earlier pass did.
+
+        Every pass skipped the `outranked` windows, but they were ruled out by distance, as if by DTW.
+        """
         counts, earlier = passes[-1].copy(), sum(each[JUDGED] for each in passes[:-1])
         excluded = counts[SKIPPED] - passes[0][SKIPPED]
-        counts[SKIPPED] -= excluded
+        counts[SKIPPED] -= excluded + outranked
         counts[JUDGED] += min(excluded, earlier)
-        counts[DTW] += max(excluded - earlier, 0)
+        counts[DTW] += max(excluded - earlier, 0) + outranked
         counts[JUDGED + 1 :] = passes[0][JUDGED + 1 :]
         self._counts += counts
 
