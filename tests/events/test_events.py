@@ -184,3 +184,9 @@ def test_runners_up_are_the_next_matches_of_the_same_search():
     assert list(few.runners_up(6)) == list(ws.search(UP, series, k=8, **options)[2:])
     titles = [axes.get_title("left") for axes in ws.search(UP, series, max_distance=0.01).plot().axes]
     assert f"Left out\ndistance {ws.search(UP, series).distances[0]:.4g}" in "".join(titles)
+
+
+@pytest.mark.parametrize(("labels", "cause"), [([np.nan], "label is empty"), ([1, "1"], "written alike")])
+def test_labels_that_no_file_could_tell_apart_are_refused(labels, cause):
+    with pytest.raises(ValueError, match=cause):
+        ws.detect({label: [[0, 1, 5]] for label in labels}, [0, 1, 5, 2], k=1)

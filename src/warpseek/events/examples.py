@@ -1,5 +1,6 @@
 """A detection's examples: their labels, and the queries that they become."""
 
+import math
 import os
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import replace
@@ -47,8 +48,10 @@ def name_examples(examples: Any, unlike: Any, channels_first: bool | None) -> tu
     named: dict[str, Any] = {}
     labels: list[Hashable] = []
     for label, group in (examples if isinstance(examples, Mapping) else {DEFAULT_LABEL: examples}).items():
-        if label is None or (isinstance(label, str) and not label.strip()):
+        if label is None or not str(label).strip() or (isinstance(label, Real) and math.isnan(label)):
             raise ValueError(f"A label is empty: {label!r}. Give each kind of event a name.")
+        if twins := [other for other in labels if str(other) == str(label)]:
+            raise ValueError(f"The labels {twins[0]!r} and {label!r} would be written alike. Rename one, or join them.")
         listed = _as_list(group, "examples")
         if not listed and isinstance(examples, Mapping):
             raise ValueError(f"The label {label!r} has no examples. It needs at least one.")
