@@ -5,6 +5,7 @@
 
 import itertools
 import sys
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -242,11 +243,14 @@ def test_arrays_on_the_gpu(library, monkeypatch):
     query, series, cases = walks(LENGTH), walks(SIZE).astype(np.float32), walks(3, 5)
     expected = ws.search(query, series, k=2)
     try_filter(series.dtype)
+    feed = GpuStream.feed
     monkeypatch.delattr(GpuStream, "feed")  # The series is not to be copied to the GPU again.
     found = ws.search(to_gpu(library, query), to_gpu(library, series), k=2, device="cuda")
     assert list(found) == list(expected)
     assert found.align(0).distance == found.distances[0]
+    monkeypatch.setattr(GpuStream, "feed", fed := mock.create_autospec(feed, side_effect=feed), raising=False)
     np.testing.assert_array_equal(ws.pairwise(to_gpu(library, cases), device="cuda"), ws.pairwise(cases))
+    assert cases.size in [call.args[2].size for call in fed.mock_calls]  # The cases go by way of pinned memory.
 
 
 def test_pinned_memory():

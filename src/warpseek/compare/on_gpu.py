@@ -1,6 +1,8 @@
 """A distance matrix on the GPU, in tiles that are far larger than the CPU's."""
 
 import functools
+import threading
+from collections import defaultdict
 from collections.abc import Generator, Iterator
 from typing import Any
 
@@ -55,7 +57,12 @@ def admit_cases(X: Any, Y: Any, measure: Measure, client: Any) -> tuple[Any, Any
 def run_on_gpu(whole: Tile) -> Generator[Block | None, None, None]:
     """As `compute_stepwise` would for all the tiles of `whole`."""
     budget = free_bytes() // (3 * _STREAMS)  # For a tile's cases and results, as much for its edges, and some to spare.
-    return chain_in_order(functools.partial(_compute, budget=budget), _split(whole, budget), threads=_STREAMS)
+    streams: dict[int, GpuStream] = defaultdict(GpuStream)  # A thread keeps its own, as pinning a buffer is slow.
+
+    def fill(tile: Tile) -> Iterator[Block | None]:
+        return _compute(tile, budget, streams[threading.get_ident()])
+
+    return chain_in_order(fill, _split(whole, budget), threads=_STREAMS)
 
 
 def _split(tile: Tile, budget: int) -> Iterator[Tile]:
@@ -82,12 +89,11 @@ def _split(tile: Tile, budget: int) -> Iterator[Tile]:
         yield from _split(part, budget)
 
 
-def _compute(tile: Tile, budget: int) -> Iterator[Block | None]:
+def _compute(tile: Tile, budget: int, stream: GpuStream) -> Iterator[Block | None]:
     (xs,), (ys,) = tile.xs, tile.ys
     channels = xs.table.shape[1]
     height = strip_height(_band_shape(tile)[1], channels)
     _try_kernel(height, channels)
-    stream = GpuStream()
     launched = _launch(tile, height, budget, stream)
     yield from stream.pauses()
     distances = stream.download(launched[-1])
@@ -125,7 +131,9 @@ def _upload(cases: Cases, stream: GpuStream) -> Stack:
     lengths = np.diff(cases.offsets)
     padded = np.zeros((lengths.max(), cases.table.shape[1], len(lengths)))
     padded.transpose(2, 0, 1)[np.arange(lengths.max()) < lengths[:, None]] = cases.table
-    return Stack(*map(stream.upload, (padded, lengths, cases.radii)))
+    samples = stream.allocate(padded.size, padded.dtype)
+    stream.feed(samples, padded.ravel())
+    return Stack(samples.reshape(padded.shape), stream.upload(lengths), stream.upload(cases.radii))
 
 
 @functools.cache
