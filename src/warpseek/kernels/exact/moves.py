@@ -44,6 +44,8 @@ class Moves(NamedTuple):
     left: Lanes
     start: Lanes
     """As a path's first cell."""
+    are_alike: bool
+    """Whether all four are equal, which saves an addition. It is a constant once the kernel is optimised."""
 
 
 class Recurrence:
@@ -180,7 +182,8 @@ class _Warping(NamedTuple):
 
 @kernel(inline=True)
 def _warping_moves(cost: Lanes, diagonal: float | None, penalty: float | None) -> Moves:
-    return Moves(_times(cost, diagonal), _plus(cost, penalty), _plus(cost, penalty), cost)
+    sideways = _plus(cost, penalty)
+    return Moves(_times(cost, diagonal), sideways, sideways, cost, not (is_given(diagonal) or is_given(penalty)))
 
 
 class SquaredMoves(_Warping, Recurrence):
@@ -277,7 +280,7 @@ class WDTWMoves(_WDTWParameters, Recurrence):
 
     def moves(self, at: Place, total: Lanes) -> Moves:
         cost = total * _by_diagonal(at)
-        return Moves(cost, cost, cost, cost)
+        return Moves(cost, cost, cost, cost, True)
 
     def scaled(self, scale: float) -> Self:
         return self
@@ -320,7 +323,7 @@ class MSMMoves(_MSMParameters, Recurrence):
         return absolute(_gap(at, channel))
 
     def moves(self, at: Place, total: Lanes) -> Moves:
-        return Moves(total, _x_splits(None, at, 0) + self.c, _y_splits(None, at, 0) + self.c, total)
+        return Moves(total, _x_splits(None, at, 0) + self.c, _y_splits(None, at, 0) + self.c, total, False)
 
     def scaled(self, scale: float) -> Self:
         return self._replace(c=self.c * scale)
@@ -345,7 +348,7 @@ class TWEMoves(_TWEParameters, Recurrence):
         channels = given(at.guides, 1)
         match = _norm(at, total) + _norm(at, sum_terms(self, at, channels)) + _by_diagonal(at)
         above, left = x_samples(at.work, 2 * channels, at.part), y_samples(at.work, 2 * channels, at.step, at.part)
-        return Moves(match, above, left, match)
+        return Moves(match, above, left, match, False)
 
     def scaled(self, scale: float) -> Self:
         return self._replace(stiffness=min(self.stiffness * scale, 1e290))  # Infinity times an offset of 0 is NaN.
@@ -370,7 +373,7 @@ class ERPMoves(_ERPParameters, Recurrence):
         work, channels, match = at.work, given(at.guides, 1), _norm(at, total)
         before = x_samples(work, channels + 1, at.part) + y_samples(work, channels + 1, at.step, at.part)
         above, left = x_samples(work, channels, at.part), y_samples(work, channels, at.step, at.part)
-        return Moves(match, above, left, before + match)
+        return Moves(match, above, left, before + match, False)
 
     def scaled(self, scale: float) -> Self:
         return self
@@ -396,7 +399,7 @@ class LCSSMoves(_LCSSParameters, Recurrence):
         limit = self.epsilon * self.unit if is_given(at.guides) else self.epsilon
         free = splat(-0.0, CELLS)  # Unlike 0, this changes no number, so the compiler drops the addition.
         match = select(_norm(at, total) <= limit, -1.0, splat(0.0, CELLS))
-        return Moves(match, free, free, match)
+        return Moves(match, free, free, match, False)
 
     def finish(self, costs: Lanes, shorter: Lanes) -> Lanes:
         return costs / shorter + 1.0

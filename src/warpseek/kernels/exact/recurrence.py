@@ -233,10 +233,12 @@ def sweep_strip(
             costs = moves_of(recurrence, at, total)
             above, left = _last_row(work, step + ahead, part), state[0]
             diagonal = cells_above(above, state)
-            entered, from_above, from_left = diagonal[0] + costs.diagonal, costs.above, costs.left
+            all_alike, from_above, from_left = costs.are_alike, costs.above, costs.left
+            entered = diagonal[0] if all_alike else diagonal[0] + costs.diagonal
             if step < starts_stop:
                 keep_branch()
-                entered = select(is_start(starts, bottom, step, part), costs.start, entered)
+                begun = splat(0.0, CELLS) if all_alike else costs.start
+                entered = select(is_start(starts, bottom, step, part), begun, entered)
             if step < open_first or step >= open_stop:
                 keep_branch()
                 fence = (
@@ -244,11 +246,14 @@ def sweep_strip(
                     if region is None
                     else fence_of(inside, step)
                 )
-                entered, from_above, from_left = entered + fence, from_above + fence, from_left + fence
+                entered = entered if all_alike else entered + fence
+                from_above, from_left = from_above + fence, from_left + fence
             sides_alike, are_signed = declares(recurrence, "sides_alike"), declares(recurrence, "is_signed")
-            state = next_step_by_moves(above, left, Ways(entered, from_above, from_left, sides_alike, are_signed))
+            ways = Ways(entered, from_above, from_left, sides_alike, all_alike, are_signed)
+            state = next_step_by_moves(above, left, ways)
             if moves is not None:
-                by_diagonal, by_above = entered == state[0][0], cells_above(above, state)[0] + from_above == state[0][0]  # type: ignore[assignment]
+                by_diagonal = (entered + from_above if all_alike else entered) == state[0][0]  # type: ignore[assignment]
+                by_above = cells_above(above, state)[0] + from_above == state[0][0]
         if moves is not None and len(moves):
             span = strip_span(height, band.low, band.high, band.columns)
             masks = advance(moves, 2 * ((top - start) // height * span + step - band_first))

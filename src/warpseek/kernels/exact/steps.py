@@ -31,12 +31,14 @@ class Ways(NamedTuple):
     """The three ways into each cell of a step, where they cost differently."""
 
     by_diagonal: Lanes
-    """The whole cost of the path that comes that way."""
+    """The whole cost of the path that comes that way or, if `all_alike`, its cost before the move."""
     from_above: Lanes
     """The cost of the move alone."""
     from_left: Lanes
     sides_alike: bool
-    """Whether the last two are equal. Both flags are constants by the time that the kernel is optimised."""
+    """Whether the last two are equal. The flags are constants once the kernel is optimised."""
+    all_alike: bool
+    """Whether the diagonal move costs the same too."""
     are_signed: bool
     """Whether a cost may be negative."""
 
@@ -107,7 +109,10 @@ def _lesser(a: Lanes, b: Lanes, ways: Ways) -> Lanes:
 
 @kernel(inline=True)
 def _by_moves(by_diagonal: Lanes, left: Lanes, above: Lanes, from_left: Lanes, from_above: Lanes, ways: Ways) -> Lanes:
-    if ways.sides_alike:  # Rounding never reverses an order, so one addition after the minimum serves for both.
+    # Rounding never reverses an order, so moves that cost the same can share one addition after their minimum.
+    if ways.all_alike:
+        return _lesser(_lesser(by_diagonal, above, ways), left, ways) + from_above
+    if ways.sides_alike:
         return _lesser(by_diagonal, _lesser(left, above, ways) + from_above, ways)
     return _lesser(_lesser(by_diagonal, left + from_left, ways), above + from_above, ways)
 
