@@ -231,8 +231,7 @@ def sweep_strip(
             at = Place(work, band, guides, bottom, step, part)
             total = sum_terms(recurrence, at, 0) if group is None else load(work.terms, (step - first) * CELLS, CELLS)
             costs = moves_of(recurrence, at, total)
-            above, left = _last_row(work, step + ahead, part), state[0]
-            diagonal = cells_above(above, state)
+            left, diagonal = state[0], cells_above((part, part), state)
             all_alike, from_above, from_left = costs.are_alike, costs.above, costs.left
             entered = diagonal[0] if all_alike else diagonal[0] + costs.diagonal
             if step < starts_stop:
@@ -250,6 +249,7 @@ def sweep_strip(
                 from_above, from_left = from_above + fence, from_left + fence
             sides_alike, are_signed = declares(recurrence, "sides_alike"), declares(recurrence, "is_signed")
             ways = Ways(entered, from_above, from_left, sides_alike, all_alike, are_signed)
+            above = _last_row(work, step + ahead, part)  # Loaded any sooner, it spills from AVX2's registers.
             state = next_step_by_moves(above, left, ways)
             if moves is not None:
                 by_diagonal = (entered + from_above if all_alike else entered) == state[0][0]  # type: ignore[assignment]
