@@ -35,14 +35,14 @@ def fill_listed(
     ys: Cases,
     form: Form,
     pairs: Integers,
-    limits: Doubles,
+    thresholds: Doubles,
     longest: tuple[int, int],
     memory: Doubles,
     out: Doubles,
 ) -> None:
-    """Set `out[p]` to the distance of `xs[pairs[p, 0]]` and `ys[pairs[p, 1]]`, or to a bound above its limit.
+    """Set `out[p]` to the distance of `xs[pairs[p, 0]]` and `ys[pairs[p, 1]]`, or to a bound above its threshold.
 
-    `limits` are squared. Consecutive pairs with the same first case share a register. `longest` has the greatest
+    `thresholds` are squared. Consecutive pairs with the same first case share a register. `longest` has the greatest
     length among xs and among ys.
     """
     form = with_constants(form)
@@ -53,7 +53,7 @@ def fill_listed(
         query = pairs[first, 0]
         count, lengths, radii = load_register(xs, ys, form, pairs, first, work)
         x, length = advance(xs.table, xs.offsets[query] * width), xs.offsets[query + 1] - xs.offsets[query]
-        costs = lane_costs(x, length, work, form, lengths, radii, zero + limits[first])
+        costs = lane_costs(x, length, work, form, lengths, radii, zero + thresholds[first])
         distances = distances_of(form.recurrence, costs, minimum(lengths, length))
         for number in range(count):
             out[first + number] = lane(distances, number)

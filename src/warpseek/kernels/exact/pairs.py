@@ -78,7 +78,10 @@ def trace_back(moves: Masks, low: int, high: int, start: int, path: Integers, st
     """Extend `path` backwards from its row `step`, and return the row at which it then begins.
 
     `moves` are those of the strips from row `start` down, swept as far as that cell's column and no further. The path
-    is followed to its first cell, or to just above those strips.
+    is followed to its first cell, or to just above those strips. `low` and `high` are the band's outer diagonals.
+
+    A step's masks have a bit for each `part`, which is a row counted up from the strip's bottom. Steps are
+    anti-diagonals, so a diagonal move goes back two of them, and any other move one.
     """
     row, column = path[step, 0], path[step, 1]
     columns = column + 1

@@ -253,7 +253,7 @@ def sweep_strip(
             state = next_step_by_moves(above, left, ways)
             if moves is not None:
                 by_diagonal = (entered + from_above if all_alike else entered) == state[0][0]  # type: ignore[assignment]
-                by_above = cells_above(above, state)[0] + from_above == state[0][0]
+                by_above = cells_above(above, state)[0] + from_above == state[0][0]  # type: ignore[assignment]
         if moves is not None and len(moves):
             span = strip_span(height, band.low, band.high, band.columns)
             masks = advance(moves, 2 * ((top - start) // height * span + step - band_first))
@@ -315,12 +315,12 @@ def lane_costs(
     form: Form,
     lengths: Lanes,
     radii: Lanes,
-    limits: Lanes | None,
+    thresholds: Lanes | None,
     moves: Masks | None = None,
 ) -> Lanes:
     """The total cost from the table `x` to the series in each lane, which have these lengths and radii.
 
-    `distances_of` makes distances of them. `limits` are squared distances: once every lane is sure to pass its limit,
+    `distances_of` makes distances of them. `thresholds` are squared: once every lane is sure to pass its own,
     the sweep may stop and return lower bounds that are above them.
     """
     guides, context, scored, derived, group, recurrence, region = form
@@ -347,9 +347,9 @@ def lane_costs(
             recurrence,
             region,
         )
-        if limits is not None:
-            # A row bounds the distance only if every path crosses it, and the limits are costs only under a root.
+        if thresholds is not None:
+            # A row bounds the distance only if every path crosses it, and only under a root are thresholds costs.
             has_root = not is_given(recurrence) or declares(recurrence, "has_root")
-            if has_root and not is_given(region) and bits(least > limits) == (1 << count_of(lengths)) - 1:
+            if has_root and not is_given(region) and bits(least > thresholds) == (1 << count_of(lengths)) - 1:
                 return least
     return final_costs(work, band, lengths, scored, region)
