@@ -11,6 +11,7 @@ from naive import events as naive
 
 import warpseek as ws
 from warpseek.subsequence import blocks, filters, shared_scanner
+from warpseek.subsequence.selection import Selector
 
 seeds = st.integers(0, 2**32)
 
@@ -202,3 +203,12 @@ def test_a_flat_stretch_is_judged_for_one_query_alone():
     events = ws.detect(examples, np.zeros(20_000), stretch=(0.7, 1.4), max_score=1.1, ignore=(9000, 9100))
     assert len(events) > 1000
     assert events.stats.judged < 3 * 20_000 < events.stats.windows / 20
+
+
+def test_a_repeating_signal_reaches_the_selector_in_bounded_parts():
+    """Its windows tie, so no pass can prove an event and drop the rest."""
+    examples, series = list(np.random.default_rng(0).normal(size=(10, 8))), np.arange(100_000.0) % 2
+    with mock.patch.object(Selector, "feed", autospec=True, side_effect=Selector.feed) as feed:
+        events = ws.detect(examples, series, max_score=2, threads=1)
+    assert len(events) > 100_000 / 8
+    assert max(len(call.args[1]) for call in feed.mock_calls) < 300_000

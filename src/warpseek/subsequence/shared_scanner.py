@@ -32,7 +32,7 @@ from .scanner import Ranked, Scanner
 _PASS_SCORES = np.array([0.06, 0.12, 0.22, 0.36, 0.52, 0.68, 0.84, 1.0, 1.16])
 _LEAST_RISE = 1.08  # A pass just under the real threshold would only do its work twice.
 _WINDOWS_A_PART = 1 << 17  # Nothing can be proved near a part's ends, so every pass does the work there again.
-_MOST_CANDIDATES = 1 << 20  # Held at once.
+_MOST_CANDIDATES = 1 << 18  # Held at once.
 _NO_ROWS: Windows = np.empty((0, SHARED_COLUMNS), np.int64)
 
 
@@ -77,7 +77,8 @@ class SharedScanner:
             try:
                 rows = yield from self._scan_part(values, offset + first, size, near, thresholds)
             except _TooMany:  # Go on in smaller parts, without counting the abandoned part's events twice.
-                step, self._scanner, self._best_scores = self._safe_size, self._new_scanner(), best_scores
+                step = max(size // 8, self._safe_size)
+                self._scanner, self._best_scores = self._new_scanner(), best_scores
                 continue
             self._add_amplitudes(rows, values)
             rows[:, [START, STOP]] += offset + first
