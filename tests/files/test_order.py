@@ -210,3 +210,84 @@ def test_what_cannot_be_grouped_says_why(save, tmp_path):
         ws.read_groups(path, "hall")
     with pytest.raises(ValueError, match=r"the group a goes back in time.*by=\['site', 'room'\]"):
         ws.read_groups(path, "site")
+
+
+NOTES = {f"note {at}": np.random.default_rng(at).choice(["u", "v"], 40) for at in range(8)}
+
+
+@pytest.mark.parametrize(
+    ("key", "columns"),
+    [
+        ("id", {"id": ["a", "b"] * 20}),
+        ("id", {"id": [1] * 20 + [2] * 20}),
+        ("sensor", {"sensor": [3, 8] * 20}),
+        ("sensor", {"sensor": BLOCKS}),
+        ("channel", {"time": PAIRS, "channel": [1.1, 1.2] * 20}),
+        ("unit", {"time": HOURS[:2].repeat(20), "unit": [*range(20)] * 2}),
+        ("place", {"time": PAIRS, **NOTES, "place": ["hall", "attic"] * 20}),
+        ("metric", {**NOTES, "metric": ["heat", "damp"] * 20}),
+    ],
+)
+def test_a_label_is_noticed_without_times_as_a_number_or_among_many(table, key, columns):
+    with pytest.raises(ValueError, match=f"by='{key}'"):
+        ws.search(VALUES[9:17], table(columns), columns="value")
+    assert len(ws.read_groups(table(columns), key, "value")) == len(set(columns[key]))
+
+
+def test_a_numeric_label_is_noticed_under_an_index_of_times():
+    with pytest.raises(ValueError, match="by='unit'"):
+        ws.search(VALUES[9:17], pd.DataFrame({"unit": [3, 8] * 20, "value": VALUES}, PAIRS), columns="value")
+
+
+def test_the_readings_of_a_sensor_are_no_labels(table):
+    readings = 512 + (VALUES > 0)
+    assert_array_equal(ws.read_series(table({"sensor": readings}))[:, 0], readings)
+
+
+def test_two_unicode_forms_of_a_label_are_one_group_in_any_table(table):
+    groups = ws.read_groups(table({"time": HOURS, "room": ["K\u00fcche", "Ku\u0308che"] * 20}), "room")
+    assert list(groups) == ["K\u00fcche"]
+    assert_array_equal(groups["K\u00fcche"][:, 0], VALUES)
+
+
+DAYS = pd.date_range("2024-05-01", periods=20).repeat(2)
+MINUTES = np.random.default_rng(1).integers(10, 60, 40)
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        ("duration", [f"{minute // 5}:{minute}:10" for minute in MINUTES]),
+        ("run", [f"0:{minute}:10" for minute in MINUTES]),
+        ("run", pd.to_timedelta(MINUTES, "min")),
+        ("Time", [f"{minute}:00:00" for minute in MINUTES]),
+    ],
+)
+def test_a_duration_beside_a_date_is_not_its_time_of_day(table, name, cells):
+    series = table({"date": DAYS, name: cells})
+    assert ws.search(VALUES, series).distances.tolist() == [0]
+    assert_array_equal(ws.read_series(series).times, DAYS)
+
+
+@pytest.mark.parametrize("name", ["sleep", "Time"])
+def test_a_clock_that_is_out_of_order_within_days_is_asked_about(table, name):
+    series = table({"date": DAYS, name: ["07:30", "09:00", "09:00", "07:30"] * 10})
+    with pytest.raises(ValueError, match=f"time='date' if it holds durations, or time='{name}'"):
+        ws.search(VALUES, series)
+    assert_array_equal(ws.read_series(series, time="date")[:, 0], VALUES)
+    assert_array_equal(ws.read_series(series, time=name, sort=True)[:4, 0], VALUES[[0, 1, 3, 2]])
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"date": HOURS.normalize(), "span": [f"{hour:02}:00 - {hour + 1:02}:00" for hour in HOURS.hour]},
+        {"date": HOURS.normalize(), "span": [f"{hour}:00\u2013{hour + 1}:00" for hour in HOURS.hour]},
+        {"period": [f"{hour:%FT%T}/{hour + HOURS.freq:%FT%T}" for hour in HOURS]},
+        {"date": HOURS.normalize(), "weekday": HOURS.day_name(), "time": HOURS.time},
+    ],
+)
+def test_an_interval_is_read_as_its_start_and_a_time_finds_its_date(table, columns):
+    series = table(columns)
+    assert ws.search(VALUES[9:17], series)[0].time == HOURS[9]
+    assert_array_equal(ws.read_series(series).times, HOURS)

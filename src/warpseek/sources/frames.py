@@ -202,7 +202,7 @@ def _describe_table(frame: Any, labels: list[Any], columns: list[Any], name: str
 
 
 def _as_text(column: Any) -> list[str]:
-    return [cell if isinstance(cell, str) else "" for cell in np.asarray(column).tolist()]
+    return [str(cell) if isinstance(cell, str | datetime.time) else "" for cell in np.asarray(column).tolist()]
 
 
 def _as_codes(column: Any, kind: str) -> NDArray[Any]:
@@ -227,7 +227,7 @@ def _parse_times(column: Any, is_alone: bool) -> NDArray[Any]:
     from ..files.table import dates
     from ..files.table.scan import Clock
 
-    cells = [str(cell) if isinstance(cell, str | datetime.time) else "" for cell in np.asarray(column).tolist()]
+    cells = _as_text(column)
     letters, match = dates.as_letters(cells), dates.spelling(cells[0])
     if not match:
         raise dates.BadTime(0)
@@ -251,7 +251,7 @@ def _describe(label: Any, column: Any) -> "Column":
     if isinstance(first, np.datetime64 | np.timedelta64 | datetime.date | datetime.timedelta):
         times = as_times(column[:_OBJECTS_SAMPLED])
         if times is None or times.dtype.kind == "m":
-            return Column(name, TEXT if times is None else CLOCK)
+            return Column(name, TEXT) if times is None else Column(name, CLOCK, times)
         cells = np.datetime_as_string(times, "auto").tolist()
         return Column(name, DATE, cells, example=max(cells, key=len))
     if isinstance(first, str | datetime.time) and (match := dates.spelling(str(first))):

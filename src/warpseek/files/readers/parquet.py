@@ -163,5 +163,5 @@ def _describe(name: str, array: Any, is_index: bool) -> Column:
         cells = np.datetime_as_string(to_numpy(array), "auto").tolist()
         return Column(name, DATE, cells, example=max(cells, key=len))
     if pa.types.is_duration(kind):
-        return Column(name, CLOCK, to_numpy(array).tolist())
+        return Column(name, CLOCK, to_numpy(array))
     return Column(name, EMPTY if pa.types.is_null(kind) else TEXT)

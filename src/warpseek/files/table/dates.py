@@ -42,9 +42,13 @@ _TIME_OF_DAY = (
 )
 _CTIME = rf"{_WEEKDAY}{_NAME} +{_DAY}{_TIME_OF_DAY} (?P<year>0000)"
 _CLOCK_FIRST = rf"(?P<hour>00?):(?P<minute>00)(?::(?P<seconds>00){_FRACTION})?(?:{_HALF})?,? "
+# An interval stands for its start. Shapes are matched as bytes, of which an en dash has three.
+_DASH = "(?:-|\xe2\x80\x93)"
+_END_DATE = rf"(?:(?: {_DASH} |/)0+[-/.]0+[-/.][-+0:.tz ]+)?"
 _CLOCKS = (
     rf"(?:(?P<days>0+) days?,? )?(?P<hour>0{{1,4}}):(?P<minute>00)(?::(?P<seconds>00){_FRACTION})?(?:{_HALF})?",
     r"(?P<minute>0{1,4}):(?P<seconds>00)[.,](?P<fraction>0+)",
+    rf"(?P<hour>00?):(?P<minute>00)(?::(?P<seconds>00))? ?{_DASH} ?00?:00(?::00)?",
 )
 _DIRECTIVES = {
     "Y": "(?P<year>0000)",
@@ -86,7 +90,7 @@ def spelling(cell: str, format: str | None = None) -> re.Match[str] | None:
 def _match(shape: str, format: str | None) -> re.Match[str] | None:
     if format is None and shape.count("0") < 3:
         return None
-    patterns = [*(_WEEKDAY + date + _TIME_OF_DAY for date in _DATES), _CTIME, *_CLOCKS]
+    patterns = [*(_WEEKDAY + date + _TIME_OF_DAY + _END_DATE for date in _DATES), _CTIME, *_CLOCKS]
     patterns = [_pattern_of(format)] if format else patterns + [_CLOCK_FIRST + date for date in _DATES[:5]]
     shape = shape.lower() if shape.isascii() else _bytewise(shape.replace("\u202f", "   "))
     return next(filter(None, (re.fullmatch(rf"[ '\[]*{pattern}[] ']*", shape) for pattern in patterns)), None)

@@ -14,7 +14,7 @@ from ...inputs.times import first_out_of_order, time_order
 from ..options import Options
 from ..reader import Unclear, listing
 from . import dates
-from .order import ask_for_groups, find_overlap
+from .order import ask_for_groups, find_overlap, names_source
 from .roles import (
     CLOCK,
     DATE,
@@ -28,6 +28,7 @@ from .roles import (
     Column,
     Role,
     find_calendar,
+    is_time_of_day,
     packed_clock_digits,
     packed_date_format,
     role_of_numbers,
@@ -47,7 +48,7 @@ class Table:
     """Its attributes hold positions among all the columns."""
 
     def __init__(self, columns: Sequence[Column], options: Options, *, has_index_times: bool = False) -> None:
-        self.columns, self.options = list(columns), options
+        self.columns, self.options, self.has_index_times = list(columns), options, has_index_times
         self.labels = [column.name or f"column {at}" for at, column in enumerate(columns)]
         self.groups = [self._find(name, "group by") for name in options.group_by]
         self._narrow_head()
@@ -173,17 +174,36 @@ class Table:
         columns = self.columns
         dated = [at for at in timed if columns[at].kind == DATE]
         days = [at for at in dated if self._holds_days(columns[at])]
+        named = chosen
         if chosen is None:
             chosen = min(timed, key=lambda at: (not is_time_name(self.labels[at]), at not in dated, at in days))
             chosen = next((at for at in dated if at not in days), chosen) if columns[chosen].kind == CLOCK else chosen
+        if days and columns[chosen].kind == CLOCK:
+            day = max((at for at in days if at < chosen), default=days[0])
+            if named == day + 1 or self._completes(day, chosen, named):
+                return [day, chosen]
+            chosen = day if named is None else chosen
+        hinted = [at for at in timed if is_time_name(self.labels[at])]
+        for clock in (*hinted, chosen + 1, chosen - 1) if chosen in days else ():
+            if clock in timed and columns[clock].kind == CLOCK and self._completes(chosen, clock, named):
+                return [chosen, clock]
         for day, clock in (chosen, chosen + 1), (chosen, chosen - 1), (chosen - 1, chosen):
-            if day in days and clock in timed and columns[clock].kind == CLOCK:
-                return [day, clock]
             if day in days and 0 <= clock < len(columns) and (n := packed_clock_digits(columns[day], columns[clock])):
                 self.clock_digits = n
                 return [day, clock]
         hours = [at for at, column in enumerate(columns) if chosen in days and _holds_hours(column, at == chosen + 1)]
         return [chosen, *hours[:1]]
+
+    def _completes(self, day: int, clock: int, named: int | None) -> bool:
+        """Whether this clock is that date's time of day. Where it may be either, naming one of them settles it."""
+        verdict = is_time_of_day(self.columns[day], self.columns[clock], self.options.time_format)
+        if verdict is None and named is None and not self.options.sort:
+            date, time = (self.columns[at].name or at for at in (day, clock))
+            raise Unclear(
+                *(f"column {time!r} is out of order within days, as durations would be. Pass ", Option("time", date)),
+                *(" if it holds durations, or ", Option("time", time), " if it holds times of day."),
+            )
+        return named != day if verdict is None else verdict
 
     def _holds_days(self, column: Column) -> bool:
         format, cells = self.options.time_format, [column.example, *column.cells[:: len(column.cells) // 31 + 1]]
@@ -202,12 +222,14 @@ class Table:
         several = self.signals[:64] if len(self.signals) > 1 else []
         has_ties = len(set(stamps)) < len(stamps)
         for at, column in enumerate(self.columns):
-            is_text = self.roles[at].name == TEXT
-            is_id = self.roles[at].name == INDEX and not np.diff(column.numbers).any()
-            if len(column.cells) and (is_text or is_id or (at in several and column.is_whole)):
+            role, is_named = self.roles[at].name, names_source(column)
+            is_id = role == INDEX and (has_ties or is_named or not np.diff(column.numbers).any())
+            if len(column.cells) and (role == TEXT or is_id or (at in several and (is_named or column.is_whole))):
                 distinct = len(set(column.cells))
-                if (recurs := distinct <= len(column.cells) / 2) or is_text or has_ties:
-                    found.append((not is_text, not recurs, distinct == 1, at))
+                recurs = distinct <= len(column.cells) / 2
+                if recurs or role == TEXT or (has_ties and not (is_id and distinct == len(column.cells))):
+                    is_apart = has_ties and recurs and len(set(zip(stamps, column.cells, strict=False))) == len(stamps)
+                    found.append((not is_apart, not (is_named and recurs), role != TEXT, not recurs, distinct == 1, at))
         return [at for *_, at in sorted(found)[:_MOST_KEYS]]
 
     def guesses(self) -> list[str]:

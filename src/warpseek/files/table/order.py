@@ -13,6 +13,10 @@ from ..reader import Unclear
 from .roles import CONVINCING_ROWS, TEXT, Column
 
 _ROWS_SAMPLED = 1024
+_SOURCE_HINT = re.compile(
+    r"(unique )?id|(sensor|variable|metric|series|device|station|ticker|symbol|channel|tag|site|room)"
+    r" ?(name|type|id|no|nr|number)?"
+)
 
 
 class _GroupBy(Option):
@@ -57,6 +61,23 @@ def find_overlap(times: NDArray[Any]) -> int | None:
         return None
     backs = np.flatnonzero(steps < 0)
     return int(rows[backs[min(backs.searchsorted(parted[0]), len(backs) - 1)] + 1])
+
+
+def names_source(column: Column) -> bool:
+    """Whether its name hints that it says which series a row belongs to."""
+    return _SOURCE_HINT.fullmatch(column.words) is not None
+
+
+def stacks_series(column: Column, labels: NDArray[Any]) -> bool:
+    """Whether these labels bear out a name such as `id`, where no time shows that the rows of one follow another's.
+
+    Numbers may be a sensor's readings, so they must come in a fixed cycle, or in one run each.
+    """
+    if not (names_source(column) and (changes := np.count_nonzero(labels[1:] != labels[:-1]))):
+        return False
+    count = len(np.unique(labels))
+    is_regular = changes == count - 1 or np.array_equal(labels[count:], labels[:-count])
+    return 1 < count <= len(labels) / 4 and (is_regular or column.kind == TEXT)
 
 
 def tells_series(column: Column, labels: NDArray[Any], times: NDArray[Any] | None, values: NDArray[Any]) -> bool:

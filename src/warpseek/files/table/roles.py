@@ -6,6 +6,7 @@ that later rows can be checked against it.
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -15,7 +16,7 @@ from ...inputs.arrays import Doubles
 from ...inputs.columns import is_index_name, is_time_name
 from ...inputs.errors import Option
 from ..reader import Unclear
-from .dates import BadTime, as_letters, is_packed_clock, parse_times
+from .dates import BadTime, as_letters, is_packed_clock, parse_times, spelling
 
 # What a column holds. A clock is a time of day or a duration, with no date.
 NUMBER, DATE, CLOCK, TEXT, EMPTY = "number", "date", "clock", "text", "empty"
@@ -29,6 +30,7 @@ _TIME_HINT = re.compile(
     r"|.*\b(times?|timestamps?|date|zeit|datum|temps|tiempo)\b.*"
 )
 _INDEX_HINT = re.compile(r"i|n|no|nr|(.* )?(index|idx|id|row|samples?|frame|step|tick|seq|counter)( no| nr| number)?")
+_DURATION_HINT = re.compile(r"dura[tcz]|dur[ée]e|dauer|elapsed|\b(pace|length|total|moving)\b")
 _OTHER_UNIT = re.compile(r"[mµμun]s(ecs?)?|(milli|micro|nano)(s|seconds?)|mins?|minutes|h|hours|days|year|ticks")
 _CALENDAR = (
     *(("year|yr|y+", 1600, 2300), ("month|mon?|m+", 1, 12), ("day|dy|d+", 1, 31)),
@@ -159,6 +161,41 @@ def _is_steady(steps: Doubles) -> bool:
     """Whether they rise by a clock's steps, with jitter."""
     usual = np.median(steps)
     return bool((np.abs(steps - usual) < usual / 5).mean() >= 0.9)
+
+
+def is_time_of_day(days: Column, clock: Column, format: str | None) -> bool | None:
+    """Whether a clock holds the times of day of these dates rather than durations, or None if it may hold either.
+
+    Times of day run one way within each date. Durations do not, and most are short or else pass 24 hours.
+    """
+    hours = _ticks(clock, format) / 3600e6
+    if _DURATION_HINT.search(clock.words) or (hours >= 25).any():
+        return False
+    if len(dates := _ticks(days, format)) != len(hours):
+        return True
+    is_known = np.isfinite(hours + dates)
+    hours, dates = hours[is_known], dates[is_known]
+    moves = np.diff(hours)[(np.diff(dates) == 0) & (np.diff(hours) != 0)]
+    falls, direction = np.mean(moves < 0) if len(moves) else 0, direction_of(dates)
+    is_ordered, is_many = falls <= 0.1 or (falls >= 0.9 and (direction <= 0 or len(moves) > 8)), len(moves) > 8
+    is_short = len(set(dates)) > 2 and np.ptp(hours) > 0 and hours.max() < 6
+    if not is_time_name(clock.name or ""):
+        return False if is_short and not (is_ordered and is_many) else bool(is_ordered) or None
+    is_doubtful = direction and (is_short or (is_many and 1 / 3 < falls < 2 / 3))
+    return None if is_doubtful and not is_ordered else True
+
+
+def _ticks(column: Column, format: str | None) -> Doubles:
+    """The first times of a column in microseconds, or none if they do not parse, which a later pass reports."""
+    times: Any = np.asarray(column.cells)
+    if times.dtype.kind == "U":
+        letters = as_letters([cell if spelling(cell, format) or spelling(cell) else "" for cell in times.tolist()])
+        format, times = format if spelling(column.example, format) else None, np.zeros(0)
+        for day_first in False, True:
+            with suppress(BadTime):
+                times = parse_times(letters, dated=column.kind == DATE, day_first=day_first, format=format)
+                break
+    return np.asarray((times - np.zeros(1, times.dtype)) / np.timedelta64(1, "us") if len(times) else (), np.float64)
 
 
 def packed_clock_digits(days: Column, clock: Column) -> int:

@@ -14,7 +14,7 @@ from ..reader import Fault, Unclear
 from . import dates
 from .dates import DAY_LENGTH, SECOND
 from .description import Table
-from .order import ask_for_groups, tells_series
+from .order import ask_for_groups, names_source, stacks_series, tells_series
 from .roles import CLOCK, CONVINCING_ROWS, DATE, TEXT
 
 _SHEET_ROWS = 1 << 20
@@ -38,7 +38,8 @@ class Scan:
         self._latest = {at: np.empty(0) for at in self.guessed}
         self.keys = [] if options.time is False or options.sort else table.keys
         self.counters = [table.counter] if self.keys and table.counter is not None else []
-        self.keys = [at for at in self.keys if table.time or self.counters or table.columns[at].kind == TEXT]
+        if not (table.time or table.has_index_times or self.counters):
+            self.keys = [at for at in self.keys if table.columns[at].kind == TEXT or names_source(table.columns[at])]
         self.needs = sorted({*signals, *table.time, *self.guessed, *self.keys, *self.counters, *table.groups})
         self.kept: Any = slice(None)
         """The rows of the latest block that were not dropped."""
@@ -89,6 +90,8 @@ class Scan:
                     raise ask_for_groups(f"counts its rows afresh wherever {name!r} changes", keys)
             if tells_series(table.columns[at], labels, times, values):
                 raise ask_for_groups(f"has rows that take turns, told apart by {name!r}", keys)
+            if times is None and not self.counters and stacks_series(table.columns[at], labels):
+                raise ask_for_groups(f"has no times, and rows of more than one {name!r}", keys)
         for at, latest in self._latest.items():
             # A counter may skip, wrap or start again, but it never steps back twice in a row.
             numbers = np.concatenate([latest, block[at]])
