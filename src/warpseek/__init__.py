@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from . import migration
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 migration.install()
 
