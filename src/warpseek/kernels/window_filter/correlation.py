@@ -71,7 +71,9 @@ def mix(rows: Singles, spectrum: Spectrum, channel: int) -> None:
     """Multiply by the query's spectrum.
 
     A window that starts in column c meets the query's column v in the samples' column c + v. If c + v >= GROUP, that
-    is a column of the next row, whose spectrum is this row's times `delays`.
+    is a column of the next row, whose spectrum is this row's times `delays`. So `scratch` holds each row followed by
+    that delayed copy, real parts and then imaginary ones, and a load at offset v gives the columns c + v. The
+    `crossed` sums are the products with the weights' imaginary parts.
     """
     scratch, delays = spectrum.scratch, spectrum.delays
     for first in range(0, spectrum.rows, MIXED_ROWS):

@@ -13,7 +13,7 @@ from .pool import group_at, lanes_within, values_of
 from .runs import add_run
 from .state import ALL_LANES, DTW, GROUP, LIVE, SOLVED, START, Level, Query, Work, level_of
 from .survivors import count_windows
-from .threshold import cost_limit, upper_distance
+from .threshold import cost_threshold_of, upper_distance
 
 RUNS_A_SEED = 8
 """A neighbourhood gets a seed only if its live windows would make so many runs at the coming level."""
@@ -66,7 +66,7 @@ def exclude_around(work: Work, query: Query, place: int, lane: int) -> int:
     seed = earliest = latest = group_at(work, groups[place])[START] + lane
     if seed - exclusion + 1 < query.pooled_from or seed + exclusion > query.cursor:  # Some are not in the pool.
         return 0
-    limit = cost_limit(query, upper_distance(query, values_of(work, groups[place])[lane]))
+    threshold = cost_threshold_of(query, upper_distance(query, values_of(work, groups[place])[lane]))
     first, stop, excluded = place, place + 1, 0
     while first > 0 and group_at(work, groups[first - 1])[START] + GROUP > seed - exclusion:
         first -= 1
@@ -74,14 +74,14 @@ def exclude_around(work: Work, query: Query, place: int, lane: int) -> int:
         stop += 1
     for other in range(first, stop):
         group = group_at(work, groups[other])
-        rivals = (group[LIVE] | group[SOLVED]) & lanes_within(work, groups[other], limit)
+        rivals = (group[LIVE] | group[SOLVED]) & lanes_within(work, groups[other], threshold)
         if rivals:
             earliest = min(earliest, group[START] + first_bit(rivals))
             latest = max(latest, group[START] + bit_length(rivals) - 1)
     for other in range(first, stop):
         group = group_at(work, groups[other])
         near = lanes_before(group[START], earliest + exclusion) & ~lanes_before(group[START], latest - exclusion + 1)
-        worse = group[LIVE] & near & ~lanes_within(work, groups[other], limit)
+        worse = group[LIVE] & near & ~lanes_within(work, groups[other], threshold)
         group[LIVE] ^= worse
         excluded += count_bits(worse)
     return excluded

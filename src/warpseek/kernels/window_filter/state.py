@@ -125,11 +125,13 @@ SEGMENTS_WORDS, LEVEL_WORDS = len(Segments.positions), len(Level.positions)
 
 @kernel(inline=True)
 def segments_of(query: Query, stage: int) -> Segments:
+    """`query.segments` is plain memory that holds the structs end to end. Stage 0 has the widest segments."""
     return Segments(address_of(advance(query.segments, stage * SEGMENTS_WORDS)))
 
 
 @kernel(inline=True)
 def level_of(query: Query, depth: int) -> Level:
+    """`query.levels` is plain memory that holds the structs end to end. Depth 0 has the widest runs."""
     return Level(address_of(advance(query.levels, depth * LEVEL_WORDS)))
 
 

@@ -13,7 +13,7 @@ LARGEST_COST = 1e30
 
 
 @kernel(inline=True)
-def cost_limit(query: Query, distance: float) -> float:
+def cost_threshold_of(query: Query, distance: float) -> float:
     """The greatest float32 cost that the filter can find for a window whose exact distance is at most this."""
     widened = (distance * query.distance_gain + query.margin) * query.margin_factor
     return widened * widened if widened * widened < LARGEST_COST else np.inf
@@ -28,7 +28,7 @@ def upper_distance(query: Query, cost: float) -> float:
 @kernel(inline=True)
 def lower_threshold(query: Query, threshold: float) -> None:
     if threshold <= query.threshold:
-        query.threshold, query.cost_threshold = threshold, cost_limit(query, threshold)
+        query.threshold, query.cost_threshold = threshold, cost_threshold_of(query, threshold)
 
 
 @kernel(inline=False)
