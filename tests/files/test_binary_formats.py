@@ -50,6 +50,50 @@ def test_audio_of_other_kinds_is_the_same_in_any_blocks(name, tmp_path, monkeypa
     assert_array_equal(recording[20_000:20_100], np.asarray(recording)[20_000:20_100])
 
 
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("x.mp3", {}),
+        ("x.mp3", {"bitrate_mode": "CONSTANT", "compression_level": 0.5}),
+        ("x.ogg", {}),
+        ("x.ogg", {"subtype": "OPUS"}),
+    ],
+)
+def test_lossy_audio_that_is_cut_is_refused_but_not_for_its_tags(name, options, tmp_path):
+    soundfile.write(path := tmp_path / name, np.random.default_rng(0).normal(0, 0.1, 50_000), 8000, **options)
+    cover = b"ID3\3\0\0\0\1\0\0" + bytes(1 << 14) if name == "x.mp3" else b""
+    for whole in path.read_bytes(), cover + path.read_bytes():
+        for trailer in b"", b"TAG" + bytes(125):
+            path.write_bytes(whole + trailer)
+            assert len(values(path)) == 50_000
+        in_last_header = [whole.rindex(b"OggS") + kept for kept in (2, 20, 28)] if name == "x.ogg" else []
+        for size in len(whole) - 1, len(whole) - 3001, *in_last_header:
+            path.write_bytes(whole[:size])
+            assert "is truncated" in refusal(path)
+
+
+@pytest.mark.parametrize("rate", [8000, 22050, 44100, 48000])
+def test_an_mp3_is_never_read_in_part(rate, tmp_path):
+    rng = np.random.default_rng(0)
+    soundfile.write(path := tmp_path / "x.mp3", np.r_[rng.normal(0, 0.3, 9000), np.zeros(91_000)], rate)
+    whole = path.read_bytes()
+    path.write_bytes(whole + b"APETAGEX" + rng.bytes(1 << 19))
+    assert len(values(path)) == 100_000
+    path.write_bytes(whole + whole)
+    assert "only 100,000 can be read, as when several files were joined" in refusal(path)
+    path.write_bytes(whole[whole.index(whole[:2], whole.index(b"LAME")) :])
+    assert "its bit rate varies and it states no length" in refusal(path)
+
+
+def test_lossy_audio_that_states_no_end_is_read(tmp_path):
+    soundfile.write(path := tmp_path / "x.mp3", TONE, 8000, bitrate_mode="CONSTANT", compression_level=0.5)
+    patch(path, b"Info", bytes(4))
+    assert len(values(path)) >= len(TONE)
+    soundfile.write(path := tmp_path / "x.ogg", np.random.default_rng(0).normal(0, 0.1, 50_000), 8000)
+    path.write_bytes(path.read_bytes().rpartition(b"OggS")[0])
+    assert 0 < len(values(path)) < 50_000
+
+
 def test_audio_whose_header_was_never_completed(tmp_path):
     soundfile.write(path := tmp_path / "x.wav", COUNTS, 100, format="RF64")
     patch(path, struct.pack("<QQ", 1600, 400), struct.pack("<QQ", 1600, 0))
@@ -109,6 +153,19 @@ def test_wfdb_headers_with_no_length_another_name_or_no_signal_file(tmp_path):
         assert_array_equal(values("x.hea"), COUNTS[:, 0] / 200)
     (tmp_path / "x.dat").unlink()
     assert refusal("x.hea") == "needs the file 'x.dat' beside it, which is missing."
+
+
+def test_a_wfdb_header_cut_in_its_last_line_never_gives_other_values(tmp_path):
+    COUNTS[:, 0].tofile("x.dat")
+    (tmp_path / "all.hea").write_text("all/1 1 100 400\nx 400")
+    record, signal = "x 1 100 400\n", "x.dat 16 250(10)/mV 16 0 0 0 0 "
+    for name in "x.hea", "all.hea":
+        for size in range(1, len(signal) + 1):
+            (tmp_path / "x.hea").write_text(record + signal[:size])
+            assert "truncated" in refusal(name)
+        for ending in "II", "\n", "\r\n ", "\n# a note":
+            (tmp_path / "x.hea").write_text(record + signal + ending)
+            assert_array_equal(values(name), (COUNTS[:, 0] - 10.0) / 250)
 
 
 def test_a_time_of_day_is_not_taken_for_hours_from_the_start(tmp_path):

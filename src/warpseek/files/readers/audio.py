@@ -10,6 +10,7 @@ from ...inputs.sources import Chunk
 from ..options import Options
 from ..reader import BLOCK_VALUES, Fault, Reader
 from .arrays import take
+from .lossy_audio import check_mp3, check_ogg
 
 # A recorder that writes to a pipe cannot go back to fill in the size, and leaves about this much in its place.
 _UNKNOWN_SIZES = (0x7FFFF000, 0x7FFFFFFF, 0x80000000, 0xFFFFFFFF)
@@ -33,6 +34,10 @@ class AudioReader(Reader):
         for promised, held in _WRONG_SIZE.findall(info.extra_info):  # Only the library's log tells of truncation.
             if int(promised) > int(held) and int(promised) not in _UNKNOWN_SIZES:
                 raise Fault(f"is truncated: its header promises {int(promised):,} bytes, but {int(held):,} follow.")
+        if info.format == "OGG":
+            check_ogg(path)
+        if info.format == "MP3" and info.frames != _UNKNOWN_LENGTH:
+            check_mp3(path, info.frames)
         if not info.frames:
             unfinished = "has a header that gives the size of its sound as 0, as when a recorder is cut off. Repair it."
             raise Fault(unfinished if re.search(r"data : 0\n\*", info.extra_info) else "holds no samples.")

@@ -21,6 +21,20 @@ def _wfdb() -> ModuleType:
     return import_extra("wfdb", "wfdb", "Reading a WFDB record")
 
 
+def _read_header(path: Path) -> Any:
+    """A signal's line may stop after any field, so only its line break shows that a gain of 20 was not 200.
+
+    The ninth field is the signal's name. A line that reaches it has all that the values depend on.
+    """
+    header, last = _wfdb().read_header(path), re.split(rb"[\r\n]", path.read_bytes())[-1].split()
+    if getattr(header, "signals", None) and 0 < len(last) < 9 and not last[0].startswith(b"#"):
+        raise Fault(
+            f"may be truncated: the last line of {path.name!r} has no signal name and no line break. "
+            "If that line is whole, end it with a line break."
+        )
+    return header
+
+
 class WfdbReader(Reader):
     """Values in physical units. A channel may have several samples in each of the record's frames."""
 
@@ -31,7 +45,7 @@ class WfdbReader(Reader):
         self.header = path.with_suffix(".hea")
         if "::" in str(self.header):  # The library would take it for a chain of addresses.
             raise Fault("has '::' in its path, which the WFDB library cannot open. Rename it.")
-        header = _wfdb().read_header(self.header)
+        header = _read_header(self.header)
         if not header.n_signals:
             raise Fault("holds no signal, only a header.")
         self.paths = (self.header, *self._files(header))
@@ -68,7 +82,7 @@ class WfdbReader(Reader):
         if hasattr(header, "signals"):
             return list(dict.fromkeys(folder / signal.file_name for signal in header.signals))
         parts = [folder / f"{segment.name}.hea" for segment in header.segments if segment.name != "~"]
-        return [*parts, *(file for part in parts for file in self._files(_wfdb().read_header(part)))]
+        return [*parts, *(file for part in parts for file in self._files(_read_header(part)))]
 
     def extent(self, channels: Sequence[int]) -> tuple[int, float]:
         return self.frames * self.per_frame[channels[0]], shared_rate(self.rates, self.names, channels)
