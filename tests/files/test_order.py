@@ -291,3 +291,13 @@ def test_an_interval_is_read_as_its_start_and_a_time_finds_its_date(table, colum
     series = table(columns)
     assert ws.search(VALUES[9:17], series)[0].time == HOURS[9]
     assert_array_equal(ws.read_series(series).times, HOURS)
+
+
+@pytest.mark.parametrize("columns", [{"elapsed": HOURS.time}, {"duration": "0:45:10", "start": HOURS.time}])
+def test_a_clock_that_runs_on_within_days_completes_the_date(table, columns):
+    assert_array_equal(ws.read_series(table({"date": HOURS.normalize()} | columns)).times, HOURS)
+
+
+def test_an_offset_is_not_the_end_of_an_interval(save):
+    path = save("date,clock,x\n2024-11-03,01:30:00-04:00,1\n2024-11-03,01:00:00-05:00,2\n")
+    assert ws.read_series(path)[:, 0].tolist() == [1, 2]

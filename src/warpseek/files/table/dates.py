@@ -48,7 +48,8 @@ _END_DATE = rf"(?:(?: {_DASH} |/)0+[-/.]0+[-/.][-+0:.tz ]+)?"
 _CLOCKS = (
     rf"(?:(?P<days>0+) days?,? )?(?P<hour>0{{1,4}}):(?P<minute>00)(?::(?P<seconds>00){_FRACTION})?(?:{_HALF})?",
     r"(?P<minute>0{1,4}):(?P<seconds>00)[.,](?P<fraction>0+)",
-    rf"(?P<hour>00?):(?P<minute>00)(?::(?P<seconds>00))? ?{_DASH} ?00?:00(?::00)?",
+    # Both ends have seconds or neither has, as 01:30:00-04:00 is a time and its offset.
+    rf"(?P<hour>00?):(?P<minute>00)(?::(?P<seconds>00))? ?{_DASH} ?00?:00(?(seconds):00)",
 )
 _DIRECTIVES = {
     "Y": "(?P<year>0000)",

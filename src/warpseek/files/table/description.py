@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -184,7 +185,8 @@ class Table:
                 return [day, chosen]
             chosen = day if named is None else chosen
         hinted = [at for at in timed if is_time_name(self.labels[at])]
-        for clock in (*hinted, chosen + 1, chosen - 1) if chosen in days else ():
+        following = takewhile(timed.__contains__, range(chosen + 1, len(columns)))
+        for clock in (*hinted, *following, chosen - 1) if chosen in days else ():
             if clock in timed and columns[clock].kind == CLOCK and self._completes(chosen, clock, named):
                 return [chosen, clock]
         for day, clock in (chosen, chosen + 1), (chosen, chosen - 1), (chosen - 1, chosen):

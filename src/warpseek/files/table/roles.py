@@ -30,7 +30,7 @@ _TIME_HINT = re.compile(
     r"|.*\b(times?|timestamps?|date|zeit|datum|temps|tiempo)\b.*"
 )
 _INDEX_HINT = re.compile(r"i|n|no|nr|(.* )?(index|idx|id|row|samples?|frame|step|tick|seq|counter)( no| nr| number)?")
-_DURATION_HINT = re.compile(r"dura[tcz]|dur[ée]e|dauer|elapsed|\b(pace|length|total|moving)\b")
+_DURATION_HINT = re.compile(r"dura[tcz]|dur[ée]e|dauer|\b(pace|length|total|moving)\b")
 _OTHER_UNIT = re.compile(r"[mµμun]s(ecs?)?|(milli|micro|nano)(s|seconds?)|mins?|minutes|h|hours|days|year|ticks")
 _CALENDAR = (
     *(("year|yr|y+", 1600, 2300), ("month|mon?|m+", 1, 12), ("day|dy|d+", 1, 31)),
