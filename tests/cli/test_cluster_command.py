@@ -108,6 +108,13 @@ def test_tenths_of_a_second_are_cut_evenly(run):
     assert outcome.column("start", int) == list(range(0, 1000, 10))
 
 
+@pytest.mark.parametrize("name", ["rows.csv", "rows.npy"])
+def test_rows_may_be_fewer_than_their_samples(run, name):
+    np.savetxt("rows.csv", [PEAK, SHELF, PEAK], delimiter=",")
+    np.save("rows.npy", [PEAK, SHELF, PEAK])
+    assert groups(run(f"cluster {name} -k 2 --rows --format csv"), "case") == [["0", "2"], ["1"]]
+
+
 def test_rows_without_labels_lose_no_sample(run):
     Path("rows.csv").write_text("0.5,1,1\n7.5,1,1\n0.25,1,1\n")
     assert "--rows" in run("cluster rows.csv -k 2").error

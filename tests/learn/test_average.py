@@ -149,3 +149,11 @@ def test_threads_and_batches_change_no_bit(monkeypatch, effort):
 def test_errors_name_their_cause(X, options, message):
     with pytest.raises((ValueError, MemoryError), match=message):
         ws.average(X, **options)
+
+
+@pytest.mark.parametrize("shape", [(5,), (5, 1)])
+def test_a_column_with_a_series_in_each_cell_keeps_their_layout(shape):
+    column = pd.Series(list(walks(3, *shape)))
+    for X in column, column.to_numpy():
+        assert ws.average(X).shape == shape
+        assert ws.KMeans(2, random_state=0).fit(X).cluster_centers_.shape == (2, *shape)

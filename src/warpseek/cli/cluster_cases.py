@@ -46,6 +46,8 @@ def open_inputs(args: argparse.Namespace) -> list[Recording]:
         raise ValueError("--offset moves the boundaries of --every, which is not given.")
     if len(args.series) == 1 and not (args.rows or args.every or args.group_by):
         return []
+    if args.rows and args.channels_first is None:
+        args.channels_first = False  # Otherwise the reader would ask which way a wide table lies.
     return open_all(args.series, args)
 
 

@@ -1,6 +1,6 @@
 """Small operations on a collection's cases, and giving series back in the layout that the user passed."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from ..compare.tables import normalized
 from ..inputs.arrays import Doubles, Integers, as_numbers
-from ..inputs.collections import Collection
+from ..inputs.collections import Collection, is_list
 from ..inputs.errors import Option, OptionError
 from ..inputs.options import Normalize, as_normalization
 
@@ -56,7 +56,7 @@ def as_sample_weight(sample_weight: ArrayLike | None, count: int) -> Doubles:
 
 def has_channel_axis(X: Any) -> bool:
     """Whether the user's series, which have one channel, came as (time, 1) and not as (time,)."""
-    if isinstance(X, list | tuple | Mapping):
+    if isinstance(X, Mapping) or (is_list(X) and (isinstance(X, Sequence) or hasattr(X, "shape"))):
         return np.ndim(next(iter(X.values() if isinstance(X, Mapping) else X))) > 1
     return len(X.shape if hasattr(X, "shape") else np.asarray(X).shape if hasattr(X, "__array__") else ()) != 2
 
