@@ -85,6 +85,14 @@ def test_an_mp3_is_never_read_in_part(rate, tmp_path):
     assert "its bit rate varies and it states no length" in refusal(path)
 
 
+@pytest.mark.parametrize("subtype", ["VORBIS", "OPUS"])
+def test_joined_ogg_files_are_not_read_in_part(subtype, tmp_path):
+    for name in "a.ogg", "b.ogg":
+        soundfile.write(tmp_path / name, TONE, 8000, subtype=subtype)
+    (path := tmp_path / "x.ogg").write_bytes((tmp_path / "a.ogg").read_bytes() + (tmp_path / "b.ogg").read_bytes())
+    assert "several recordings in a row" in refusal(path)
+
+
 def test_lossy_audio_that_states_no_end_is_read(tmp_path):
     soundfile.write(path := tmp_path / "x.mp3", TONE, 8000, bitrate_mode="CONSTANT", compression_level=0.5)
     patch(path, b"Info", bytes(4))

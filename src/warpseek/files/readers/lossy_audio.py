@@ -17,6 +17,7 @@ _MOST_TRIMMED = 2 * 4095 + 1152  # An encoder's delay and padding, and the silen
 def check_ogg(path: Path) -> None:
     """Some recorders never mark a page as the last, so only a cut inside a page shows."""
     with path.open("rb") as file:
+        opening = file.read(4096)
         file.seek(max(0, path.stat().st_size - _LONGEST_OGG_PAGE))
         _, mark, rest = file.read().rpartition(_OGG_PAGE)
     page = mark + rest
@@ -24,6 +25,8 @@ def check_ogg(path: Path) -> None:
     end = table_end + sum(page[27:table_end])
     if mark and end != len(page) and _OGG_PAGE.startswith(page[end:]):
         raise Fault("is truncated: it ends in the middle of a page of sound.")
+    if page[14:18] not in opening:  # The serial number of its stream. Streams that play together all begin the file.
+        raise Fault("holds several recordings in a row, and only the first can be read. Convert it to WAV or FLAC.")
 
 
 def check_mp3(path: Path, length: int) -> None:
