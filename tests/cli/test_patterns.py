@@ -43,6 +43,11 @@ def test_groups_are_recordings(run):
     assert list(row.values()) == ["a", "1", "4", "b", "0", "0.0"]
 
 
+def test_n_neighbors_is_not_spelled_as_k(run):
+    assert "lower --n-neighbors" in run("discords t.txt --length 3 --n-neighbors 9 --checkpoint saved").err
+    assert "it had --n-neighbors 9" in run("discords t.txt --length 3 --checkpoint saved").error
+
+
 def test_messages_name_flags(run):
     assert run("motifs t.txt --length 13").error == "--length is 13 samples, but t.txt has only 12."
     assert run("motifs log.csv --length 20d").error == "--length 20d is 480 samples, but log.csv has only 300."

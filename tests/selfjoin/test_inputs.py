@@ -86,6 +86,24 @@ def test_nothing_to_pair(find):
 
 
 @pytest.mark.parametrize(
+    ("find", "options", "why"),
+    [
+        (ws.matrix_profile, {"other": [np.nan] * 16}, "Every window of other has a gap or a pause."),
+        (ws.discords, {"series": [np.nan] * 16, "other": WALK}, "Every window of the series has a gap"),
+        (ws.motifs, {"ignore": (0, 60)}, "Every window of the series has a gap, a pause or an ignored sample."),
+        (ws.motifs, {"series": np.ones(60)}, "Every window or its neighbour is flat"),
+        (ws.discords, {"n_neighbors": 5}, "No window has enough matches: lower n_neighbors"),
+    ],
+)
+def test_a_result_without_pairs_names_the_cause(find, options, why):
+    result = find(**{"series": WALK[:60], "length": 16, **options})
+    assert not np.isfinite(result.distances).any()
+    assert result.remark().startswith(why)
+    assert "far enough" not in result.remark()
+    assert pickle.loads(pickle.dumps(result)).remark() == result.remark()
+
+
+@pytest.mark.parametrize(
     ("options", "message"),
     [
         ({"length": 401}, "length is 401 samples, but series has only 400"),

@@ -24,9 +24,9 @@ def note(text: str) -> None:
         print(printable(text), file=sys.stderr)
 
 
-def as_flag(option: Option) -> str:
-    """An option as the command line spells it."""
-    name, value = _flag_of(option.name), option.value
+def as_flag(option: Option, flags: Collection[str] = ()) -> str:
+    """An option as the command line spells it, in a command that has these `flags`."""
+    name, value = _flag_of(option.name, flags), option.value
     if str(option) in _SWITCHES:
         return _SWITCHES[str(option)]
     if value is ... or value is True:
@@ -37,7 +37,9 @@ def as_flag(option: Option) -> str:
     return f"{name}{'=' if text.startswith('-') else ' '}{shlex.quote(text)}"  # Apart, it would pass for a flag.
 
 
-def _flag_of(keyword: str) -> str:
+def _flag_of(keyword: str, flags: Collection[str]) -> str:
+    if keyword == "n_neighbors" and "--n-neighbors" in flags:  # There, -k counts the results.
+        return "--n-neighbors"
     return _RENAMED.get(keyword, "--" + keyword.replace("_", "-"))
 
 
@@ -49,5 +51,5 @@ def explain(error: BaseException | str, flags: Collection[str] = ()) -> str:
         return "There is not enough memory for this job."
 
     if isinstance(error, OptionError):
-        return error.spelled(lambda option: as_flag(option) if _flag_of(option.name) in flags else str(option))
+        return error.spelled(lambda each: as_flag(each, flags) if _flag_of(each.name, flags) in flags else str(each))
     return " ".join(line.strip() for line in str(error).strip().splitlines())

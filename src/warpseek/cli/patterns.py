@@ -59,7 +59,8 @@ def find(args: argparse.Namespace, noun: str, finder: Callable[..., "Motifs | Di
     seconds = time.perf_counter() - began
 
     note_summaries([*series, *other], args)
-    if remark := " ".join(filter(None, [f"No {noun}s." * (not len(result)), result.remark(as_flag)])):
+    why = result.remark(lambda option: as_flag(option, ["--n-neighbors"]))
+    if remark := " ".join(filter(None, [f"No {noun}s." * (not len(result)), why])):
         note(remark)
     if args.stats:
         note(f"{seconds:,.3f} s in all, with reading and loading the kernels")

@@ -14,6 +14,7 @@ from ..inputs.names import counted
 from ..subsequence.display import Printed
 from ..subsequence.result import require_version
 from ..subsequence.stats import Stats
+from .join import Join
 from .layout import Layout
 
 if TYPE_CHECKING:
@@ -23,6 +24,13 @@ if TYPE_CHECKING:
     from ..subsequence.matches import Matches
 
 _VERSION = 1
+_SHORTAGES = {
+    "series": "Every window of the series has a gap, a pause or an ignored sample.",
+    "other": "Every window of {other} has a gap or a pause.",
+    "room": "No two whole windows are far enough apart to be neighbours: lower {length} or {exclusion}.",
+    "flat": "Every window or its neighbour is flat, and such a pair is no motif.",
+    "matches": "No window has enough matches: lower {n_neighbors}, {length} or {exclusion}.",
+}
 
 
 class WindowPair(NamedTuple):
@@ -52,7 +60,7 @@ class _Pairs(Printed):
         join, series, other = layout.join, layout.series, layout.other
         self._layout: Layout | None = layout
         self._places = np.column_stack([windows, neighbors])
-        self._stats, self._lacks_pairs = layout.stats, not join.has_pairs
+        self._stats, self._shortage = layout.stats, self._find_shortage(join, len(windows))
         if isinstance(self, Motifs):
             windows, neighbors = np.sort(self._places).T
         starts = series.locate(windows)[1]
@@ -73,16 +81,26 @@ class _Pairs(Printed):
         zones = {name: {each.timezone for each in side.recordings} for name, side in sides.items()}
         self._zones = {name: z.pop() if len(z) == 1 else "UTC" for name, z in zones.items() if None not in z}
 
+    def _find_shortage(self, join: Join, rows: int) -> str | None:
+        """Why nothing was found, as a key of `_SHORTAGES`."""
+        if not join.eligible[: join.seekers].any():
+            return "series"
+        if not join.has_pairs:
+            return "other" if join.split else "room"
+        if rows:
+            return None
+        return "flat" if isinstance(self, Motifs) else "matches"
+
     def __getstate__(self) -> dict[str, Any]:
         # A result that goes to another process must not drag a whole series along.
         counts = {name: getattr(self._stats, name) for name in ("samples", "windows", "skipped", "pauses", "ignored")}
         state = {"columns": self._columns, "places": self._places, "zones": self._zones, "counts": counts}
-        return {"version": _VERSION, "lacks_pairs": self._lacks_pairs, **state}
+        return {"version": _VERSION, "shortage": self._shortage, **state}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         require_version(state, _VERSION, "result")
         self._columns, self._places, self._zones, self._layout = state["columns"], state["places"], state["zones"], None
-        self._stats, self._lacks_pairs = Stats(pruned={}, judged=0, **state["counts"]), state["lacks_pairs"]
+        self._stats, self._shortage = Stats(pruned={}, judged=0, **state["counts"]), state["shortage"]
 
     def __copy__(self) -> Self:
         twin = object.__new__(type(self))
@@ -159,13 +177,11 @@ class _Pairs(Printed):
         return align(x, y, measure=join.measure, window=join.radius, normalize=options.normalize, channels_first=False)
 
     def remark(self, spell: Callable[[Option], str] = str) -> str:
-        """Why many windows have no neighbour, if they do. `spell` writes an option's name."""
+        """Why many windows were skipped or nothing was found, if so. `spell` writes an option's name."""
         remarks = [self._stats.remark(spell)]
-        if self._lacks_pairs and self._stats.skipped < self._stats.windows:
-            length, exclusion = spell(Option("length")), spell(Option("exclusion"))
-            remarks.append(
-                f"No two whole windows are far enough apart to be neighbours: lower {length} or {exclusion}."
-            )
+        if self._shortage is not None:
+            options = {name: spell(Option(name)) for name in ("other", "length", "exclusion", "n_neighbors")}
+            remarks.insert(0, _SHORTAGES[self._shortage].format_map(options))
         return " ".join(filter(None, remarks))
 
     def _caption(self, shown: int) -> str:
