@@ -235,6 +235,13 @@ def test_refusals(call, message):
         call()
 
 
+def test_nested_weights_and_an_array_of_free_ends():
+    with pytest.raises(TypeError, match="channel_weights must be a number"):
+        ws.DTW(channel_weights=[1, [2]])
+    for relax in np.array(1), np.array([0, 1, 0, 0]):
+        assert ws.distance([3, 5, 9], [3, 5, 5], relax=relax) == 0
+
+
 def test_measures_print_compare_and_pickle():
     assert repr(HEAVY) == "DTW(channel_weights=(2.0, 0.0, 0.5), diagonal=2.0, penalty=0.5)"
     assert {pickle.loads(pickle.dumps(each)) for each in (HEAVY, MSM)} == {HEAVY, as_measure("msm")}
@@ -262,6 +269,21 @@ def test_what_release_0_3_pickled_opens():
         ws.LCSS(0.5),
         ws.Itakura(1.5),
     ]
+
+
+@pytest.mark.parametrize("length", [8, 20, 60])
+def test_a_path_s_ticks_are_whole_samples_and_do_not_overlap(length):
+    import matplotlib.pyplot as plt
+
+    x = pd.Series(np.arange(length), pd.date_range("2024-03-01 01:00", periods=length, freq="h"))
+    figure = ws.align(x, np.arange(length)).plot(costs=True)
+    figure.draw_without_rendering()
+    path = figure.axes[1]
+    boxes = [label.get_window_extent() for label in path.get_xticklabels() if label.get_text()]
+    assert len(boxes) > 1
+    assert (np.diff([box.intervalx for box in boxes], axis=0) > boxes[0].width).all()
+    assert not (path.get_yticks() % 1).any()
+    plt.close("all")
 
 
 def test_a_plot_has_times_and_costs():

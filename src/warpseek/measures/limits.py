@@ -19,7 +19,8 @@ def as_ends(relax: Relax) -> Ends | None:
     """Four counts, or "y"; None if no sample is optional."""
     if relax is None or (isinstance(relax, str) and relax == "y"):
         return relax
-    counts = list(relax) if isinstance(relax, tuple | list | np.ndarray) else [relax] * 4
+    given = relax.tolist() if isinstance(relax, np.ndarray) else relax
+    counts = list(given) if isinstance(given, tuple | list) else [given] * 4
     if len(counts) != 4 or not all(isinstance(n, Integral) and not isinstance(n, bool) and n >= 0 for n in counts):
         rule = "a number of samples from 0 up, four of them (x_start, x_end, y_start, y_end), or 'y'"
         raise OptionError(Option("relax"), f" must be {rule}, but got {relax!r}.")

@@ -31,7 +31,7 @@ def _factor_of(least_weight: float) -> float:
 
 
 def _as_weights(weights: Sequence[float]) -> tuple[float, ...]:
-    if np.ndim(weights) != 1:
+    if np.array(weights, object).ndim != 1:
         raise OptionError(Option("channel_weights"), f" must list a number for each channel, but got {weights!r}.")
     checked = tuple(as_parameter(weight, "channel_weights") for weight in weights)
     if not any(checked):

@@ -95,6 +95,9 @@ def _draw_path(axes: "Axes", x: Side, y: Side, path: Integers, distance: float, 
     axes.plot(*path.T, color=MATCH, linewidth=1.5)
     axes.set_title(f"Path, at distance {distance:.4g}")
     _label(axes.xaxis, x, is_named=True)
+    if x.times is not None:  # The panel is narrow, and dates are wide.
+        axes.locator_params("x", nbins=3)
+        axes.tick_params("x", labelsize="small")
     _label(axes.yaxis, y, is_named=True)
     axes.set_box_aspect(1)
 
@@ -105,6 +108,7 @@ def _label(axis: "Axis", side: Side, *, is_named: bool) -> None:
 
     times = side.times
     axis.set_label_text(("sample" if times is None else "time") + f" of {literal(side.name)}" * is_named)
+    axis.set_major_locator(MaxNLocator(5 if times is None else 4, steps=[1, 2, 5, 10], integer=True, min_n_ticks=1))
     if times is None:
         return
     if times.dtype.kind == "m":
@@ -120,5 +124,4 @@ def _label(axis: "Axis", side: Side, *, is_named: bool) -> None:
             else f"{round(float(time), 4):.12g}"
         )
 
-    axis.set_major_locator(MaxNLocator(4, integer=True))
     axis.set_major_formatter(FuncFormatter(spell))
