@@ -75,7 +75,6 @@ def _bound(
         if found < math.inf and (found > _ORDINARY or abs(x.item(0)) > _ORDINARY):  # A gap gives NaN.
             return found
     x, y, window = as_arrays(x, y, window, channels_first)
-    x, y, window = as_arrays(x, y, window, channels_first)
     x, y, radius = checked_pair(x, y, _DTW, window, channels_first)
     (pair,) = pairs_of(x, y, _DTW, radius, RAW)
     found = bound(x, y, radius)
