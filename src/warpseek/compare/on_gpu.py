@@ -26,6 +26,7 @@ from ..runners.gpu import (
 )
 from ..runners.threads import chain_in_order
 from ..sources.gpu_arrays import on_host
+from .listed import case_of
 from .pair_solver import Pair, doubtful
 from .tables import form_of
 from .tiles import Block, Tile, compute, halves
@@ -101,7 +102,7 @@ def _compute(tile: Tile, budget: int, stream: GpuStream) -> Iterator[Block | Non
     if tile.triangular:
         distances, doubts = np.triu(distances, 1), np.triu(doubts, 1)
     for row, column in np.argwhere(doubts).tolist():  # Their squares left float64's range, so they must be rescaled.
-        x, y = (cases.table[cases.offsets[at] : cases.offsets[at + 1]] for cases, at in ((xs, row), (ys, column)))
+        x, y = case_of(xs, row), case_of(ys, column)
         distances[row, column] = Pair(x, y, tile.form, int(min(xs.radii[row], ys.radii[column]))).distance()
         yield None
     yield Block(tile.row, tile.column, distances, tile.pairs)

@@ -11,6 +11,7 @@ from ..kernels.exact.matrices import Cases, fill_block
 from ..kernels.exact.primitives import PAIRS
 from ..kernels.exact.workspace import Form
 from ..measures.limits import has_path
+from .listed import case_of
 from .pair_solver import Pair, add_distances, doubtful
 from .tables import CALL_EFFORT, effort, is_straight, new_workspace
 
@@ -136,10 +137,7 @@ def _distances(tile: Tile, xs: Cases, ys: Cases) -> Generator[None, None, Double
             left &= _have_paths(form, xs, ys)
     for row, column in np.argwhere(left).tolist() if left.any() else ():
         if row < column + lead:
-            x, y = (
-                xs.table[xs.offsets[row] : xs.offsets[row + 1]],
-                ys.table[ys.offsets[column] : ys.offsets[column + 1]],
-            )
+            x, y = case_of(xs, row), case_of(ys, column)
             for found in Pair(x, y, form, int(min(xs.radii[row], ys.radii[column]))).progress():
                 out[row, column] = found
                 yield

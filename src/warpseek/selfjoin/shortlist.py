@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..compare.listed import ranks_within
 from ..inputs.arrays import Doubles, Integers
 from ..kernels.selfjoin.state import Candidates
 from ..kernels.structs import Allocation
@@ -100,7 +101,7 @@ def within_thresholds(windows: Windows, judged: Judged) -> Judged:
 def _best_first(candidates: Bounded) -> Iterator[Bounded]:
     """Each window's most promising candidate, then its next four, and so on: each part may rule out the later ones."""
     ordered = candidates.take(np.lexsort((candidates.bounds, candidates.windows)))
-    ranks = np.arange(len(ordered.windows)) - ordered.windows.searchsorted(ordered.windows)
+    ranks = ranks_within(ordered.windows)
     first = 0
     while len(rows := np.flatnonzero((ranks >= first) & (ranks <= 4 * first))):
         yield ordered.take(rows)

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..inputs.arrays import Integers
 from ..inputs.errors import Option, OptionError
+from ..inputs.filling import NO_PAUSES
 from ..inputs.pauses import PauseFinder
 from ..inputs.sources import CHUNK_VALUES, Chunk, Source
 from ..sources.arrays import ArraySource
@@ -22,7 +23,6 @@ _COPIED_VALUES = 1 << 21  # In all the blocks that are being scanned, where each
 _FEW_MATCHES = 1024
 _PACED_SECONDS = 0.25
 _BLOCKS_A_THREAD = 4  # Some parts of a series cost far more than others, so one each would leave threads idle.
-_NO_PAUSES: Integers = np.empty(0, np.int64)
 
 
 class Track(NamedTuple):
@@ -43,7 +43,7 @@ class Block(NamedTuple):
     start: int
     stop: int
     chunk: Chunk
-    pauses: Integers = _NO_PAUSES
+    pauses: Integers = NO_PAUSES
     """The samples of the chunk that follow a pause."""
 
     def breaks(self) -> Spans | None:
