@@ -1,7 +1,7 @@
 """What each measure but plain DTW charges for the moves into a cell.
 
 A recurrence is a named tuple of its parameters. Its class is part of its Numba type, so its methods are compiled into
-the one sweep. docs/compare.md writes each recurrence out.
+the one sweep. docs/elastic.md writes each recurrence out.
 """
 
 from collections.abc import Callable

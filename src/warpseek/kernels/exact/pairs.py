@@ -75,13 +75,14 @@ def straight_pair(x: Doubles, y: Doubles) -> float:
 
 @kernel
 def trace_back(moves: Masks, low: int, high: int, start: int, path: Integers, step: int) -> int:
-    """Extend `path` backwards from its row `step`, and return the row at which it then begins.
+    """Extend `path` backwards from the cell `path[step]`, and return the index at which the path then begins.
 
     `moves` are those of the strips from row `start` down, swept as far as that cell's column and no further. The path
     is followed to its first cell, or to just above those strips. `low` and `high` are the band's outer diagonals.
 
-    A step's masks have a bit for each `part`, which is a row counted up from the strip's bottom. Steps are
-    anti-diagonals, so a diagonal move goes back two of them, and any other move one.
+    A strip has two masks for each anti-diagonal, with a bit for each `part`, which is a row counted up from the strip's
+    bottom. The first says that the cell was reached diagonally, and the second from above; with neither, it was from
+    the left. A diagonal move goes back two anti-diagonals, and any other move one.
     """
     row, column = path[step, 0], path[step, 1]
     columns = column + 1

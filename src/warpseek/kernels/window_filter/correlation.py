@@ -68,7 +68,9 @@ def butterflies(rows: Singles, spectrum: Spectrum, half: int, inverse: bool) -> 
 
 @kernel(inline=True)
 def mix(rows: Singles, spectrum: Spectrum, channel: int) -> None:
-    """Multiply by the query's spectrum.
+    """Turn the samples' spectrum in `rows` into that of their dot products with one channel of the query, in place.
+
+    Each column was transformed by itself, so multiplying by the query's spectrum must also combine the columns.
 
     A window that starts in column c meets the query's column v in the samples' column c + v. If c + v >= GROUP, that
     is a column of the next row, whose spectrum is this row's times `delays`. So `scratch` holds each row followed by

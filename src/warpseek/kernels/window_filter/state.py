@@ -131,7 +131,10 @@ def segments_of(query: Query, stage: int) -> Segments:
 
 @kernel(inline=True)
 def level_of(query: Query, depth: int) -> Level:
-    """`query.levels` is plain memory that holds the structs end to end. Depth 0 has the widest runs."""
+    """The query's level at this depth, where depth 0 has the widest runs and the last has single windows.
+
+    `query.levels` is plain memory that holds the structs end to end, so this only computes an address.
+    """
     return Level(address_of(advance(query.levels, depth * LEVEL_WORDS)))
 
 
