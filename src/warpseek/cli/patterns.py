@@ -28,7 +28,7 @@ def add_flags(parser: argparse.ArgumentParser, noun: str, *, normalize: str) -> 
     add("--length", type=length, required=True, metavar="N", help="of a window: samples (256) or a time (2s, 1d)")
     add("-k", type=count, default=3, metavar="N", help=f"how many {noun}s (default: 3)")
     add("--other", action="append", default=[], metavar="FILE", help="seek neighbours only there; repeat it for more")
-    add("--exclusion", type=length, metavar="N", help="the least gap between two windows' starts (default: the length)")
+    add("--exclusion", type=length, metavar="N", help="the least spacing of two windows' starts (default: the length)")
     add("--ignore", type=span, action="append", default=[], metavar="A..B", help="skip a span of the first recording")
     add("--join", action="store_true", help="the recordings are consecutive parts of one")
     add_max_gap(group)

@@ -29,7 +29,7 @@ FLAGS: dict[str, dict[str, Any]] = {
     "columns": {"type": _names, "metavar": "A,B", "help": "the channels, by name or by position among them from 0"},
     "time": {"type": _time, "metavar": "COLUMN", "help": "the time column's name or position, or none"},
     "rate": {"type": float, "metavar": "HZ", "help": "samples a second, where the file has no times"},
-    "part": {"metavar": "NAME", "help": "the Excel sheet, HDF5 dataset, MATLAB variable or FASTA record"},
+    "part": {"metavar": "NAME", "help": "the Excel sheet, HDF5 dataset, netCDF or MATLAB variable, or FASTA record"},
     "input-format": {
         "metavar": "NAME",
         "help": "text, numbers, parquet, feather, excel, npy, raw, audio, wfdb, edf, hdf5, netcdf, matlab or fasta",

@@ -2,8 +2,8 @@
 where they run faster or slower. The search is exact.
 
 Matches are printed best first. Starts count from 0, and stops are exclusive.
-A file may be CSV or other text, Parquet, Excel, NumPy, WAV, FLAC, WFDB, EDF,
-HDF5, MATLAB, FASTA or raw binary, and - is standard input."""
+A file may be CSV or other text, Parquet, Feather, Excel, NumPy, audio, WFDB,
+EDF, HDF5, netCDF, MATLAB, FASTA or raw binary, and - is standard input."""
 
 import argparse
 import time

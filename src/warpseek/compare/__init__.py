@@ -1,1 +1,1 @@
-"""Distance, alignment and all-pairs matrices."""
+"""Distance, alignment, all-pairs matrices and lower bounds."""

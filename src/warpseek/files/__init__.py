@@ -1,1 +1,1 @@
-"""Readers for recordings and labelled sets."""
+"""Reading recordings and labelled sets, and writing results and annotations."""

@@ -1,4 +1,4 @@
-"""Which format a file is in, going by its name and its first bytes, and which adapter reads it."""
+"""Which format a file is in, going by its name and its first bytes, and which reader opens it."""
 
 import errno
 import os
@@ -17,7 +17,7 @@ from .streams import GZIP_MARK, Stream
 class Format(NamedTuple):
     title: str
     opener: str
-    """The module and the function, so that only the adapter in use is imported."""
+    """The module and the function, so that only the reader in use is imported."""
     suffixes: str
     mark: bytes | None = None
     """A pattern that every file in the format starts with."""

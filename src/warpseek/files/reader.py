@@ -1,4 +1,4 @@
-"""What a format's adapter gives to a Recording, and how it reports a fault."""
+"""What a format's reader gives to a Recording, and how it reports a fault."""
 
 import datetime
 import shlex
@@ -46,7 +46,7 @@ def blame(name: str, kind: str) -> Iterator[None]:
 
 
 class Reader:
-    """One open file. An adapter defines `read` if its format can seek, and `blocks` if it cannot.
+    """One open file. A subclass defines `read` if its format can seek, and `blocks` if it cannot.
 
     Channels are asked for by their positions among the signals. A seekable reader holds no open handle.
     """

@@ -1,1 +1,1 @@
-"""scikit-learn estimators, window tuning and learned metrics."""
+"""scikit-learn estimators, averaging, window tuning and learned metrics."""

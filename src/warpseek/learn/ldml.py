@@ -36,15 +36,15 @@ class LDML(MetricLearner):
     list of series of any lengths.
 
     Args:
-        triplet_factor: About how many triplets the first cycle takes for each case.
-        rate: The step size, which is shared among a cycle's triplets.
-        max_iter: The most cycles.
+        triplet_factor: About how many triplets the first round takes for each case.
+        rate: The step size, which is shared among a round's triplets.
+        max_iter: The most rounds.
         window, channels_first: As for `distance`.
         n_jobs: Threads; -1 is every core.
 
     Attributes:
         components_: The (channels, channels) map M. The metric is MᵀM, scaled to the identity's trace.
-        n_iter_: The number of cycles run.
+        n_iter_: The number of rounds run.
 
     >>> X = np.random.default_rng(0).normal(size=(40, 20, 2))
     >>> X[20:, :, 0] += 1
@@ -79,12 +79,12 @@ class LDML(MetricLearner):
         inverse, root = np.eye(channels) * channels, np.eye(channels) / math.sqrt(channels)
         spare = np.empty((4, channels, channels))
         wanted, first, earlier = self.triplet_factor * len(training.cases), 0, 0
-        for cycle in range(1, rounds + 1):
+        for number in range(1, rounds + 1):
             rankings = [_rank_others(*groups, wanted, first) for groups in training.same_and_other_class(root)]
             inversions = sum(ranking.inversions for ranking in rankings)
             if not inversions or abs(inversions - earlier) < _TOLERANCE * earlier:
-                return root, cycle
-            # The paper's factor follows the count of inversions, so their ratio stays that of the first cycle.
+                return root, number
+            # The paper's factor follows the count of inversions, so their ratio stays that of the first round.
             first, earlier = first or inversions, inversions
             triplets = _choose_triplets(rankings, wanted / first)
             for call in training.calls(len(triplets)):
@@ -95,9 +95,9 @@ class LDML(MetricLearner):
 
 
 def _rank_others(classmates: CaseCosts, impostors: CaseCosts, wanted: float, first: int) -> _Ranking:
-    """Keeps only as many of each as the case's triplets could use. `first` is the first cycle's count of inversions.
+    """Keeps only as many of each as the case's triplets could use. `first` is the first round's count of inversions.
 
-    In that cycle it is 0, as it is not yet known, and the case is allowed for as if it had them all.
+    In that round it is 0, as it is not yet known, and the case is allowed for as if it had them all.
     """
     inversions = int(np.searchsorted(np.sort(impostors.costs), np.sort(classmates.costs)).sum())
     most = math.ceil(math.sqrt(wanted * inversions / first if first else wanted))

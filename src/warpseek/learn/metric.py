@@ -109,7 +109,7 @@ class MetricLearner(TransformerMixin, SeriesEstimator, ABC, auto_wrap_output_key
         cases, labels = self._read_training(X, y)
         window = self._fit_window(X)
         if cases.channels == 1 or len(labels.classes) in (1, len(cases)):
-            # One channel can only be scaled, and an order needs both a classmate and a impostor.
+            # One channel can only be scaled, and an order needs both a classmate and an impostor.
             self.components_, self.n_iter_ = np.eye(cases.channels), 1
         else:
             training = MetricTraining(cases, labels.codes, window, threads)

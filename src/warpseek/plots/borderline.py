@@ -1,4 +1,4 @@
-"""Windows over what they matched, above all those just inside and just outside a threshold."""
+"""Drawing windows over what they matched, such as the borderline ones on each side of a threshold."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple

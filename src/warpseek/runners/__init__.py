@@ -1,1 +1,1 @@
-"""Mapping a function over blocks, on threads or on a Dask cluster."""
+"""Where work runs: on threads, on a Dask cluster or on a GPU."""

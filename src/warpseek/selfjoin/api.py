@@ -55,7 +55,7 @@ def matrix_profile(
             have neighbours in any of them.
         length: Of a window, in samples or as a length of time such as "2s".
         other: A second series, or several, in which alone the neighbours are then sought.
-        exclusion: The least gap between the starts of a window and its neighbour in one recording. The default is
+        exclusion: The least spacing of the starts of a window and its neighbour in one recording. The default is
             `length`, so that the two do not overlap.
         ignore: Spans of `series` that no window may overlap.
 

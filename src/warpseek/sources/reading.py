@@ -40,7 +40,7 @@ def read_series(
     dtype: DTypeLike | None = None,
     channel_count: int | None = None,
 ) -> Recording:
-    """Open a recording: text, Parquet, Excel, .npy, raw binary, WAV, FLAC, WFDB, EDF, HDF5, MATLAB or FASTA.
+    """Open a recording: text, Parquet, Feather, Excel, NumPy, raw, audio, WFDB, EDF, HDF5, netCDF, MATLAB or FASTA.
 
     Most files need no option. One that can be read two ways raises a ValueError that names the option to pass.
     An option that the format has no use for is ignored.

@@ -245,7 +245,7 @@ class Recording(Source):
         if copy is False:
             raise ValueError("A recording is read from its file, which makes a copy.")
         values = self.load().values
-        # A view of a mapped file would change with the file, or crash once that is rewritten.
+        # Read-only values are ones that the recording holds, so the caller gets a copy.
         return np.array(values, dtype, copy=None if values.flags.writeable else True)
 
     def __repr__(self) -> str:

@@ -1,1 +1,1 @@
-"""Subsequence search: blocks, thresholds, selection and the monitor."""
+"""Subsequence search, of recordings and of live streams. docs/design.md follows one search through these files."""

@@ -65,7 +65,7 @@ def search(
             length of time, and None is no limit.
         measure: A name such as "dtw", "euclidean" or "mdc", or a measure such as `DTW(penalty=0.1)`.
         normalize: True z-normalises each channel of each window, "center" subtracts only its mean, False does neither.
-        exclusion: The least gap between two matches' starts, in samples or as a length of time. The default is half
+        exclusion: The least spacing of two matches' starts, in samples or as a length of time. The default is half
             the query's length, rounded up.
         amplitude: (low, high). Only windows whose standard deviation is within these multiples of the query's can
             match. With several channels, it is the root of their summed variances.

@@ -34,7 +34,7 @@ class Monitor(LiveSearch[Matches]):
         window: How far time may warp, as in `search`. A duration needs a query that has times or a rate.
         measure: As in `search`.
         normalize: As in `search`.
-        exclusion: The least gap between two matches' starts, as in `search`.
+        exclusion: The least spacing of two matches' starts, as in `search`.
         amplitude: Which multiples of the query's deviation a match may have, as in `search`.
         max_gap: Which pauses no match may span, as in `search`.
         fill: The longest gap to interpolate, as in `search`. A match may then wait for so many samples more.

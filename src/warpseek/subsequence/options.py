@@ -1,7 +1,7 @@
 """The options of a search, as one record.
 
-To add one, add a field here and a keyword to `search`. Checkpoints and pickled monitors hold the fields that differ
-from their defaults, by name, so a new field joins both at once and leaves the stored ones valid.
+To add one, add a field here and a keyword to `search` and `search_many`. Checkpoints and pickled monitors hold the
+fields that differ from their defaults, by name, so a new field joins both at once and leaves the stored ones valid.
 """
 
 import math

@@ -134,7 +134,7 @@ class Clock:
         match = dates.spelling(example, format)
         self.period = DAY_LENGTH if match and "hour" in match.re.groupindex else 3600 * SECOND
         self.last: int | None = None
-        self.turns = self.direction = 0
+        self.periods = self.direction = 0
 
     def unwind(self, times: NDArray[np.timedelta64]) -> NDArray[np.timedelta64]:
         ticks = times.view(np.int64)
@@ -143,6 +143,6 @@ class Clock:
         self.direction = self.direction or int(np.sign(np.sign(short).sum()))  # It is -1 if the newest come first.
         direction = self.direction or 1
         wraps = (steps * direction < -self.period // 2) & (np.maximum(ticks, ticks - steps) <= self.period)
-        turns = self.turns + direction * np.cumsum(wraps)
-        self.last, self.turns = int(ticks[-1]), int(turns[-1])
-        return (ticks + turns * self.period).view(times.dtype)
+        periods = self.periods + direction * np.cumsum(wraps)
+        self.last, self.periods = int(ticks[-1]), int(periods[-1])
+        return (ticks + periods * self.period).view(times.dtype)
