@@ -166,3 +166,10 @@ def test_pickles_keep_the_table_and_not_the_samples():
             pd.testing.assert_frame_equal(copy.to_pandas(), result.to_pandas(), check_dtype=False)
             with pytest.raises(ValueError, match="not the samples"):
                 copy.plot()
+
+
+def test_a_neighbour_in_another_recording_is_named():
+    profile = ws.matrix_profile({"a": [0, 5, 1], "b": [9, 0, 5, 1]}, 3, normalize=False)
+    assert profile.sources.tolist() == ["a", "b", "b"]
+    assert profile.neighbor_sources.tolist() == ["b", "a", "a"]
+    assert profile.neighbors.tolist() == [1, 0, 0]

@@ -79,3 +79,10 @@ def test_the_usual_step(times, step):
 def test_a_duration_that_is_no_number_of_samples_is_refused(value, sources, message):
     with pytest.raises(ValueError, match=message):
         in_samples(value, "length", sources)
+
+
+@pytest.mark.parametrize("option", ["window", "exclusion", "fill", "resample"])
+def test_joining_does_not_turn_milliseconds_into_seconds(option):
+    log = pd.DataFrame({"time (ms)": np.arange(0, 400, 2), "level": np.sin(np.arange(200))})
+    with pytest.raises(ValueError, match="unit other than seconds"):
+        ws.search([1, 3, 2, 5], {"early": log[:100], "late": log[100:]}, join=True, **{option: "4s"})

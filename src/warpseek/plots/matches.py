@@ -60,15 +60,16 @@ def plot_matches(
         draw_borderline(figure, rows[-1, :], inside, outside)
     for axes in figure.axes:
         axes.spines[["top", "right"]].set_visible(False)
-    if omitted := left_out(query.shape[1], len(sources)):
+    if omitted := left_out(query.shape[1], len(sources), "with the best matches"):
         figure.axes[0].set_title(omitted, loc="right", color=OTHERS, size="small")
     return figure
 
 
-def left_out(channels: int, recordings: int) -> str:
+def left_out(channels: int, recordings: int, which: str) -> str:
+    """What a figure has no room for. `which` says how the recordings that it shows were chosen."""
     notes = [f"The first {CHANNELS_SHOWN} of {channels} channels are shown."] * (channels > CHANNELS_SHOWN)
     if recordings > RECORDINGS_SHOWN:
-        notes.append(f"Of {recordings} recordings, the {RECORDINGS_SHOWN} with the best matches are shown.")
+        notes.append(f"Of {recordings} recordings, the {RECORDINGS_SHOWN} {which} are shown.")
     return " ".join(notes)
 
 

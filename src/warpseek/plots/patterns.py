@@ -53,7 +53,7 @@ def plot_pairs(sources: Sequence[Source], marks: Marks, length: int, panels: Seq
             axes.set_xlabel("sample" * (channel == channels - 1))
             axes.set_ylabel(channel_label(sources[0].channels, channel) * (channels > 1 and not column), size="small")
     figure.supxlabel(about, color=OTHERS, size="small", x=0.01, ha="left")
-    return _finish(figure, sources)
+    return _finish(figure, sources, "with the highest ranks")
 
 
 def plot_profiles(sources: Sequence[Source], profiles: Sequence[Source]) -> "Figure":
@@ -69,11 +69,12 @@ def plot_profiles(sources: Sequence[Source], profiles: Sequence[Source]) -> "Fig
         draw_recording(axes, source, channels, none, 1, none)
         below.lines[0].set_color(OTHERS)
         axes.set_title(literal(source.name), loc="left")
-    return _finish(figure, sources)
+    return _finish(figure, sources, "that come first")
 
 
-def _finish(figure: "Figure", sources: Sequence[Source]) -> "Figure":
+def _finish(figure: "Figure", sources: Sequence[Source], which: str) -> "Figure":
     for axes in figure.axes:
         axes.spines[["top", "right"]].set_visible(False)
-    figure.axes[0].set_title(left_out(sources[0].channel_count, len(sources)), loc="right", color=OTHERS, size="small")
+    omitted = left_out(sources[0].channel_count, len(sources), which)
+    figure.axes[0].set_title(omitted, loc="right", color=OTHERS, size="small")
     return figure

@@ -41,7 +41,7 @@ def shared_step(sources: Iterable[Source], needed_by: Option, why: str = "is a l
         if not math.isclose(step, other, rel_tol=STEP_TOLERANCE):
             raise OptionError(
                 needed_by,
-                f" {why}, but {first} has one every {spell_seconds(step)}, "
+                f" {why}, but {first} has a sample every {spell_seconds(step)}, "
                 f"and {name} every {spell_seconds(other)}. Resample them to one rate first.",
             )
     return step

@@ -13,7 +13,7 @@ class JoinedSource(Source):
         self.parts, first = parts, parts[0]
         self.name = f"{first.name} to {parts[-1].name}"
         self.channels, self.channel_count, self.rate = first.channels, first.channel_count, first.rate
-        self.timezone = first.timezone
+        self.timezone, self.has_other_units = first.timezone, any(part.has_other_units for part in parts)
         self.seekable = all(part.seekable for part in parts)
         self.repeatable = all(part.repeatable for part in parts)
         self.sequential = any(part.sequential for part in parts)

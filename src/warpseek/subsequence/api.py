@@ -137,13 +137,13 @@ def name_queries(queries: Any, channels_first: bool | None) -> dict[str, Any]:
     listed = list(queries)
     if not listed:
         raise ValueError("queries is empty. It needs at least one query.")
+    if numbers := [query for query in listed if isinstance(query, Real)]:
+        raise ValueError(f"queries must hold series, but holds the number {numbers[0]}. For one query, use search.")
     names = [f"query {number}" for number in range(len(listed))] if len(listed) > 1 else ["query"]
     return {name: unpadded(query, name, channels_first) for name, query in zip(names, listed, strict=True)}
 
 
 def unpadded(query: Any, name: str, channels_first: bool | None) -> Any:
-    if isinstance(query, Real):
-        raise ValueError(f"queries must hold series, but holds the number {query}. For one query, use search.")
     if not isinstance(query, np.ndarray | list | tuple):
         return query
     samples = as_samples(query, name, channels_first)

@@ -26,6 +26,7 @@ Identity = dict[str, Any]
 _LEAST_SECONDS = 1.0
 _WORK_TO_SAVING = 50
 _PROBES, _PROBE_SAMPLES = 16, 1024
+_ANOTHER_QUERY = "for another query or of another kind"
 _LONGEST_SHOWN = 60
 
 
@@ -49,7 +50,7 @@ class CheckpointFile:
         saved = _read(self.path)
         if saved.header["version"] == 1:
             if upgrade is None:
-                raise self.refusal("for another query")
+                raise self.refusal(_ANOTHER_QUERY)
             saved = upgrade(saved)
         if saved.header["version"] != VERSION:
             raise ValueError(
@@ -61,7 +62,7 @@ class CheckpointFile:
 
     def _require_identity(self, stored: Identity) -> None:
         if stored["query"] != self._identity["query"]:
-            raise self.refusal("for another query")
+            raise self.refusal(_ANOTHER_QUERY)
         then, now = stored["options"], self._identity["options"]
         for name in (*then, *now):
             if name not in then:
