@@ -133,17 +133,15 @@ def always_filtered(monkeypatch):
 @pytest.fixture(autouse=True)
 def poisoned_memory(monkeypatch):
     """Memory that the filter is given unset holds NaN, infinity or large numbers, as it might by chance."""
-    allocate, poisons = Allocation.__init__, np.array([np.nan, -np.nan, np.inf, -1e30, 7.0])
+    allocate, poisons = Allocation._allocate, np.array([np.nan, -np.nan, np.inf, -1e30, 7.0])
 
-    def poisoned(self, kind, **fields):
-        allocate(self, kind, **fields)
-        for name in kind.inner_structs:
-            fields |= {f"{name}.{inner}": given for inner, given in fields.pop(name, {}).items()}
-        for name, given in fields.items():
-            if kind.hints[name] not in (int, float) and isinstance(given, int) and self.array(name).dtype.kind == "f":
-                self.array(name)[:20000] = np.resize(poisons, min(given, 20000))
+    def poisoned(self, layout, scalars):
+        allocate(self, layout, scalars)
+        for name, (count, _) in layout.places.items():
+            if name not in layout.contents and self.array(name).dtype.kind == "f":
+                self.array(name)[:20000] = np.resize(poisons, min(count, 20000))
 
-    monkeypatch.setattr(Allocation, "__init__", poisoned)
+    monkeypatch.setattr(Allocation, "_allocate", poisoned)
 
 
 def check_case(rng, plan, series, breaks):

@@ -51,7 +51,10 @@ def tabulate(values: Doubles, offsets: Integers, measure: Measure, normalization
 def tabulate_series(series: Doubles, measure: Measure, normalization: int) -> tuple[Form, list[Doubles]]:
     if normalization == RAW and measure.is_dtw:  # The commonest call skips even the making of offsets.
         return form_of(series.shape[1], 1, 0), [series]
-    return tabulate(series, np.array([0, len(series)], dtype=np.int64), measure, normalization)
+    offsets = np.array([0, len(series)], dtype=np.int64)
+    if measure.is_dtw:
+        return form_of(series.shape[1], 1, 0), [normalized(series, offsets, normalization)]
+    return tabulate(series, offsets, measure, normalization)
 
 
 def tabulate_cases(cases: Collection, measure: Measure, window: Window, normalization: int) -> tuple[Form, list[Cases]]:

@@ -22,6 +22,8 @@ def as_numbers(values: Any, name: str, *, exact: bool = True) -> NDArray[Any]:
 
     With `exact`, an integer that float64 would round is an error.
     """
+    if type(values) is np.ndarray and values.dtype.kind == "f":
+        return values
     if isinstance(values, str | bytes):
         raise TypeError(f"{name} must be an array of real numbers, but got the text {values[:40]!r}.")
     if not isinstance(values, np.ndarray):

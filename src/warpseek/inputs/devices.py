@@ -10,11 +10,12 @@ from .extras import import_extra
 Device = Literal["cpu", "cuda"]
 
 ON_GPU = Option("device", "cuda")
+_DEVICES = get_args(Device)
 _INSTALL = "pip install 'warpseek[cuda]'"
 
 
 def as_device(device: Device) -> Device:
-    if not isinstance(device, str) or device not in get_args(Device):
+    if not isinstance(device, str) or device not in _DEVICES:
         hint = " To choose among GPUs, set CUDA_VISIBLE_DEVICES." if str(device).startswith("cuda:") else ""
         raise OptionError(Option("device"), f" must be 'cpu' or 'cuda', but got {device!r}.{hint}")
     if device == "cuda":

@@ -23,7 +23,7 @@ def is_duration(value: object) -> TypeGuard[Duration]:
     """Whether it is a timedelta, or text that spells a number and a unit of time. A bare number is not."""
     if isinstance(value, str):
         return _TEXT.fullmatch(value) is not None
-    return isinstance(value, datetime.timedelta | np.timedelta64)
+    return isinstance(value, (datetime.timedelta, np.timedelta64))
 
 
 def as_seconds(duration: Duration, option: str) -> float:

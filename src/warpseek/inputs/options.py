@@ -22,7 +22,7 @@ MOST_PARAMETER = 1e100
 
 
 def as_count(value: Any, name: str, least: int = 1) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral):
+    if type(value) is not int and (isinstance(value, bool) or not isinstance(value, Integral)):  # The ABC is slow.
         raise TypeError(f"{name} must be a whole number, but got {value!r}.")
     if int(value) < least:
         raise OptionError(Option(name), f" must be at least {least}, but got {value}.")
@@ -76,6 +76,8 @@ def as_radius(window: Window, length: int) -> int:
     """The Sakoe-Chiba radius in samples, at most `length - 1`, where `length` is that of the shorter series."""
     if window is None:
         return length - 1
+    if type(window) is int and window >= 0:  # Spares the slow checks against abstract classes.
+        return min(window, length - 1)
     if isinstance(window, bool | Itakura) or not isinstance(window, Real):
         raise TypeError(f"window must be an int (samples), a float from 0 to 1 (a share) or None, but got {window!r}.")
     if isinstance(window, Integral):
@@ -89,7 +91,7 @@ def as_radius(window: Window, length: int) -> int:
 
 
 def as_normalization(normalize: Normalize) -> int:
-    if isinstance(normalize, bool | np.bool_):
+    if isinstance(normalize, (bool, np.bool_)):
         return STANDARDIZED if normalize else RAW
     if isinstance(normalize, str) and normalize == "center":
         return CENTERED
@@ -101,6 +103,8 @@ def as_threads(threads: int | None) -> int:
 
     -1 is that default too, and -2 is one fewer, as in joblib.
     """
+    if type(threads) is int and threads > 0:
+        return threads
     if isinstance(threads, Integral) and threads < 0:
         return max(1, as_threads(None) + 1 + int(threads))
     if threads is not None:

@@ -9,7 +9,7 @@ To use one, subclass `Struct`, make an `Allocation` of it in Python, and pass th
 
 import inspect
 import struct
-from typing import Any, ClassVar, TypeAlias
+from typing import Any, ClassVar, Self, TypeAlias
 
 import numpy as np
 from llvmlite import ir
@@ -128,37 +128,57 @@ class Struct:
         lower_builtin(cls, types.Integer)(_from_address)
 
 
-class Allocation:
-    """A struct and its arrays in one block of memory, each aligned to a cache line.
+class Layout:
+    """Where a struct's arrays lie in its memory, each aligned to a cache line, and what it holds at first.
 
     Give each array field its contents, or an int for that many uninitialised elements. A scalar field defaults to 0.
     Give an inner struct a dict of its fields.
     """
 
     def __init__(self, kind: type[Struct], **fields: Any) -> None:
-        self._kind = kind
         for name in kind.inner_structs:
             fields |= {f"{name}.{inner}": value for inner, value in fields.pop(name, {}).items()}
-        self._places: dict[str, tuple[int, int]] = {}
-        size, contents = _WORD * len(kind.positions), []
+        self.places: dict[str, tuple[int, int]] = {}
+        self.contents: dict[str, bytes] = {}
+        size = _WORD * len(kind.positions)
         for name, dtype in kind.arrays.items():
             size += -size % _CACHE_LINE
-            count = fields[name]
+            count = fields.pop(name)
             if not isinstance(count, int):
-                contents.append((size, np.asarray(count, dtype).tobytes()))
-                count = len(contents[-1][1]) // dtype.itemsize
-            self._places[name] = count, size
+                self.contents[name] = np.asarray(count, dtype).tobytes()
+                count = len(self.contents[name]) // dtype.itemsize
+            self.places[name] = count, size
             size += count * dtype.itemsize
-        memory = np.empty(size + _CACHE_LINE, np.uint8)
+        self.kind, self.size, self.scalars = kind, size, kind.zeros | fields
+
+
+class Allocation:
+    """A struct and its arrays in one block of memory. It takes the arguments of `Layout`."""
+
+    def __init__(self, kind: type[Struct], **fields: Any) -> None:
+        self._allocate(Layout(kind, **fields), {})
+
+    @classmethod
+    def of(cls, layout: Layout, **scalars: float) -> Self:
+        """One with some scalars of its own. Laying out costs more than allocating, so a layout is worth keeping."""
+        allocation = cls.__new__(cls)
+        allocation._allocate(layout, scalars)
+        return allocation
+
+    def _allocate(self, layout: Layout, scalars: dict[str, float]) -> None:
+        self._kind, self._places = layout.kind, layout.places
+        memory = np.empty(layout.size + _CACHE_LINE, np.uint8)
         unaligned = memory.ctypes.data
         self.address = unaligned + -unaligned % _CACHE_LINE
         self._memory = memory.data[self.address - unaligned :]
-        for offset, content in contents:
+        for name, content in layout.contents.items():
+            offset = layout.places[name][1]
             self._memory[offset : offset + len(content)] = content
-        for name, (_, offset) in self._places.items():
+        fields, packer = layout.scalars | scalars, layout.kind.packer
+        for name, (_, offset) in layout.places.items():
             fields[name] = self.address + offset
-        kind.packer.pack_into(self._memory, 0, *(kind.zeros | fields).values())
-        self._words = self._memory[: kind.packer.size].cast("q")
+        packer.pack_into(self._memory, 0, *fields.values())
+        self._words = self._memory[: packer.size].cast("q")
 
     def __getitem__(self, name: str) -> int:
         """An int field's present value."""

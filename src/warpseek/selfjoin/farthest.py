@@ -8,6 +8,7 @@ carried along its diagonal, where it lowers the bounds of the windows around. Mo
 import math
 import time
 from collections.abc import Callable, Iterator
+from functools import reduce
 
 import numpy as np
 
@@ -159,16 +160,17 @@ class DiscordFinder:
         join, bounds, reach, size = self._join, self._bounds, 0, min(_FIRST_STRETCH, bounder.most)
         while 0 <= start + direction * (reach + 1) < join.seekers:
             low, high = sorted((start + direction * (reach + 1), start + direction * (reach + size)))
-            starts = np.flatnonzero(bounds[max(0, low) : high + 1] > self._last_distance) + max(0, low)
+            starts = (bounds[max(0, low) : high + 1] > self._last_distance).nonzero()[0] + max(0, low)
             for offset in offsets.tolist():
                 starts = starts[join.may_meet(starts, starts + offset)]
             if len(starts):
-                found = np.max([bounder.of(starts, starts + offset) for offset in offsets.tolist()], axis=0)
+                found = reduce(np.maximum, [bounder.of(starts, starts + offset) for offset in offsets.tolist()])
                 before = bounds[starts]
                 bounds[starts] = np.minimum(before, found)
                 if self._rank == 1 and not join.split:
                     bounds[starts + offsets[0]] = np.minimum(bounds[starts + offsets[0]], found)
-                if np.mean(found <= self._last_distance if self._last_distance else found < before) < _LEAST_GAIN:
+                gains = found <= self._last_distance if self._last_distance else found < before
+                if np.count_nonzero(gains) < _LEAST_GAIN * len(gains):
                     return
                 yield
             reach, size = reach + size, min(2 * size, bounder.most)

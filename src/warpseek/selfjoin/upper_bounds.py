@@ -26,6 +26,6 @@ class UpperBounds:
         if self._tables is None:
             return judge_pairs(join, series, starts, neighbors, 1)
         bounds = self._tables.upper_bounds(starts, neighbors)
-        if len(faint := np.flatnonzero(np.isnan(bounds))):
+        if len(faint := np.isnan(bounds).nonzero()[0]):
             bounds[faint] = judge_pairs(join, series, starts[faint], neighbors[faint], 1)
         return bounds

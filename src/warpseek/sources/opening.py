@@ -70,6 +70,8 @@ def open_recordings(
     series: Any, channels_first: bool | None, channel_count: int, name: str = "series"
 ) -> tuple[list[Source], list[Hashable] | None]:
     """Each recording, and the labels by which matches name them if `series` holds several, as a dict does."""
+    if isinstance(series, np.ndarray):
+        return [open_array(series, name, channels_first)], None
     if (cases := split_cases(series, name)) is not None:
         if not cases:
             raise ValueError(f"{name} is an empty dict. It needs at least one recording.")
@@ -102,6 +104,8 @@ def match_channels(
 ) -> tuple[list[Source], list[Source]]:
     """Narrow and order everyone's channels so that they correspond."""
     chosen = list(sources)
+    if columns is None and len(queries) == len(sources) == 1 and not (queries[0].channels or sources[0].channels):
+        return list(queries), [conform(sources[0], queries[0])]
     if columns is not None:
         columns = as_columns(columns)
         chosen = [source.select(columns) for source in sources]
@@ -186,6 +190,8 @@ def _mismatch(source: Source, model: Source) -> ValueError:
 
 def load_samples(source: Source) -> NDArray[Any]:
     """All of them, with any gaps, in shape (time, channels)."""
+    if type(source) is ArraySource:
+        return source.read(0, source.length).values
     stored = sum(path.stat().st_size for path in source.paths if path.is_file())
 
     def require_room(length: int) -> None:  # A small compressed file could otherwise fill any memory.

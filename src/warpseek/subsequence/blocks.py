@@ -10,7 +10,7 @@ import numpy as np
 from ..inputs.arrays import Integers
 from ..inputs.errors import Option, OptionError
 from ..inputs.filling import NO_PAUSES
-from ..inputs.pauses import PauseFinder
+from ..inputs.pauses import MaxGap, PauseFinder
 from ..inputs.sources import CHUNK_VALUES, Chunk, Source
 from ..sources.arrays import ArraySource
 from .ignored import Spans, merge_spans
@@ -96,7 +96,7 @@ class UnreadSpan(NamedTuple):
         while (start := stop) < self.stop:
             most = min(size, self.stop - start)
             stop = start + (most if shorten is None else shorten(most))
-            yield self._replace(start=start, stop=stop)
+            yield UnreadSpan(self.track, start, stop, self.source, self.finder)
 
     def read(self, overlap: int) -> Block:
         chunk = self.source.read(self.start, self.stop + overlap)
@@ -155,20 +155,21 @@ def divide(job: Job, firsts: Sequence[int | None]) -> Iterator[UnreadSpan | Bloc
     origin, max_gap = 0, job.max_gap
     for number, (source, first) in enumerate(zip(job.sources, firsts, strict=True)):
         track = Track(number, source.name, origin, job.ignored[number], source.rate is not None)
-        finder, length = None if max_gap is None else PauseFinder(max_gap), 0
+        length = 0
         if first is None:
-            for block in _split_stream(job, track, source, finder):
+            for block in _split_stream(job, track, source, None if max_gap is None else PauseFinder(max_gap)):
                 length = block.stop
                 yield block
         elif first < (length := source.length or 0):
-            yield UnreadSpan(track, first, length, source, _wind_finder(finder, track, source, first))
+            yield UnreadSpan(track, first, length, source, _wind_finder(max_gap, track, source, first))
         origin += length + job.spacing
 
 
-def _wind_finder(finder: PauseFinder | None, track: Track, source: Source, first: int) -> PauseFinder | None:
-    """The finder, having seen the samples before `first`, or None if the source has no times."""
-    if finder is None or ((finder.max_gap == "auto" or track.has_rate) and not has_times(source)):
+def _wind_finder(max_gap: MaxGap, track: Track, source: Source, first: int) -> PauseFinder | None:
+    """A finder that has seen the samples before `first`, or None if the source has no times."""
+    if max_gap is None or ((max_gap == "auto" or track.has_rate) and not has_times(source)):
         return None
+    finder = PauseFinder(max_gap)
     for _ in UnreadSpan(track, 0, first, source, finder).blocks(max(1, CHUNK_VALUES // source.channel_count), 0):
         pass
     return finder

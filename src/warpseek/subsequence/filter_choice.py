@@ -17,7 +17,7 @@ from .cpu_filter.filter import CpuFilter
 from .filters import NO_SKIPS, Filter, NoFilter
 from .plan import Plan
 
-PREPARING_CELLS = 1 << 20
+PREPARING_CELLS = 1 << 19
 """The judge fills about so many cells of DTW in the time that it takes to prepare the CPU filter for a search."""
 COMPILING_CELLS = 6 * 10**10
 """And so many in the time that it takes to compile it."""
@@ -37,7 +37,9 @@ class FilterChoice:
         self._expected_cells = expected_windows * self._cells_a_window
         self._filter: Filter = NoFilter(plan, counts)
         self._is_final = not all(plan.measure.dtw_factor(len(query)) for query in plan.queries)  # No bound holds.
-        self._cells, self._next_look = 0, PREPARING_CELLS
+        # Without a band, the judge is quicker than its cells suggest, and the filter may have an FFT to prepare.
+        self._preparing_cells = PREPARING_CELLS * (1 if any(plan.radii) else 2)
+        self._cells, self._next_look = 0, self._preparing_cells
         if plan.device == "cuda":
             from .gpu_filter.filter import GpuFilter
 
@@ -49,7 +51,7 @@ class FilterChoice:
             return self._filter
         cells = windows * self._cells_a_window
         self._cells += cells
-        if self._cells > PREPARING_CELLS and self._is_worth_having(cells, can_discard):
+        if self._cells > self._preparing_cells and self._is_worth_having(cells, can_discard):
             self._filter, self._is_final = CpuFilter(self._plan, self._counts), True
         return self._filter
 

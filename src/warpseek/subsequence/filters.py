@@ -66,7 +66,7 @@ class NoFilter:
         for first in range(0, count, step):
             stop = min(first + step, count)
             finite = np.isfinite(values[first : stop + longest - 1])
-            gaps = None if finite.all() else np.r_[0, (~finite.all(axis=1)).cumsum()]
+            gaps = None if np.count_nonzero(finite) == finite.size else np.r_[0, (~finite.all(axis=1)).cumsum()]
             yield [
                 self._survivors(query, first, max(0, min(stop, len(values) - length + 1)), gaps, skips)
                 for query, length in enumerate(self._lengths)

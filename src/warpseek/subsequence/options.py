@@ -59,7 +59,9 @@ class SearchOptions:
     @classmethod
     def of(cls, arguments: Mapping[str, Any]) -> Self:
         """Check the arguments of a public function, less its query and series."""
-        given = {name: value for name, value in arguments.items() if name not in _NOT_OPTIONS}
+        given = dict(arguments)
+        for name in _NOT_OPTIONS:
+            given.pop(name, None)
         for name, check in _CHECKS.items():
             if given.get(name) is not None:
                 given[name] = check(given[name])

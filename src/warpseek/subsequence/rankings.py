@@ -58,7 +58,8 @@ class OwnRanking(NamedTuple):
 
     def threshold_of(self, best: Windows) -> float:
         """What a later window must be within to displace one of these. It loses a tie, so it must be better."""
-        return math.nextafter(float(floats_of(best, DISTANCE).max()), 0)
+        distances = floats_of(best, DISTANCE)
+        return math.nextafter(distances[distances.argmax()], 0)  # Quicker than max() on a few.
 
     def windows_needed(self, k: int) -> int:
         """How many of the best windows always hold the k best matches, since each match excludes only so many."""

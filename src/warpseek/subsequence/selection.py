@@ -12,7 +12,9 @@ _FEW_ROWS = 1 << 20
 
 def keep_best(ranking: Ranking, windows: Windows, count: int) -> Windows:
     """The best so many, still in order of start."""
-    return windows[np.sort(ranking.order(windows)[:count])]
+    rows = ranking.order(windows)[:count]
+    rows.sort()
+    return windows.take(rows, axis=0)
 
 
 class Selector:
@@ -51,16 +53,19 @@ class Selector:
         """Take the next windows. No other that matters starts before `stop`."""
         if not len(windows) and self._held == self.settled:
             return
-        if self._is_borrowed or self._held + len(windows) > len(self._table):
-            self._grow(self._held * 3 // 2 + len(windows))
         before = self.settled
-        self.settled, self._held = self.ranking.absorb(self._table, before, self._held, windows, stop)
+        self._absorb(windows, stop)
         if self.k is not None:
             if self.settled > before and self.settled >= self.k + self.k // 8:  # The slack spreads the sort's cost.
                 self._keep_k_matches(self.k)
             needed = self.ranking.windows_needed(self.k)
             if self._held - self.settled > 2 * needed:  # They are a chain, whose best windows are its last.
                 self._delete_rows(self.settled, self._held - needed)
+
+    def _absorb(self, windows: Windows, stop: int) -> None:
+        if self._is_borrowed or self._held + len(windows) > len(self._table):
+            self._grow(self._held * 3 // 2 + len(windows))
+        self.settled, self._held = self.ranking.absorb(self._table, self.settled, self._held, windows, stop)
 
     def _grow(self, rows: int) -> None:
         columns = self.ranking.columns
@@ -72,10 +77,10 @@ class Selector:
         self._table, self._is_borrowed = table, False
 
     def _keep_k_matches(self, k: int) -> None:
-        best = keep_best(self.ranking, self._table[: self.settled], k)
-        self._table[:k] = best
-        self._delete_rows(k, self.settled)
-        self.settled, self.threshold = k, self.ranking.threshold_of(best)
+        if self.settled > k:
+            self._table[:k] = keep_best(self.ranking, self._table[: self.settled], k)
+            self._delete_rows(k, self.settled)
+        self.settled, self.threshold = k, self.ranking.threshold_of(self._table[:k])
 
     def _delete_rows(self, start: int, stop: int) -> None:
         rest = self._table[stop : self._held]
@@ -94,6 +99,7 @@ class Selector:
 
     def finish(self) -> Windows:
         """Settle what is left, and return the matches, best first."""
-        self.end()
+        if self._held > self.settled:
+            self._absorb(self._table[:0], END)
         matches = self._table[: self.settled]
-        return matches if self.settled < 2 else matches[self.ranking.order(matches)[: self.k]]
+        return matches if self.settled < 2 else matches.take(self.ranking.order(matches)[: self.k], axis=0)

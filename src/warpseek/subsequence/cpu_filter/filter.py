@@ -1,5 +1,6 @@
 """The CPU filter's memory, and the loop that takes a block through its kernels."""
 
+import functools
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,7 +12,7 @@ from ...inputs.arrays import Doubles, Integers
 from ...inputs.memory import require_memory
 from ...kernels.jit import add_demand, is_ready
 from ...kernels.strips import STRIP
-from ...kernels.structs import Allocation
+from ...kernels.structs import Allocation, Layout
 from ...kernels.window_filter import state
 from ...kernels.window_filter.cascade import BUSY, DONE, filter_block
 from ...kernels.window_filter.runs import ENVELOPE_WINDOWS, SCALING_FIELDS
@@ -54,11 +55,19 @@ class CpuFilter:
             for index, shape in enumerate(shapes)
         ]
         self._longest = longest
-        self._work = self._allocate(channels, radius, tile_windows, setting, is_dtw)
         # An FFT's bounds are so tight that its first seeds need no pass of their own.
         self._seeded_windows = _SEEDED_LENGTHS * k * longest if is_dtw and not rows else 0
         self._many_channels = channels if channels > 1 else None
         self._counts = counts  # Kept alive for the kernels.
+        self._work = Allocation.of(
+            _work_layout(len(shapes), longest, channels, radius, tile_windows, setting.tile_size, is_dtw),
+            normalization=plan.normalization,
+            # Survivors are held back where possible, since a falling threshold soon discards most of them. But where
+            # DTW is only a lower bound on the measure, nothing but the judge can make it fall.
+            holds_back=is_dtw or not k,
+            cycles_a_call=_CYCLES_A_CALL,
+        )
+        self._work.array("queries")[:] = [query.struct.address for query in self._queries]
         self._work["counts"] = counts.ctypes.data
 
     @staticmethod
@@ -70,60 +79,6 @@ class CpuFilter:
     def add_demand(channels: int, count: int) -> int:
         """Add to the count, kept on disk, of work that was done without the filter, and return that count."""
         return add_demand(filter_block, count, *_sample_arguments(channels))
-
-    def _allocate(self, channels: int, radius: int, tile_windows: int, setting: Setting, is_dtw: bool) -> Allocation:
-        tile, count, longest = setting.tile_size, len(self._queries), self._longest
-        pooled_samples = 2 * tile + padded_size(2 * _POOL * GROUP // channels)
-        pool = min(_POOL * min(count, 4), max(4 * GROUP, _POOLED_CHANNELS // channels))
-        envelope = padded_size(2 * longest + ENVELOPE_WINDOWS + 2 * radius)
-        entries = MOST_ENTRIES + (pool + 1) * GROUP
-        return Allocation(
-            Work,
-            channels=channels,
-            normalization=setting.normalization,
-            is_dtw=is_dtw,
-            # Survivors are held back where possible, since a falling threshold soon discards most of them. But where
-            # DTW is only a lower bound on the measure, nothing but the judge can make it fall.
-            holds_back=is_dtw or not setting.k,
-            query_count=count,
-            queries=[query.struct.address for query in self._queries],
-            counts=0,
-            cycles_a_call=_CYCLES_A_CALL,
-            tile={
-                "most_windows": tile_windows,
-                "next_windows": tile_windows,
-                "stride": tile,
-                "origins": channels,
-                "gains": [1.0] * channels,
-                "staging": tile,
-                **dict.fromkeys(("sums", "squares", "scales", "shifts", "means"), channels * tile),
-                "live": tile // GROUP,
-                "bounds": tile,
-            },
-            pool={
-                "stride": pooled_samples,
-                "samples": channels * pooled_samples,
-                "quota": min(_FIRST_POOL, pool // 2) if is_dtw else GROUP,
-                "patience": _FIRST_PATIENCE + 16 * longest * radius * channels,
-                "capacity": pool,
-                "groups": pool * state.GROUP_COLUMNS,
-                "values": pool * (1 + 2 * channels) * GROUP,
-            },
-            agenda={"groups": pool},
-            runs={
-                **dict.fromkeys(("groups", "masks", "places", "bounds"), MOST_RUNS),
-                "scalings": np.zeros(channels * SCALING_FIELDS * MOST_RUNS, np.float32),
-            },
-            envelope={"stride": envelope, "lower": channels * envelope, "upper": channels * envelope},
-            dtw={
-                "strip": channels * 2 * STRIP * GROUP,
-                "row": longest * GROUP,
-                "ends": (GROUP + 2 * STRIP) * GROUP,
-                "minus_one": -1.0,
-                "paused": [0] * 4,
-            },
-            survivors={"entries": entries * SURVIVOR_COLUMNS, "bounds": entries},
-        )
 
     def scan(
         self, values: NDArray[Any], offset: int, count: int, skips: Skips, thresholds: Doubles
@@ -150,7 +105,7 @@ class CpuFilter:
         work["block.address"], work["block.kind"] = values.ctypes.data, _KINDS[values.dtype]
         work["block.size"], work["block.offset"] = len(values), offset
         # Nothing can be discarded until k good windows are known, so a first pass looks for some near the start.
-        seeds_only = self._seeded_windows > 0 and count > _FIRST_POOL * GROUP and thresholds.max() == np.inf
+        seeds_only = self._seeded_windows > 0 and count > _FIRST_POOL * GROUP and np.inf in thresholds.tolist()
         work["seeds_only"], new_windows = seeds_only, min(count, self._seeded_windows) if seeds_only else count
         while True:
             status, new_windows = filter_block(work.address, skips, thresholds, new_windows, self._many_channels), 0
@@ -187,3 +142,56 @@ class CpuFilter:
 def _sample_arguments(channels: int) -> tuple[object, ...]:
     """Arguments of the types that `filter_block` is called with."""
     return 0, NO_SKIPS, np.empty(0), 0, channels if channels > 1 else None
+
+
+@functools.lru_cache(maxsize=4)
+def _work_layout(
+    count: int, longest: int, channels: int, radius: int, tile_windows: int, tile: int, is_dtw: bool
+) -> Layout:
+    """For `count` queries, and tiles of `tile` samples."""
+    pooled_samples = 2 * tile + padded_size(2 * _POOL * GROUP // channels)
+    pool = min(_POOL * min(count, 4), max(4 * GROUP, _POOLED_CHANNELS // channels))
+    envelope = padded_size(2 * longest + ENVELOPE_WINDOWS + 2 * radius)
+    entries = MOST_ENTRIES + (pool + 1) * GROUP
+    return Layout(
+        Work,
+        channels=channels,
+        is_dtw=is_dtw,
+        query_count=count,
+        queries=count,
+        counts=0,
+        tile={
+            "most_windows": tile_windows,
+            "next_windows": tile_windows,
+            "stride": tile,
+            "origins": channels,
+            "gains": [1.0] * channels,
+            "staging": tile,
+            **dict.fromkeys(("sums", "squares", "scales", "shifts", "means"), channels * tile),
+            "live": tile // GROUP,
+            "bounds": tile,
+        },
+        pool={
+            "stride": pooled_samples,
+            "samples": channels * pooled_samples,
+            "quota": min(_FIRST_POOL, pool // 2) if is_dtw else GROUP,
+            "patience": _FIRST_PATIENCE + 16 * longest * radius * channels,
+            "capacity": pool,
+            "groups": pool * state.GROUP_COLUMNS,
+            "values": pool * (1 + 2 * channels) * GROUP,
+        },
+        agenda={"groups": pool},
+        runs={
+            **dict.fromkeys(("groups", "masks", "places", "bounds"), MOST_RUNS),
+            "scalings": np.zeros(channels * SCALING_FIELDS * MOST_RUNS, np.float32),
+        },
+        envelope={"stride": envelope, "lower": channels * envelope, "upper": channels * envelope},
+        dtw={
+            "strip": channels * 2 * STRIP * GROUP,
+            "row": longest * GROUP,
+            "ends": (GROUP + 2 * STRIP) * GROUP,
+            "minus_one": -1.0,
+            "paused": [0] * 4,
+        },
+        survivors={"entries": entries * SURVIVOR_COLUMNS, "bounds": entries},
+    )

@@ -1,14 +1,15 @@
 """What the filter prepares for a query: its envelopes, segments and runs, and the margin for float32's rounding."""
 
+import functools
 import math
 from typing import NamedTuple
 
 import numpy as np
 
-from ...inputs.arrays import Doubles
+from ...inputs.arrays import Doubles, Integers
 from ...inputs.options import RAW, STANDARDIZED
 from ...kernels.strips import STRIP
-from ...kernels.structs import Allocation
+from ...kernels.structs import Allocation, Layout
 from ...kernels.window_filter.prepare import BUCKETS, prepare_query
 from ...kernels.window_filter.state import (
     GROUP,
@@ -53,54 +54,63 @@ class PreparedQuery:
 
     def __init__(self, index: int, shape: Doubles, radius: int, exclusion: int, setting: Setting) -> None:
         length, channels = shape.shape
-        origin = (
-            0.5 * shape.min(axis=0) + 0.5 * shape.max(axis=0) if setting.normalization == RAW else np.zeros(channels)
-        )
+        origin = 0.5 * shape.min(axis=0) + 0.5 * shape.max(axis=0) if setting.normalization == RAW else 0.0
         values = shape - origin
         amplitude, gain = float(np.abs(values).max()), 1.0
         if setting.normalization != STANDARDIZED and amplitude:
             gain = min(max(1 / amplitude, _GAINS[0]), _GAINS[1])
             values *= gain
         margin, margin_factor = rounding_margin(length, channels, amplitude * gain, setting)
-        segments, runs, rows = segment_widths(length), run_widths(length, radius), transform_rows(length, radius)
+        rows = transform_rows(length, radius)
         self._spectrum = prepare_spectrum(values, rows) if rows else None
-        size = channels * padded_size(length)
-        self.struct = Allocation(
-            Query,
+        layout, segments, runs = _query_layout(length, channels, radius, setting.k)
+        self.struct = Allocation.of(
+            layout,
             index=index,
-            length=length,
-            radius=radius,
-            stride=padded_size(length),
-            values=size,
-            inner_lower=size,
-            inner_upper=size,
-            band_mask=2 * (radius + STRIP),
-            origin=origin,
             gain=gain,
             distance_gain=gain / setting.measure.dtw_factor(length),
             margin=margin,
             margin_factor=margin_factor,
-            segment_stages=len(segments),
-            segments=np.zeros(len(segments) * SEGMENTS_WORDS, np.int64),
             spectrum=self._spectrum.address if self._spectrum is not None else 0,
-            level_count=len(runs),
-            levels=np.zeros(len(runs) * LEVEL_WORDS, np.int64),
-            tables=2 * size * (len(segments) + len(runs)),
-            indices=2 * size * len(segments),
-            spare_doubles=4 * size,
-            spare_integers=2 * size + BUCKETS + 1,
-            threshold=np.inf,
-            cost_threshold=np.inf,
-            k=setting.k,
-            groups_a_seed=max(8, length // GROUP),
             exclusion=min(exclusion, 2**61),
             excludes=setting.measure.is_dtw and exclusion >= LEAST_EXCLUSION,
-            best_starts=setting.k,
-            best_distances=[np.inf] * setting.k,
-            at_irregular=True,
-            first_group=-1,
         )
-        prepare_query(self.struct.address, values, np.array(segments, np.int64), np.array(runs, np.int64))
+        self.struct.array("origin")[:] = origin
+        prepare_query(self.struct.address, values, segments, runs)
+
+
+@functools.lru_cache(maxsize=64)
+def _query_layout(length: int, channels: int, radius: int, k: int) -> tuple[Layout, Integers, Integers]:
+    """What does not depend on the query's values: its struct's layout, and the widths of its segments and runs."""
+    segments, runs, size = segment_widths(length), run_widths(length, radius), channels * padded_size(length)
+    layout = Layout(
+        Query,
+        length=length,
+        radius=radius,
+        stride=padded_size(length),
+        values=size,
+        inner_lower=size,
+        inner_upper=size,
+        band_mask=2 * (radius + STRIP),
+        origin=channels,
+        segment_stages=len(segments),
+        segments=np.zeros(len(segments) * SEGMENTS_WORDS, np.int64),
+        level_count=len(runs),
+        levels=np.zeros(len(runs) * LEVEL_WORDS, np.int64),
+        tables=2 * size * (len(segments) + len(runs)),
+        indices=2 * size * len(segments),
+        spare_doubles=4 * size,
+        spare_integers=2 * size + BUCKETS + 1,
+        threshold=np.inf,
+        cost_threshold=np.inf,
+        k=k,
+        groups_a_seed=max(8, length // GROUP),
+        best_starts=k,
+        best_distances=[np.inf] * k,
+        at_irregular=True,
+        first_group=-1,
+    )
+    return layout, np.array(segments, np.int64), np.array(runs, np.int64)
 
 
 def segment_widths(length: int) -> list[int]:
