@@ -268,3 +268,12 @@ def test_decimal_points_are_not_taken_for_thousands(read, other):
 
 def test_an_accent_is_one_label_however_it_is_encoded(read):
     assert read("caf\u00e9,1,2\ncafe\u0301,3,5\n")[1].tolist() == ["caf\u00e9"] * 2
+
+
+def test_batches_of_bare_padded_and_grouped_numbers_join_up_and_a_fault_keeps_its_line(read, monkeypatch):
+    monkeypatch.setattr("warpseek.files.datasets.rows._BATCH_LETTERS", 4)
+    rows = ["1\t1.5\t-2\t3e0", "2\t 4\t?\t6 ", "1\t−7\t1 000.5\t9", "2\t+1\t.5\t007", "1\t1\t\t3"]
+    X, _ = read("\n".join(rows))
+    assert_array_equal(X[:, :, 0], [[1.5, -2, 3], [4, NAN, 6], [-7, 1000.5, 9], [1, 0.5, 7], [1, NAN, 3]])
+    with pytest.raises(ValueError, match=r"line 7: value 2, '1\.2\.3', is not a number"):
+        read("\n".join([*rows, "", "2\t1\t1.2.3\t3"]))

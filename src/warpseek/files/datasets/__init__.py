@@ -73,8 +73,8 @@ def _read_lines(path: Path, encoding: str) -> list[Line]:
                 if len(text) > _LONGEST_LINE or number > _MOST_LINES:
                     limits = f"{_MOST_LINES:,} lines, of {_LONGEST_LINE >> 20} MiB each"
                     raise Line(number, "").fault(f"a labelled set may have at most {limits}. Each holds one case.")
-                if not text.isspace():
-                    lines.append(Line(number, text.rstrip("\n")))
+                if not text.isspace():  # `Line(...)` would take twice as long.
+                    lines.append(tuple.__new__(Line, (number, text.rstrip("\n"))))
     except UnicodeError as error:
         cause = f"is not {encoding.removesuffix('-sig')} text ({error}). If it is text, name its encoding, as with "
         raise Fault(cause, Option("encoding", "utf-16"), " or ", Option("encoding", "cp1252"), ".") from error

@@ -1,7 +1,7 @@
 """What the formats of labelled sets share: numbered lines, and the samples and labels in them."""
 
 from collections.abc import Sequence
-from itertools import pairwise, repeat
+from itertools import pairwise
 from typing import Any, NamedTuple
 from unicodedata import normalize
 
@@ -20,7 +20,8 @@ COMMENT_MARKS = ("#", "%")
 LABEL_NAMES = ("label", "class", "target", "class_label", "classlabel")
 INDEX_NAMES = ("index", "id", "unnamed: 0")
 
-_BATCH_VALUES = 1 << 15
+_BATCH_LETTERS = 1 << 18
+_NEWLINE = ord("\n")
 
 
 class Line(NamedTuple):
@@ -77,26 +78,44 @@ def parse_rows(
 
     Each of `lines` gave equally many rows, and the counts have shape (lines, rows of each).
     """
-    counts = np.fromiter(map(str.count, rows, repeat(delimiter)), np.int64, len(rows)) + 1
-    offsets, per_line = np.r_[0, counts.cumsum()], len(rows) // len(lines)
-    values = np.empty(offsets[-1])
-    edges = np.unique(np.r_[offsets.searchsorted(np.arange(0, offsets[-1], _BATCH_VALUES)), len(rows)])
-    for start, stop in pairwise(edges.tolist()):
+    ends = np.cumsum(np.fromiter(map(len, rows), np.int64, len(rows)) + 1)
+    edges = dict.fromkeys([*ends.searchsorted(np.arange(0, ends[-1], _BATCH_LETTERS)).tolist(), len(rows)])
+    values, counts, per_line = [], [], len(rows) // len(lines)
+    for start, stop in pairwise(edges):
+        letters = np.frombuffer("\n".join([*rows[start:stop], ""]).encode(), np.int8)
+        stops = np.flatnonzero((letters == ord(delimiter)) | (letters == _NEWLINE))
+        counts.append(np.diff(np.flatnonzero(letters[stops] == _NEWLINE), prepend=-1))
         try:
-            column = "\n".join([*rows[start:stop], ""]).replace(delimiter, "\n")
-            values[offsets[start] : offsets[stop]] = _parse_column(column, decimal)
+            is_bare = decimal == "." and _are_bare(letters, stops)
+            values.append(_parse_bare(letters, stops) if is_bare else _parse_column(letters, stops, decimal))
         except pa.ArrowInvalid:  # Grouped thousands and other rare spellings, or a fault.
             for at in range(start, stop):
-                cells = rows[at].split(delimiter)
-                values[offsets[at] : offsets[at + 1]] = _parse_cells(cells, lines[at // per_line], decimal)
-    return values, counts.reshape(-1, per_line)
+                values.append(_parse_cells(rows[at].split(delimiter), lines[at // per_line], decimal))
+    return np.concatenate(values), np.concatenate(counts).reshape(-1, per_line)
 
 
-def _parse_column(text: str, decimal: str) -> Doubles:
-    """Arrow is quickest on one long column, and that also serves rows of any lengths."""
-    data = text.encode()
+def _are_bare(letters: NDArray[np.int8], stops: Integers) -> bool:
+    """Whether no cell is padded or a gap. Each ends before one of `stops`, and no gap ends in a digit."""
+    firsts, lasts = letters.take(stops + 1, mode="wrap"), letters.take(stops - 1)
+    return bool(firsts.min() > ord(" ") and ord("0") <= lasts.min() and lasts.max() <= ord("9"))
+
+
+def _parse_bare(letters: NDArray[np.int8], stops: Integers) -> Doubles:
+    """Cast the cells where they lie. Arrow's strings must adjoin, so each delimiter is a string too, marked as null."""
+    offsets = np.zeros(2 * len(stops) + 1, np.int64)
+    offsets[1::2], offsets[2::2] = stops, stops + 1
+    is_valid = bytes([0b01010101]) * (len(stops) // 4 + 1)
+    buffers = [pa.py_buffer(each) for each in (is_valid, offsets, letters)]
+    numbers = pa.Array.from_buffers(pa.large_string(), 2 * len(stops), buffers).cast(pa.float64())
+    return np.frombuffer(numbers.buffers()[1], np.float64, len(numbers))[::2].copy()
+
+
+def _parse_column(letters: NDArray[np.int8], stops: Integers, decimal: str) -> Doubles:
+    """Arrow's reader is quickest on one long column, and that also serves rows of any lengths."""
+    data = letters.copy()
+    data[stops] = _NEWLINE
     table = csv.read_csv(
-        pa.BufferReader(data),
+        pa.BufferReader(pa.py_buffer(data)),
         csv.ReadOptions(column_names=["values"], use_threads=False, block_size=len(data) + 1),
         csv.ParseOptions(delimiter=NO_DELIMITER, quote_char=False, ignore_empty_lines=False),
         csv.ConvertOptions(column_types={"values": pa.float64()}, null_values=list(GAPS), decimal_point=decimal),

@@ -42,6 +42,9 @@ def read_table(lines: list[Line], options: Options) -> Dataset:
 
 def _split_labels(rows: list[Line], delimiter: str, label: int, skipped: list[int]) -> tuple[list[str], list[str]]:
     """Each row's label, and the text of its samples."""
+    if label == 0 and not skipped and all(delimiter in row.text for row in rows):  # As in the archive.
+        parts = [row.text.partition(delimiter) for row in rows]
+        return [part[0].strip() for part in parts], [part[2] for part in parts]
     taken = sorted([label, *skipped], reverse=True)
     labels, samples, last, least = [], [], taken[0], max(taken[0], len(taken)) + 1
     for row in rows:
@@ -85,7 +88,7 @@ def _is_number(cell: str) -> bool:
 
 def _without_comments(rows: list[Line], delimiter: str) -> list[Line]:
     """A label such as #1 begins as a comment does, and so does a case that was commented out."""
-    if not any(text.lstrip().startswith(COMMENT_MARKS) for _, text in rows):
+    if {row.text.lstrip()[:1] for row in rows}.isdisjoint(COMMENT_MARKS):
         return rows
     labels = {_cells(row.text, delimiter, 1)[0] for row in rows if not row.is_comment}
 
