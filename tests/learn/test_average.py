@@ -27,7 +27,7 @@ def assert_paths_are_aligns(X, window):
     pairs = np.array([(first, second) for first in (0, len(X) - 1) for second in range(len(X))])
     found = [
         (distance, batch.cells[start:stop].tolist())
-        for batch in paths.map_paths(lambda _, batch: batch, cases, cases, window, pairs, 2)
+        for batch in paths.PathBatches(cases, cases, window, pairs, 2).map(lambda _, batch: batch)
         for distance, start, stop in zip(batch.distances, batch.starts, batch.stops, strict=True)
     ]
     alignments = (ws.align(X[first], X[second], window=window, channels_first=False) for first, second in pairs)

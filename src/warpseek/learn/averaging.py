@@ -108,8 +108,7 @@ def _medoid(averager: Averager, weights: Doubles) -> Doubles:
 
 def _descend(averager: Averager, center: Collection, weights: Doubles, rounds: int, tol: float) -> Collection:
     owners, earlier_cost = np.zeros(len(weights), dtype=np.int64), math.inf
-    for _ in range(rounds):
-        distances, moved = averager.round(center, owners)
+    for _, (distances, moved) in zip(range(rounds), averager.rounds(center, owners), strict=False):
         cost = float((distances**2 * weights).sum())
         if cost >= earlier_cost * (1 - tol):
             break

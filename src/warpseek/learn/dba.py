@@ -1,6 +1,7 @@
 """One round of DTW barycentre averaging (Petitjean, Ketterlin and Gançarski, Pattern Recognition 2011)."""
 
 import math
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
 from typing import NamedTuple
@@ -20,7 +21,7 @@ from ..kernels.exact.matrices import Cases
 from ..kernels.path_batches import add_aligned
 from ..measures import Measure
 from .base import checked_measure
-from .paths import map_paths
+from .paths import PathBatches
 
 _MOST_UNSHARED_EFFORT = CALL_EFFORT // 10
 _SAFE_EXPONENT = 300  # Sums of the squares of numbers from 2⁻³⁰⁰ to 2³⁰⁰ lie well inside float64's range.
@@ -54,20 +55,23 @@ class Averager:
                 return block.distances
         return pairwise(centers, self.cases, measure=self.measure, window=self.window, threads=self.threads)
 
-    def round(self, centers: Collection, owners: Integers) -> Round:
-        """`owners` gives each case's centre."""
-        prepared, window = PreparedCases(centers, self.measure, RAW), self.window
+    def rounds(self, centers: Collection, owners: Integers) -> Iterator[Round]:
+        """One round after another without end, each from the centres of the last. `owners` gives each case's centre."""
         order = np.lexsort((self._prepared.lengths, owners))
-        pairs = np.column_stack((owners[order], order))
-        (xs,), (ys,) = prepared.with_radii(window), self._prepared.with_radii(window)
-        distances, differences, totals = np.empty(len(order)), np.zeros_like(xs.table), np.zeros(len(xs.table))
-        with closing(map_paths(lambda _, paths: paths, prepared, self._prepared, window, pairs, self.threads)) as found:
-            for paths in found:  # Summing on one thread, in one order, keeps the rounding the same for any threads.
-                distances[paths.pairs[:, 1]] = paths.distances
-                add_aligned(paths, xs, ys, self._weights, differences, totals)
-        # Adding the mean difference, not taking the mean, leaves a centre that equals its cases exactly as it is.
-        shifts = np.divide(differences, totals[:, None], out=differences, where=totals[:, None] > 0)
-        return Round(distances, replace(centers, values=centers.values + shifts))
+        prepared, pairs = PreparedCases(centers, self.measure, RAW), np.column_stack((owners[order], order))
+        batches = PathBatches(prepared, self._prepared, self.window, pairs, self.threads)
+        while True:
+            values = centers.values
+            distances, differences, totals = np.empty(len(order)), np.zeros(values.shape), np.zeros(len(values))
+            with closing(batches.map(lambda _, paths: paths)) as found:
+                for paths in found:  # Summing on one thread, in one order, keeps the rounding the same for any threads.
+                    distances[paths.pairs[:, 1]] = paths.distances
+                    add_aligned(paths, batches.xs, batches.ys, self._weights, differences, totals)
+            # Adding the mean difference, not taking the mean, leaves a centre that equals its cases exactly as it is.
+            shifts = np.divide(differences, totals[:, None], out=differences, where=totals[:, None] > 0)
+            centers = Collection(values + shifts, centers.offsets, centers.name, centers.labels)
+            yield Round(distances, centers)
+            batches.move(centers.values)
 
 
 def averaged_measure(measure: str | Measure, window: Window | Duration) -> Measure:

@@ -214,7 +214,7 @@ def _converge(averager: Averager, centers: Collection, rounds: int, tol: float) 
     bounds = CenterBounds(averager, centers) if repays else None
     for done in range(rounds + 1):
         centers, labels = _assign(averager, centers, bounds)
-        distances, moved = averager.round(centers, labels)
+        distances, moved = next(averager.rounds(centers, labels))
         if bounds:
             bounds.note(centers, labels, distances)
         found = _Clustering(_inertia(distances), centers, labels, distances, done)

@@ -16,7 +16,7 @@ from ..kernels.path_batches import Paths
 from ..measures import DTW
 from .metric import MetricLearner, MetricTraining, mapped, require_between
 from .neighbors.index import nearest_first
-from .paths import map_paths
+from .paths import PathBatches
 
 _STRATA = 32
 _TOLERANCE = 1e-3
@@ -151,7 +151,7 @@ def _scatters(training: MetricTraining, pairs: _Pairs, transposed: Doubles) -> D
         fill_scatters(values, offsets, paths, np.empty(channels), scatters[first:])
 
     effort = 2 * prepared.longest * channels**2
-    batches = map_paths(fill, prepared, prepared, training.window, listed, training.threads, use_effort=effort)
+    batches = PathBatches(prepared, prepared, training.window, listed, training.threads, use_effort=effort).map(fill)
     with closing(batches):
         list(batches)
     return scatters.reshape(len(listed), -1)
