@@ -20,7 +20,7 @@ COMMENT_MARKS = ("#", "%")
 LABEL_NAMES = ("label", "class", "target", "class_label", "classlabel")
 INDEX_NAMES = ("index", "id", "unnamed: 0")
 
-_BATCH_LETTERS = 1 << 18
+_BATCH_LETTERS = 1 << 17
 _NEWLINE = ord("\n")
 
 
