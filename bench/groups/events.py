@@ -21,7 +21,6 @@ TASKS = {
 }
 BEFORE, AFTER, TOLERANCE = 0.2, 0.4, 0.15  # Seconds from a beat's label.
 
-OTHER_SIGNALS = Target("Mean F1 of `detect` with default options on other signals", summary="worst", unit="F1")
 NOISE = Target("Events in white noise", at_most=0, summary="worst", unit="events")
 MARKS = Target("Mean error of `marks` at the R peaks of normal beats", summary="worst", unit="ms")
 TEN = Target("Time of `detect` with ten examples over that of their ten profiles", at_most=0.5, summary="worst")
@@ -174,10 +173,10 @@ def other_signals(bench):
     for name, case in (("eight gestures", gestures(bench)), ("spoken digits", digits(bench))):
         if case is not None:
             alone, together = bench.call(score_classes, *case)
-            bench.record(OTHER_SIGNALS, f"{name}, five examples of each, each sought alone", alone)
-            bench.record(OTHER_SIGNALS, f"{name}, five examples of each, all in one ranking", together)
+            record_f1(bench, f"{name}, five examples of each, each sought alone", alone)
+            record_f1(bench, f"{name}, five examples of each, all in one ranking", together)
     if (walk := read(bench, "long/imu/short_walk.csv")) is not None:
-        bench.record(OTHER_SIGNALS, "strides, one example", bench.call(score_strides, walk))
+        record_f1(bench, "strides, one example", bench.call(score_strides, walk))
     samples = 10**5 if bench.quick else 10**6
     for number in (210, 233):
         if (header := header_of(bench, number)) is not None:
@@ -231,6 +230,10 @@ def speed(bench):
     small, large = (bench.call(peak_megabytes, examples, walk_seed(bench), samples) for samples in sizes)
     name = f"a stream of a random walk, {sizes[0]:,} to {sizes[1]:,} samples"
     bench.record(GROWTH, name, large / small, note=f"{large:.1f} MB / {small:.1f} MB")
+
+
+def record_f1(bench, task, value):
+    bench.record(Target(f"Mean F1 of `detect` on {task}", unit="F1"), task, value)
 
 
 def run(bench):

@@ -9,7 +9,6 @@ import numpy as np
 
 from bench.results import Target
 
-ROWS = Target("Rows of the migration page that were run against their library", unit="rows")
 
 PAGE = Path(__file__).resolve().parents[2] / "docs" / "migrating.md"
 MODULES = {
@@ -88,4 +87,4 @@ def run(bench):
         expected = bench.call(evaluate, MODULES[library], theirs, inputs, on="ucr" if "UCR" in library else "peers")
         for (code, _), found, wanted in zip(rows, bench.call(evaluate, None, ours, inputs), expected, strict=True):
             bench.agree(f"{library}'s `{code}`", found, wanted, tolerance=1e-6)
-        bench.record(ROWS, library, len(rows))
+        bench.record(Target(f"Rows of the migration page run against {library}", unit="rows"), library, len(rows))

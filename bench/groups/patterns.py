@@ -22,8 +22,6 @@ FASTER = {
     "DTW profile": Target("Matrix profile under DTW against `stumpy.stump`", at_least=0.5),
 }
 THREADS = Target("Motifs, discords and profiles on two threads against one", at_least=1.7)
-WHOLE_TIME = Target("Discords and motifs of a whole ECG, on two threads", summary="worst", unit="s")
-WHOLE_MEMORY = Target("Peak memory of the process that finds them", summary="worst", unit="MB")
 LENGTHS = (64, 256)
 CHECKED_POINTS = 1 << 12
 
@@ -110,8 +108,8 @@ def whole_ecg(bench):
     for job in "DTW discords", "DTW motifs":
         seconds, _, peak = bench.call(run_once, job, ecg, 256, 2, cores=2, fresh=True)
         name = f"{job}, {len(ecg):,} points, length 256"
-        bench.record(WHOLE_TIME, name, seconds)
-        bench.record(WHOLE_MEMORY, name, peak / 1e6)
+        bench.record(Target(f"Three {job} of a whole ECG, on two threads", unit="s"), name, seconds)
+        bench.record(Target(f"Peak memory of the process that finds the {job}", unit="MB"), name, peak / 1e6)
 
 
 def run(bench):
