@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any, Generic, NamedTuple, TypeVar, cast
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..inputs.arrays import Doubles
 from ..inputs.errors import Option, OptionError
@@ -97,16 +98,17 @@ class LiveSearch(ABC, Generic[Settled]):
             times: Its samples' times, if it is no frame that has its own. Give them always or never.
         """
         buffer, stop = self._buffer, self._buffer.stop
-        if times is None and self._is_plain(chunk) and self._no_matches is not None and not self._selector.settled:
-            values = chunk.reshape(-1, self._query.channel_count)
-            if stop + len(values) < self._next_scan:  # The usual small push, which only stores its samples.
-                try:
-                    buffer.add(values, None, self._room)
-                    return self._no_matches
-                except BaseException:
-                    buffer.stop = stop
-                    raise
-        return self._all_or_nothing(self._push, chunk, times)
+        if times is not None or self._no_matches is None or not self._is_plain(chunk):
+            return self._all_or_nothing(self._push, chunk, times)
+        values = chunk.reshape(-1, self._query.channel_count)
+        if stop + len(values) >= self._next_scan or self._selector.settled:
+            return self._all_or_nothing(self._push_checked, values, None)
+        try:  # The usual small push, which only stores its samples.
+            buffer.add(values, None, self._room)
+            return self._no_matches
+        except BaseException:
+            buffer.stop = stop
+            raise
 
     def _is_plain(self, chunk: Any) -> bool:
         """Whether it needs no further checks."""
@@ -121,7 +123,7 @@ class LiveSearch(ABC, Generic[Settled]):
         """Take a step that changes only copies of this object's parts, and put the originals back if it fails."""
         before = vars(self) | {"_scanner": None}  # A scanner that was stopped midway is of no more use.
         try:
-            self._buffer, self._intake, self._selector = copy(self._buffer), copy(self._intake), self._selector.copy()
+            self._buffer, self._selector = self._buffer.copy(), self._selector.copy()
             self._filler = self._filler and copy(self._filler)
             return step(*arguments)
         except BaseException:
@@ -129,7 +131,7 @@ class LiveSearch(ABC, Generic[Settled]):
             raise
 
     def _push(self, chunk: Any, times: Any) -> Settled:
-        buffer = self._buffer
+        buffer, self._intake = self._buffer, copy(self._intake)
         values, times = self._intake.admit(chunk, times)
         if len(values):
             if (times := buffer.conform(times)) is not None:
@@ -138,8 +140,12 @@ class LiveSearch(ABC, Generic[Settled]):
                 raise OptionError(
                     Option("max_gap"), " needs each sample's time, but the stream has none. Pass push(chunk, times)."
                 )
+        return self._push_checked(values, times)
+
+    def _push_checked(self, values: NDArray[Any], times: NDArray[Any] | None) -> Settled:
+        whole = Chunk(values, times)
         for start in range(0, len(values), CHUNK_VALUES):
-            part = Chunk(values, times).cut(start, start + CHUNK_VALUES)
+            part = whole if len(values) <= CHUNK_VALUES else whole.cut(start, start + CHUNK_VALUES)
             self._add(self._filler.push(part) if self._filler else part)
         return self._take() if self._selector.settled or self._no_matches is None else self._no_matches
 

@@ -12,7 +12,7 @@ from ..inputs.times import widen_times
 class StreamBuffer:
     """Holds the samples from `start` up to `stop`.
 
-    It never overwrites one, so blocks stay valid for other threads, and `copy.copy` takes a snapshot.
+    It never overwrites one, so blocks stay valid for other threads, and `copy` takes a snapshot.
     """
 
     def __init__(self, channel_count: int, overlap: int, name: str, start: int = 0) -> None:
@@ -22,6 +22,11 @@ class StreamBuffer:
         self._values = np.empty((0, channel_count))
         self._times: NDArray[Any] | None = None
         self.begun = False
+
+    def copy(self) -> "StreamBuffer":
+        twin = object.__new__(StreamBuffer)  # copy.copy would take a tenth of a monitor's time for a chunk.
+        twin.__dict__ = vars(self).copy()
+        return twin
 
     def conform(self, times: NDArray[Any] | None) -> NDArray[Any] | None:
         """Times in the type that the first samples set, or an error. This changes nothing."""
