@@ -9,7 +9,6 @@ import numpy as np
 
 from bench.results import Target
 
-
 PAGE = Path(__file__).resolve().parents[2] / "docs" / "migrating.md"
 MODULES = {
     "aeon": ["aeon.distances", "aeon.classification.distance_based"],
