@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import warpseek as ws
+from warpseek.events.auto import Chance, choose_threshold
 
 LENGTH = 100
 PHASE = np.linspace(0, 1, LENGTH)
@@ -45,6 +46,22 @@ def test_nothing_is_found_in_white_noise(length, channels):
     events = ws.detect([spike, spike[::-1].cumsum(axis=0)], random.normal(size=(50_000, channels)))
     assert (len(events), events.clear_break) == (0, False)
     assert "no clear break" in str(events)
+
+
+@pytest.mark.parametrize(("attracting", "rivals", "found"), [(1, False, 200), (5, False, 2200), (1, True, 2200)])
+def test_a_crowd_that_only_one_example_attracts_is_left_out(attracting, rivals, found):
+    random = np.random.default_rng(0)
+    scores = np.repeat([0.15, 0.28, 0.6], [200, 2000, 2000]) * random.uniform(0.85, 1.15, 4200)
+    examples = np.r_[np.arange(200) % 5, np.arange(4000) % attracting]
+    threshold = choose_threshold(scores, np.ones(4200), examples, Chance(0.7, 0.4, 0.05), rivals)
+    assert np.count_nonzero(scores <= threshold.value) == found
+
+
+def test_rivals_raise_the_expected_threshold():
+    noise, other = np.random.default_rng(0).normal(size=2000), -SHAPE
+    alone = ws.detect([SHAPE], noise).max_score
+    assert ws.detect([SHAPE], noise, unlike=[other]).max_score == pytest.approx(1.1 * alone, abs=0.002)
+    assert ws.detect({"a": [SHAPE], "b": [SHAPE]}, noise).max_score == pytest.approx(1.1 * alone, abs=0.002)
 
 
 def test_flat_stretches_are_not_events():

@@ -103,7 +103,8 @@ def detect(
     # The choice needs every event under the initial threshold, however few are wanted.
     job = job._replace(plan=replace(job.plan, k=None), options=replace(options, max_score=chance.initial))
     events = _find_events(job, described)
-    return events._under(choose_threshold(events.scores, events.amplitudes, chance), options.k)
+    rivals = job.plan.counter_examples > 0 or len(set(labels)) > 1
+    return events._under(choose_threshold(events.scores, events.amplitudes, events.examples, chance, rivals), options.k)
 
 
 def _find_events(job: Job, examples: Examples) -> Events:

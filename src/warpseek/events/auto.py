@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..inputs.arrays import Doubles
+from ..inputs.arrays import Doubles, Integers
 from ..subsequence.judge import Judge
 from ..subsequence.plan import Plan
 from .result import Threshold
@@ -22,6 +22,8 @@ _LOG_RANGE = 5  # Scores further below the initial threshold are copies of an ex
 _EMPTY_MARGIN = 0.2  # Looking so far below the best score lets the edge of a lone background count as a break.
 _PULL = 3  # How strongly the expected threshold attracts the choice.
 _LEAST_SAG, _CLEAR_SAG = 0.3, 0.5  # Chance alone makes sags as deep as the first.
+_RIVAL_ALLOWANCE = 1.1  # With more, random walks begin to pass for events.
+_TAKEOVER_COST = 3
 
 
 class Chance(NamedTuple):
@@ -52,24 +54,45 @@ def measure_chance(plan: Plan) -> Chance:
     return Chance(_rounded_down(math.exp(min(initials))), math.exp(np.median(expected)), bandwidth)
 
 
-def choose_threshold(scores: Doubles, amplitudes: Doubles, chance: Chance) -> Threshold:
-    """`scores` are those of all events under the initial threshold.
+def choose_threshold(
+    scores: Doubles, amplitudes: Doubles, examples: Integers, chance: Chance, rivals: bool
+) -> Threshold:
+    """The arrays describe all events under the initial threshold.
 
     The logarithm of one population's density is concave. So where it sags furthest below its concave envelope, two
     populations meet, whether in a valley or only at a shoulder, and however unequal they are in size.
+
+    `rivals` says that counter-examples or other labels compete for the windows. They take the look-alikes, so the
+    threshold can be more generous. Without them, it must itself stay below any look-alikes.
     """
     # A flat window normalises to zeros, and so scores 1 against anything. That is no likeness.
     initial = min(chance.initial, 0.999 * scores[amplitudes == 0].min(initial=np.inf))
-    top, expected = _logs(np.array([initial, min(chance.expected, initial)]))
+    fallback = min(chance.expected * (_RIVAL_ALLOWANCE if rivals else 1), initial)
+    top, expected = _logs(np.array([initial, fallback]))
     logs = _logs(scores)
-    logs = logs[(logs > top - _LOG_RANGE) & (logs <= top) & (scores > 0)]
-    if len(logs):
+    counted = (logs > top - _LOG_RANGE) & (logs <= top) & (scores > 0)
+    if len(logs := logs[counted]):
         places, density = _log_density(logs, top, chance.bandwidth)
         sag = _concave_envelope(density) - density
-        merit = np.where(sag >= _LEAST_SAG, sag - _PULL * (places - expected) ** 2, 0)
+        cost = _PULL * (places - expected) ** 2
+        if not rivals:
+            takeover = _takeover(logs, examples[counted], places)
+            cost += _TAKEOVER_COST * (takeover - np.interp(expected, places, takeover))
+        merit = np.where(sag >= _LEAST_SAG, sag - cost, 0)
         if merit[best := merit.argmax()] > 0:
             return Threshold(_rounded_down(math.exp(places[best])), bool(sag[best] >= _CLEAR_SAG))
-    return Threshold(_rounded_down(min(chance.expected, initial)), False)
+    return Threshold(_rounded_down(fallback), False)
+
+
+def _takeover(logs: Doubles, examples: Integers, places: Doubles) -> Doubles:
+    """How far the entropy of the examples' shares of the events up to each place has fallen from its peak so far.
+
+    Examples of one kind share its events. A crowd that only one of them attracts is probably something else.
+    """
+    counts = np.array([np.sort(logs[examples == each]).searchsorted(places, "right") for each in np.unique(examples)])
+    shares = counts / np.maximum(counts.sum(axis=0), 1)
+    entropy = -(shares * _logs(shares)).sum(axis=0)
+    return np.maximum.accumulate(entropy) - entropy
 
 
 def _log_density(logs: Doubles, top: float, bandwidth: float) -> tuple[Doubles, Doubles]:
