@@ -1,11 +1,11 @@
 """Motifs, discords and the matrix profile."""
 
-import resource
 import time
 
 import numpy as np
 
 from bench.harness import Timing
+from bench.probes import process_peak_megabytes
 from bench.results import Target
 from bench.signals import ecg_file, read, recordings
 
@@ -36,7 +36,7 @@ def stumpy_profile(series, length):
 
 
 def run_once(job, series, length, threads=1):
-    """The seconds, the distances and the peak bytes. These calls are too long to repeat."""
+    """The seconds, the distances and the peak megabytes. These calls are too long to repeat."""
     import warpseek as ws
     from warpseek.selfjoin import seeds
     from warpseek.subsequence import filter_choice
@@ -48,7 +48,7 @@ def run_once(job, series, length, threads=1):
     find(series[: 8 * length], length, threads=threads, **options)  # Loads every kernel that a long series needs.
     seeds._FEWEST_CELLS, began = fewest, time.perf_counter()
     distances = find(series, length, threads=threads, **options).distances
-    return time.perf_counter() - began, distances, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
+    return time.perf_counter() - began, distances, process_peak_megabytes()
 
 
 def ours(bench, job, series, length, *, on="native", threads=1):
@@ -109,7 +109,7 @@ def whole_ecg(bench):
         seconds, _, peak = bench.call(run_once, job, ecg, 256, 2, cores=2, fresh=True)
         name = f"{job}, {len(ecg):,} points, length 256"
         bench.record(Target(f"Three {job} of a whole ECG, on two threads", unit="s"), name, seconds)
-        bench.record(Target(f"Peak memory of the process that finds the {job}", unit="MB"), name, peak / 1e6)
+        bench.record(Target(f"Peak memory of the process that finds the {job}", unit="MB"), name, peak)
 
 
 def run(bench):
