@@ -153,8 +153,8 @@ class WDTW(Measure):
     """Weighted DTW, in which a match costs more the further it lies from the diagonal. `WDTW()` is named "wdtw".
 
     Args:
-        g: How steeply the weight rises. Each squared cost is multiplied by 1 / (1 + exp(−g·(|i − j| − n / 2))), where
-            n is the longer length. The distance is the root of their sum.
+        g: How steeply the weight rises. Each squared cost is multiplied by 1 / (1 + exp(−g·(abs(i − j) − n / 2))),
+            where n is the longer length. The distance is the root of their sum.
 
     >>> ws.distance([0, 1, 2], [0, 3, 4], measure=ws.WDTW(g=0))
     1.7320508075688772
