@@ -28,10 +28,13 @@ def parse():
     parser.add_argument("--seed", type=int, default=0, help="picks the generated data and the queries (default: 0)")
     parser.add_argument("--cpu", action="append", choices=cpus, help="compile for this CPU; may be repeated")
     parser.add_argument("--data", type=Path, default=ROOT.parent / "shared" / "data", help="the real data's folder")
+    parser.add_argument("--further", type=Path, metavar="FOLDER", help="more labelled sets for cluster and ridge")
     parser.add_argument("--out", type=Path, default=ROOT / "build" / "bench.json", help="where to save the run")
     options = parser.parse_args()
     if unknown := [name for name in options.groups if name not in GROUPS]:
         parser.error(f"no group is called {unknown[0]}; choose from {', '.join(GROUPS)}")
+    if options.further and not any(options.further.glob("*/*_TRAIN.*")):
+        parser.error(f"{options.further} has no sets such as ucr/NAME_TRAIN.tsv or uea/NAME_TRAIN.ts")
     options.cpu = options.cpu or (["native"] if options.quick else cpus)
     return options
 
@@ -42,7 +45,8 @@ def run_group(run, name, options):
     print(f"\n{name}: {group.title}", flush=True)
     save = functools.partial(run.save, options.out)
     start = time.perf_counter()
-    with contextlib.closing(Bench(run, group, data=options.data.resolve(), cpus=options.cpu, save=save)) as bench:
+    bench = Bench(run, group, data=options.data.resolve(), further=options.further, cpus=options.cpu, save=save)
+    with contextlib.closing(bench):
         try:
             module.run(bench)
         except Exception:  # The other groups are still worth their time.

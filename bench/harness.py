@@ -33,12 +33,12 @@ class Bench:
     aeon, dtaidistance, STUMPY and tslearn, and "ucr" for ucrdtw. Functions, arguments and answers are pickled.
     """
 
-    def __init__(self, run, group, *, data, cpus, save):
+    def __init__(self, run, group, *, data, cpus, save, further=None):
         self.quick = run.quick
         self.cpus = [cpu for cpu in cpus if cpu != "generic"]  # Those on which every ratio should hold.
         self.generic = "generic" in cpus
         self._run, self._group, self._data, self._save = run, group, data, save
-        self._workers = {}
+        self._further, self._workers = further, {}
 
     def rng(self, *labels):
         """A generator fixed by the run's seed and the labels, so a case is the same whatever else runs."""
@@ -51,6 +51,13 @@ class Bench:
             self.skip(f"cases that need {relative}, which is not in the data folder (--data)")
             return None
         return path
+
+    def further_sets(self):
+        """{archive: its sets' training files}, from the folder that `--further` names, if any."""
+        archives = {}
+        for train in sorted(self._further.resolve().glob("*/*_TRAIN.*")) if self._further else ():
+            archives.setdefault(train.parent.name, []).append(train)
+        return archives
 
     def skip(self, what):
         if what not in self._group.skipped:

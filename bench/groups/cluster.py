@@ -1,9 +1,11 @@
 """Averaging and k-means."""
 
+import itertools
 import statistics
 
 import numpy as np
 
+from bench.labelled import median_length, on_further, resampled, set_name, thinned
 from bench.results import Target
 
 AVERAGE = Target("`average` against the fastest of tslearn, aeon and dtaidistance, for as many rounds", at_least=10)
@@ -27,6 +29,7 @@ SETS = (
     "ucr/Trace_TRAIN.tsv",
 )
 SEEDS, ROUNDS = 3, 5
+MOST_LENGTH, MOST_CASES, MOST_CELLS, MOST_CLUSTERS = 400, 300, 5_000_000, 8  # Of a further set.
 
 
 def read_set(path):
@@ -34,6 +37,17 @@ def read_set(path):
 
     X, y = ws.read_dataset(path)
     return X, len(set(y))
+
+
+def read_capped_set(path):
+    """As much of any set as the peers cluster in some ten seconds, without gaps and at one length."""
+    import warpseek as ws
+
+    X, y = ws.read_dataset(path, fill="linear")
+    length = min(median_length(X), MOST_LENGTH)
+    cells = length**2 * (1 + X[0].shape[1] // 4)  # Four more channels about double the time that a cell takes.
+    X, y = thinned(X, y, int(np.clip(MOST_CELLS // cells, 20, MOST_CASES)))
+    return resampled(X, length), min(len(set(y)), len(y) // 4, MOST_CLUSTERS)
 
 
 def our_average(X):
@@ -109,34 +123,40 @@ def whole_kmeans(X):
     return lambda: ws.KMeans(8, random_state=0, n_jobs=1).fit(X).n_iter_
 
 
-def against_averages(bench, name, X):
+def against_averages(bench, name, X, row):
     peers = {"tslearn": tslearn_average, "aeon": aeon_average, "dtaidistance": dtaidistance_average}
     timings = {peer: bench.time(prepare, X, on="peers") for peer, prepare in peers.items()}
     fastest = min(timings, key=lambda peer: timings[peer].seconds)
     for cpu in bench.cpus:
         ours = bench.time(our_average, X, on=cpu)
         bench.agree(f"the average of {name}", ours.answer, timings["tslearn"].answer)
-        bench.ratio(AVERAGE, name, timings[fastest], ours, note=fastest)
+        bench.ratio(row(AVERAGE), name, timings[fastest], ours, note=fastest)
 
 
-def against_kmeans(bench, name, X, count, peers):
+def against_kmeans(bench, name, X, count, row):
+    peers = (kasba, KASBA, KASBA_INERTIA), (tslearn_kmeans, TSLEARN, TSLEARN_INERTIA)
     seeds = bench.rng("seeds", name).integers(2**31, size=1 if bench.quick else SEEDS).tolist()
     timings = [bench.time(prepare, X, count, seeds, on="peers") for prepare, _, _ in peers]
     for cpu in bench.cpus:
         ours = bench.time(our_kmeans, X, count, seeds, on=cpu)
         inertia = bench.call(median_inertia, X, ours.answer)
         for (_, speed, quality), theirs in zip(peers, timings, strict=True):
-            bench.ratio(speed, name, theirs, ours, note=f"{len(seeds)} seeds")
-            bench.record(quality, name, inertia / bench.call(median_inertia, X, theirs.answer), cpu=cpu)
+            bench.ratio(row(speed), name, theirs, ours, note=f"{len(seeds)} seeds")
+            bench.record(row(quality), name, inertia / bench.call(median_inertia, X, theirs.answer), cpu=cpu)
+
+
+def compare(bench, name, X, count, row=lambda target: target):
+    against_averages(bench, name, X, row)
+    against_kmeans(bench, name, X, count, row)
 
 
 def run(bench):
-    peers = (kasba, KASBA, KASBA_INERTIA), (tslearn_kmeans, TSLEARN, TSLEARN_INERTIA)
     for relative in SETS[:1] if bench.quick else SETS:
         if path := bench.data(relative):
-            name, (X, count) = path.name.partition("_")[0], bench.call(read_set, path)
-            against_averages(bench, name, X)
-            against_kmeans(bench, name, X, count, peers)
+            compare(bench, set_name(path), *bench.call(read_set, path))
+    for path in itertools.chain(*bench.further_sets().values()):
+        X, count = bench.call(read_capped_set, path)
+        compare(bench, f"{set_name(path)}, {len(X)} cases of {X.shape[1]}", X, count, on_further)
 
     cases = 10_000 if bench.quick else 100_000
     walks = bench.rng("walks").normal(size=(cases, 128)).cumsum(axis=1)

@@ -7,7 +7,7 @@ import pytest
 if sys.platform != "linux":
     pytest.skip("the benchmarks need Linux", allow_module_level=True)
 
-from bench import report, sides, worker
+from bench import labelled, report, sides, worker
 from bench.environments import ROOT, hardware
 from bench.groups import search
 from bench.harness import Bench, Timing
@@ -95,3 +95,9 @@ def test_sides_take_turns_and_one_slow_spell_moves_neither(bench):
     clock = iter([1.0, 2.0, 50.0, 70.0, 3.0, 4.0])
     timings = bench.in_turns(*(lambda on=on: Timing(next(clock), None, on) for on in ("peers", "native")))
     assert [(timing.on, timing.seconds) for timing in timings] == [("peers", 3.0), ("native", 4.0)]
+
+
+def test_a_thinned_set_keeps_each_class_s_share_and_each_case_s_label():
+    y = np.tile(["a", "a", "a", "b"], 10)
+    cases, labels = labelled.thinned(list(range(40)), y, 20)
+    assert (labels.tolist(), (labels == "b").sum()) == (y[cases].tolist(), 5)
