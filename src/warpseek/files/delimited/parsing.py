@@ -25,7 +25,7 @@ from .lines import count_lines, squeeze
 _TOTAL = re.compile(rb"(?i)\W*(grand )?total\b")
 
 
-class _BadRow(Fault):
+class BadRow(Fault):
     line = 0
     """The index of its line in the block."""
 
@@ -48,7 +48,8 @@ class Parser:
         self.decimal, self.width = layout.decimal, len(layout.kinds)
         self.filled = 1 + max((at for at, kind in enumerate(layout.kinds) if kind != EMPTY), default=0)
         self.numeric = [at for at, kind in types.items() if kind == pa.float64()]
-        self.whole = [at for at in self.numeric if all(row[at].lstrip("-").isdecimal() for row in layout.rows[:99])]
+        head = layout.rows[:99]
+        self.whole = [at for at in self.numeric if head and all(row[at].lstrip("-").isdecimal() for row in head)]
         self.units = {at: unit for at in self.numeric if (unit := unit_of(row[at] for row in layout.rows))}
         self.blocks_done = self.lines_done = 0
 
@@ -79,7 +80,7 @@ class Parser:
                     yield convert(dict(zip(self.types, table.columns, strict=True)))
                 except BadTime as bad:
                     raise self._bad_time(self._rows(block)[bad.row], time, isinstance(bad, Untimed)) from None
-        except _BadRow as bad:
+        except BadRow as bad:
             if bad.line and not self.repeatable:
                 yield from self._up_to_fault(block[: -len(block.split(b"\n", bad.line)[-1])], convert, time)
             raise
@@ -188,7 +189,7 @@ class Parser:
             skip = "If it lies above the table, pass ", Option("skip_rows", line), "."
             names = () if row.line else ("If it names the columns, pass ", Option("header", True), ". ")
             return Unclear(f"line {line} {cause} ", *names, *skip)
-        fault = _BadRow(f"{self.noun} {line:,} {cause}" + " " * bool(remedy), *remedy)
+        fault = BadRow(f"{self.noun} {line:,} {cause}" + " " * bool(remedy), *remedy)
         fault.line = row.line
         return fault
 
