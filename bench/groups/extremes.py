@@ -31,6 +31,11 @@ def repeated(prepare, *args, **options):
     return lambda: [call() for _ in range(CALLS)][-1]
 
 
+def one_against_many(Y, as_list):
+    """Each case of the list has memory of its own, as cases that were read one by one do."""
+    return ours("pairwise", Y[:1], [case.copy() for case in Y] if as_list else Y, None, threads=1)
+
+
 def shapes(bench, cpu):
     X = walks(bench, "shapes", 64, 143)
     for window in [0.1] if bench.quick else [None, 0.1]:
@@ -39,10 +44,9 @@ def shapes(bench, cpu):
 
 
 def lists(bench, cpu):
-    for shape in [(24,)] if bench.quick else [(24,), (64,), (24, 3)]:
+    for shape in [(10,)] if bench.quick else [(10,), (24,), (64,), (24, 3)]:
         Y = walks(bench, "list", 10_000, *shape)
-        sides = (bench.timer(ours, "pairwise", Y[:1], each, None, threads=1, on=cpu) for each in (list(Y), Y))
-        listed, array = bench.in_turns(*sides)
+        listed, array = bench.in_turns(*(bench.timer(one_against_many, Y, each, on=cpu) for each in (True, False)))
         bench.agree(f"a list of shape {shape}", listed.answer, array.answer, tolerance=0)
         bench.ratio(LIST, f"cases of shape {shape}", listed, array)
 

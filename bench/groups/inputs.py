@@ -1,4 +1,4 @@
-"""Labelled sets, lists of series, and gaps."""
+"""Labelled sets and gaps."""
 
 from pathlib import Path
 
@@ -9,7 +9,6 @@ from bench.signals import cut_query, read, scratch_folder, walk, walk_query, wal
 
 LOADTXT = Target("Time of `read_dataset` over that of `numpy.loadtxt`", at_most=1.5, summary="worst")
 AEON = Target("Time of `read_dataset` over that of aeon's loader", at_most=1, summary="worst")
-LISTS = Target("`pairwise` of one series against 10,000 short ones: time for a list over an array", at_most=3)
 FILLING = Target("Time of a search with `fill=3` and 2% of samples missing over that of the clean search")
 RECOVERED = Target("The clean top ten found with 2% of samples missing, with `fill=3`", unit="%")
 UNFILLED = Target("The clean top ten found with 2% of samples missing, without `fill`", unit="%")
@@ -44,13 +43,6 @@ def reading(bench, name, path):
     for target, peer in zip(peers, others, strict=True):
         bench.agree(name, mine.answer, peer.answer)
         bench.ratio(target, name, mine, peer)
-
-
-def one_against_many(x, cases, as_list):
-    import warpseek as ws
-
-    cases = [case.copy() for case in cases] if as_list else cases
-    return lambda: ws.pairwise([x], cases, threads=1)
 
 
 def with_gaps(values, seed):
@@ -88,12 +80,6 @@ def run(bench):
             table[:, 0] = np.arange(cases) % 5
             np.savetxt(path, table, "%.8g", "\t")
             reading(bench, f"{cases:,} cases of {length:,}", path)
-
-    for length in 10, 24:
-        cases = bench.rng("short", length).normal(size=(10_000, length))
-        listed, stacked = bench.in_turns(*(bench.timer(one_against_many, cases[0], cases, flag) for flag in (1, 0)))
-        bench.agree(f"{length} samples", listed.answer, stacked.answer, tolerance=0)
-        bench.ratio(LISTS, f"{length} samples", listed, stacked)
 
     seed, query, length = walk_seed(bench), walk_query(bench), 10**6 if bench.quick else 10**7
     filled, clean = bench.in_turns(*(bench.timer(filled_search, query, seed, length, fill) for fill in (3, None)))
