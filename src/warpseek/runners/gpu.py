@@ -11,7 +11,7 @@ from numba import cuda
 from numpy.typing import DTypeLike, NDArray
 
 from ..inputs.devices import gpu_refusal
-from ..kernels.gpu.jit import SIMULATED
+from ..kernels.gpu.jit import SIMULATED, GpuKernel
 
 GpuArray = Any
 """A Numba device array, or the simulator's stand-in for one."""
@@ -68,8 +68,8 @@ class GpuStream:
         self._staging: NDArray[np.uint8] | None = None
 
     def allocate(self, shape: int | tuple[int, ...], dtype: DTypeLike) -> GpuArray:
-        with _explaining_memory():
-            return cuda.device_array(shape, dtype)
+        with _explaining_memory():  # The simulator takes NumPy's integers as sizes, but a GPU takes only Python's.
+            return cuda.device_array(tuple(np.ravel(shape).tolist()), dtype)
 
     def upload(self, values: NDArray[Any]) -> GpuArray:
         array = self.allocate(values.shape, values.dtype)
@@ -99,12 +99,12 @@ class GpuStream:
         self.wait()
         return values
 
-    def launch(self, kernel: Any, blocks: int, *arguments: object, block_threads: int = BLOCK_THREADS) -> None:
+    def launch(self, kernel: GpuKernel, blocks: int, *arguments: object, block_threads: int = BLOCK_THREADS) -> None:
         with _LAUNCHING, _explaining_memory():
             warns = cuda.config.CUDA_LOW_OCCUPANCY_WARNINGS
             cuda.config.CUDA_LOW_OCCUPANCY_WARNINGS = False  # A small job has a small grid, which no user can mend.
             try:
-                kernel[blocks, block_threads, self._stream](*arguments)
+                kernel[int(blocks), block_threads, self._stream](*arguments)
             finally:
                 cuda.config.CUDA_LOW_OCCUPANCY_WARNINGS = warns
 
@@ -115,9 +115,10 @@ class GpuStream:
         """Yield until the work so far is done. Waiting in the driver would leave Ctrl-C unanswered."""
         if SIMULATED:
             return
-        done = cuda.event(timing=False)
-        done.record(self._stream)
-        while not done.query():
+        from cuda.bindings import driver
+
+        # Numba's own query would log every "not ready" as an error. Any real error is raised by the next wait.
+        while driver.cuStreamQuery(int(self._stream))[0] == driver.CUresult.CUDA_ERROR_NOT_READY:
             time.sleep(_POLL_SECONDS)
             yield
 
