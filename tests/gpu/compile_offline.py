@@ -1,7 +1,7 @@
 """Compile every kernel to machine code with no card, for the arguments that the library really passes.
 
 Run as a script, in a process of its own since it replaces parts of numba-cuda. It prints each kernel's PTX as JSON,
-with whether the kernel came from the cache on disk. Its arguments are the dtypes of the series to compile a search for.
+with whether the kernel came from the cache on disk. Its arguments are the dtypes of the arrays to compile for.
 """
 
 import json
@@ -28,7 +28,8 @@ class CompilingStream:
         return np.ascontiguousarray(values)
 
     def download(self, array):
-        return np.arange(len(array), dtype=array.dtype)[::-1] if array.shape == (2,) else array  # One run is left.
+        is_totals = (array.shape, array.dtype) == ((2,), np.int32)
+        return np.array([1, 0]) if is_totals else array  # One run is left.
 
     def launch(self, kernel, blocks, *arguments, block_threads=None):
         signature = tuple(map(numba.typeof, arguments))
@@ -40,10 +41,14 @@ class CompilingStream:
 
     feed = overwrite
 
+    def wait(self):
+        pass
+
 
 def compile_all(dtypes):
     from warpseek.compare.on_gpu import _launch
     from warpseek.compare.tiles import Cases, Tile
+    from warpseek.sources import gpu_cases
     from warpseek.sources.gpu_arrays import GpuSamples
     from warpseek.subsequence.gpu_filter import prepared_query
     from warpseek.subsequence.gpu_filter.filter import GpuFilter
@@ -52,6 +57,10 @@ def compile_all(dtypes):
     for channels in (1, 2):
         cases = [Cases(np.ones((9, channels)), np.array([0, 3, 6, 9]), np.ones(3, np.int64))]
         _launch(Tile(None, cases, cases, 0, 0, triangular=True), 8, 0, CompilingStream())
+    gpu_cases.is_on_gpu, gpu_cases.views_of = (lambda value: isinstance(value, np.ndarray)), (lambda arrays, _: arrays)
+    for dtype in dtypes:
+        for cases in np.ones((3, 8), dtype)[:, ::2], [np.ones(4, dtype), np.ones((3, 1), dtype)]:
+            gpu_cases.cases_in_place(cases, "X", False).values.stack(CompilingStream())
     # These two would compile kernels for the CPU.
     prepared_query.normalized, prepared_query.envelope = (lambda query, *_: query), (lambda query, *_: (query, query))
     for dtype in dtypes:

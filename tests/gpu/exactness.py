@@ -4,6 +4,7 @@
 """
 
 import itertools
+import re
 import sys
 from unittest import mock
 
@@ -21,6 +22,8 @@ from warpseek.kernels.gpu.window_bounds import DOUBTFUL
 from warpseek.kernels.window_filter.state import STAGES
 from warpseek.measures import NAMES
 from warpseek.runners.gpu import GpuStream
+from warpseek.sources import gpu_cases
+from warpseek.sources.gpu_cases import GpuTable
 from warpseek.subsequence import on_gpu as gpu_search
 from warpseek.subsequence.gpu_filter import filter as gpu_filter
 from warpseek.subsequence.gpu_filter.prepared_query import LONGEST_QUERY
@@ -34,6 +37,7 @@ KINDS = (
     *("walk", "noise", "offset", "huge offset", "spikes", "opposed spikes", "fill values", "flat stretches", "gaps"),
     *("infinities", "bursts", "int16", "float32", "bytes", "two values", "repeats", "faint"),
 )
+LIBRARIES = ["numba"] if SIMULATED else ["numba", "cupy", "torch"]
 DTW_SETTINGS = [{"guide": 0}, {"cost": "manhattan"}, {"channel_weights": [2]}, {"diagonal": 2}, {"penalty": 1}]
 
 if SIMULATED:
@@ -229,28 +233,108 @@ def test_a_checkpoint_serves_either_device(tmp_path):
 
 
 def to_gpu(library, values):
+    if isinstance(values, list):
+        return [to_gpu(library, each) for each in values]
+    if isinstance(values, dict):
+        return {key: to_gpu(library, each) for key, each in values.items()}
     if library == "numba":
         return cuda.to_device(values)
-    if SIMULATED:
-        pytest.skip("needs a card")
     module = pytest.importorskip(library)
     return module.asarray(values) if library == "cupy" else module.as_tensor(values, device="cuda")
 
 
 @pytest.mark.usefixtures("small_blocks")
-@pytest.mark.parametrize("library", ["numba"] if SIMULATED else ["numba", "cupy", "torch"])
+@pytest.mark.parametrize("library", LIBRARIES)
 def test_arrays_on_the_gpu(library, monkeypatch):
-    query, series, cases = walks(LENGTH), walks(SIZE).astype(np.float32), walks(3, 5)
+    query, series = walks(LENGTH), walks(SIZE).astype(np.float32)
     expected = ws.search(query, series, k=2)
     try_filter(series.dtype)
-    feed = GpuStream.feed
     monkeypatch.delattr(GpuStream, "feed")  # The series is not to be copied to the GPU again.
     found = ws.search(to_gpu(library, query), to_gpu(library, series), k=2, device="cuda")
     assert list(found) == list(expected)
     assert found.align(0).distance == found.distances[0]
-    monkeypatch.setattr(GpuStream, "feed", fed := mock.create_autospec(feed, side_effect=feed), raising=False)
-    np.testing.assert_array_equal(ws.pairwise(to_gpu(library, cases), device="cuda"), ws.pairwise(cases))
-    assert cases.size in [call.args[2].size for call in fed.mock_calls]  # The cases go by way of pinned memory.
+
+
+def spoiled_cases(place, value):
+    cases = walks(3, 5, 2)
+    cases[place] = value
+    return cases
+
+
+def collections_to_compare():
+    count, length = (4, 6) if SIMULATED else (300, 100)
+    even, wide = walks(count, length), walks(count, length, 3) + 1e9
+    ragged = [case[: length - number * 7 % 3] for number, case in enumerate(wide)]
+    padded = np.array([np.pad(case, ((0, length - len(case)), (0, 0)), constant_values=np.nan) for case in ragged])
+    return {
+        "float64": (even, None),
+        "float32 by columns": (np.asfortranarray(even, np.float32), None),
+        "int16": ((100 * even).astype(np.int16), None),
+        "int64": ((2.0**45 * even).astype(np.int64), None),
+        "bool": (even > 0, None),
+        "flat and zero": (np.r_[even, np.full((1, length), 0.1), np.zeros((1, length))], None),
+        "faint tails": (even * np.geomspace(1e-30, 1e-300, length), None),
+        "padded": (padded, None),
+        "channels first": (padded.transpose(0, 2, 1).copy(), True),
+        "list": ([*ragged, padded[1]], None),
+        "list with channels first": ([case.T.copy() for case in ragged], True),
+        "dict of two dtypes": ({"a": even[0], "b": even[1, :4].astype(np.int16), "c": even[2, :1]}, None),
+    }
+
+
+@pytest.mark.parametrize("library", LIBRARIES)
+@pytest.mark.parametrize("kind", collections_to_compare())
+def test_cases_on_the_gpu_stay_there(kind, library, monkeypatch):
+    cases, channels_first = collections_to_compare()[kind]
+    gpu_pairs._try_normalizing()
+    monkeypatch.setattr(gpu_pairs, "_try_kernel", lambda *_: None)
+    monkeypatch.delattr(GpuStream, "feed")
+    monkeypatch.delattr(GpuTable, "__array__")
+    monkeypatch.delattr(gpu_cases, "on_host")
+    monkeypatch.setattr(gpu_pairs, "_MOST_ENTRIES", len(cases) ** 2 // 2)
+    X = to_gpu(library, cases)
+    for normalize in False, True, "center":
+        options = {"window": 0.2, "normalize": normalize, "channels_first": channels_first}
+        np.testing.assert_array_equal(ws.pairwise(X, X, device="cuda", **options), ws.pairwise(cases, **options))
+
+
+@pytest.mark.parametrize("normalize", [False, True, "center"])
+@pytest.mark.parametrize("scale", [1, 1e200, 1e-200])
+def test_cases_on_either_side_at_any_scale(scale, normalize):
+    X, Y = np.r_[walks(2, 4), np.zeros((1, 4))], walks(2, 3) * scale
+    for first, second in (X, Y), (Y, X):
+        expected = ws.pairwise(first, second, normalize=normalize)
+        found = ws.pairwise(cuda.to_device(first), second, normalize=normalize, device="cuda")
+        np.testing.assert_array_equal(found, expected)
+    found = ws.pairwise(cuda.to_device(Y), normalize=normalize, device="cuda")
+    np.testing.assert_array_equal(found, ws.pairwise(Y, normalize=normalize))
+
+
+@pytest.mark.parametrize(
+    ("cases", "options"),
+    [
+        (spoiled_cases((1, 2), np.nan), {}),
+        (spoiled_cases((1, -1, 0), np.nan), {}),
+        (spoiled_cases((2, -1, 1), np.nan), {}),
+        (spoiled_cases((2, -1), -np.inf), {}),
+        (spoiled_cases(1, np.nan), {}),
+        ({"a": walks(4), "b": np.array([1, np.nan, 2])}, {}),
+        (np.array([[0, 1], [2**53 + 1, 0]]), {}),
+        (walks(2, 3).astype(complex), {}),
+        (walks(5), {}),
+        (walks(2, 0), {}),
+        (walks(2, 2, 3), {}),
+        ([walks(2, 3), walks(1, 3)], {}),
+        ([walks(4, 2), walks(4, 3)], {}),
+        ([walks(4), walks(5)], {"measure": "euclidean"}),
+        (walks(2, 3), {"window": "1s"}),
+    ],
+)
+def test_wrong_cases_on_the_gpu_get_the_same_error(cases, options):
+    with pytest.raises((TypeError, ValueError)) as expected:
+        ws.pairwise(cases, **options)
+    with pytest.raises(expected.type, match=re.escape(str(expected.value))):
+        ws.pairwise(to_gpu("numba", cases), device="cuda", **options)
 
 
 def test_pinned_memory():
@@ -306,11 +390,22 @@ def test_a_gpu_that_differs_from_the_cpu_is_refused(monkeypatch):
 
     monkeypatch.setattr(GpuStream, "download", download)
     gpu_pairs._try_kernel.cache_clear()
+    gpu_pairs._try_normalizing.cache_clear()
     try_filter.cache_clear()
+    with pytest.raises(ValueError, match="refuses this GPU"):
+        gpu_pairs._try_normalizing()
     with pytest.raises(ValueError, match="refuses this GPU"):
         ws.pairwise(walks(2, 3), device="cuda")
     with pytest.raises(ValueError, match="refuses this GPU"):
         ws.search(walks(4), walks(9), device="cuda")
+
+
+def test_sizes_reach_the_driver_as_python_integers(monkeypatch):
+    kernel, stream = mock.MagicMock(), GpuStream()
+    monkeypatch.setattr(cuda, "device_array", lambda shape, _: shape)
+    stream.launch(kernel, np.int64(2))
+    sizes = *stream.allocate(np.int64(3), np.float64), kernel.__getitem__.call_args.args[0][0]
+    assert list(map(type, sizes)) == [int, int]
 
 
 def test_too_little_memory_is_named(monkeypatch):

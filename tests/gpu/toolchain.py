@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -11,6 +12,7 @@ import pytest
 
 import warpseek as ws
 
+PAIRWISE = {"copy_case", "check_cases", "stack_cases", "fill_matrix"}  # Each is compiled for two shapes.
 SEARCH = {"bound_windows", "skip_spans", "count_discarded", "list_runs", "bound_runs", "take"}
 
 
@@ -21,14 +23,15 @@ def compile_offline(cache):
 
 def test_kernels_compile_as_they_must_and_are_cached(tmp_path):
     kernels = compile_offline(tmp_path)
-    assert sorted(each["name"] for each in kernels) == sorted(["fill_matrix", "fill_matrix", *SEARCH])
+    assert sorted(each["name"] for each in kernels) == sorted([*PAIRWISE, *PAIRWISE, *SEARCH])
     assert len({each["ptx"] for each in kernels}) == len(kernels)
     for each in kernels:
         assert not each["cached"]
         assert ".local" not in each["ptx"], f"{each['name']} keeps a strip outside registers"
-        if each["name"] == "fill_matrix":  # A fused product rounds otherwise than the CPU's.
+        if each["name"] in ("fill_matrix", "stack_cases"):  # A fused product rounds otherwise than the CPU's.
             assert "mul.rn.f64" in each["ptx"]
             assert "fma.rn.f64" not in each["ptx"]
+            assert not re.search(r"\.approx\S*\.f64", each["ptx"])
     assert compile_offline(tmp_path) == [each | {"cached": True} for each in kernels]
 
 

@@ -4,13 +4,20 @@ import functools
 import threading
 from collections import defaultdict
 from collections.abc import Generator, Iterator
-from typing import Any
+from dataclasses import replace
+from typing import cast
 
 import numpy as np
 
+from ..inputs.arrays import Doubles, Integers
+from ..inputs.collections import Collection, offsets_of
 from ..inputs.devices import gpu_refusal
+from ..inputs.durations import is_duration
 from ..inputs.errors import Option
+from ..inputs.options import STANDARDIZED, Window
 from ..kernels.exact.matrices import Cases
+from ..kernels.exact.workspace import Form
+from ..kernels.gpu.cases import Spans
 from ..kernels.gpu.jit import SIMULATED
 from ..kernels.gpu.pairs import REGISTERS, Stack, matrix_kernel, strip_height
 from ..kernels.gpu.strips import edge_size
@@ -26,9 +33,10 @@ from ..runners.gpu import (
 )
 from ..runners.threads import chain_in_order
 from ..sources.gpu_arrays import on_host
+from ..sources.gpu_cases import GpuTable, cases_in_place
 from .listed import case_of
 from .pair_solver import Pair, doubtful
-from .tables import form_of
+from .tables import form_of, normalized
 from .tiles import Block, Tile, compute, halves
 
 _STREAMS = 2  # One tile is copied and placed while another is computed.
@@ -37,7 +45,7 @@ _MOST_BYTES = 1 << 30  # A tile's cases are padded on the host, which may have l
 _MOST_EFFORT = 1 << 39  # Some tenths of a second, on a GPU with fast float64.
 
 
-def require_supported(measure: Measure, client: Any) -> None:
+def require_supported(measure: Measure, client: object) -> None:
     """Measures are listed, not ruled out, so that a new one is refused until a kernel is written for it."""
     if measure.relax is not None:
         raise gpu_refusal("does not take ", Option("relax"))
@@ -49,10 +57,23 @@ def require_supported(measure: Measure, client: Any) -> None:
         raise gpu_refusal("runs on this machine, so it takes no ", Option("client"))
 
 
-def admit_cases(X: Any, Y: Any, measure: Measure, client: Any) -> tuple[Any, Any]:
-    """The cases are checked and normalised on the host, as they are few bytes beside the work of comparing them."""
-    require_supported(measure, client)
-    return on_host(X, "X"), on_host(Y, "Y")
+def admit_cases(cases: object, name: str, window: object, channels_first: bool | None) -> object:
+    """Leave cases that are on the GPU there, unless the window is a duration, whose times only the host can find."""
+    return on_host(cases, name) if is_duration(window) else cases_in_place(cases, name, channels_first)
+
+
+def tabulate_in_place(
+    cases: Collection, measure: Measure, window: Window, normalization: int
+) -> tuple[Form, Integers, list[Cases]]:
+    """The form of cases on the GPU, the order that sorts them by length, and a table of them in that order."""
+    _try_normalizing()
+    order = np.argsort(cases.lengths, kind="stable")
+    table, lengths = (
+        replace(cast(GpuTable, cases.values).take(order), normalization=normalization),
+        cases.lengths[order],
+    )
+    parts = [Cases(cast(Doubles, table), offsets_of(lengths), measure.radii(window, lengths))]
+    return form_of(cases.channels, 1, 0), order, parts
 
 
 def run_on_gpu(whole: Tile) -> Generator[Block | None, None, None]:
@@ -98,11 +119,12 @@ def _compute(tile: Tile, budget: int, stream: GpuStream) -> Iterator[Block | Non
     launched = _launch(tile, height, budget, stream)
     yield from stream.pauses()
     distances = stream.download(launched[-1])
-    doubts = doubtful(distances, xs.table, ys.table)
+    # Cases stay on the GPU only if they are too ordinary to cause a doubt.
+    doubts = doubtful(distances, *(cases.table for cases in (xs, ys) if not isinstance(cases.table, GpuTable)))
     if tile.triangular:
         distances, doubts = np.triu(distances, 1), np.triu(doubts, 1)
     for row, column in np.argwhere(doubts).tolist():  # Their squares left float64's range, so they must be rescaled.
-        x, y = case_of(xs, row), case_of(ys, column)
+        x, y = np.asarray(case_of(xs, row)), np.asarray(case_of(ys, column))
         distances[row, column] = Pair(x, y, tile.form, int(min(xs.radii[row], ys.radii[column]))).distance()
         yield None
     yield Block(tile.row, tile.column, distances, tile.pairs)
@@ -121,15 +143,17 @@ def _launch(tile: Tile, height: int, budget: int, stream: GpuStream) -> tuple[Gp
     rows = edge_size(height, *_band_shape(tile))
     threads = threads_within(min(tile.pairs, resident_threads(REGISTERS)), 8 * rows, budget)
     edges, out = stream.allocate((rows, threads), np.float64), stream.allocate(tile.shape, np.float64)
-    left = _upload(xs, stream)
-    right = left if tile.triangular else _upload(ys, stream)
+    left = _stack(xs, stream)
+    right = left if tile.triangular else _stack(ys, stream)
     kernel = matrix_kernel(height, xs.table.shape[1])
     stream.launch(kernel, threads // BLOCK_THREADS, left, right, tile.triangular, edges, out)
     return *left, *right, edges, out
 
 
-def _upload(cases: Cases, stream: GpuStream) -> Stack:
+def _stack(cases: Cases, stream: GpuStream) -> Stack:
     lengths = np.diff(cases.offsets)
+    if isinstance(cases.table, GpuTable):
+        return Stack(cases.table.stack(stream), stream.upload(lengths), stream.upload(cases.radii))
     padded = np.zeros((lengths.max(), cases.table.shape[1], len(lengths)))
     padded.transpose(2, 0, 1)[np.arange(lengths.max()) < lengths[:, None]] = cases.table
     samples = stream.allocate(padded.size, padded.dtype)
@@ -141,10 +165,21 @@ def _upload(cases: Cases, stream: GpuStream) -> Stack:
 def _try_kernel(height: int, channels: int) -> None:
     """Refuse a GPU or a compiler with which this kernel differs from the CPU in any bit."""
     lengths = height + np.arange(3 if SIMULATED else 48)
-    offsets = np.r_[0, lengths.cumsum()]
+    offsets = offsets_of(lengths)
     cases = [Cases(np.random.default_rng(0).normal(size=(offsets[-1], channels)), offsets, lengths // 2)]
     tile = Tile(form_of(channels, 1, 0), cases, cases, 0, 0, triangular=True)
     stream, expected = GpuStream(), compute(tile)
     launched = _launch(tile, height, 0, stream)
     if expected is None or not np.array_equal(np.triu(stream.download(launched[-1]), 1), expected.distances):
+        raise wrong_results()
+
+
+@functools.cache
+def _try_normalizing() -> None:
+    """The same for the kernel that normalises cases on the GPU."""
+    count, length = (2, 5) if SIMULATED else (64, 100)
+    walks = np.random.default_rng(0).normal(size=(count, length)).cumsum(axis=1)
+    spans = Spans(np.arange(count), np.zeros(count, np.int64), np.full(count, length))
+    table = GpuTable(GpuStream().upload(walks), False, spans, 1, STANDARDIZED)
+    if not np.array_equal(np.asarray(table), normalized(walks.reshape(-1, 1), offsets_of(spans.lengths), STANDARDIZED)):
         raise wrong_results()

@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 
 from ..inputs.arrays import Doubles, Integers, require_same_order
-from ..inputs.collections import Collection
+from ..inputs.collections import Collection, offsets_of
 from ..inputs.devices import Device, as_device
 from ..inputs.durations import Duration
 from ..inputs.memory import require_memory
 from ..inputs.options import CENTERED, Normalize, Window, as_threads
 from ..kernels.exact.matrices import Cases
 from ..kernels.exact.primitives import PAIRS
+from ..kernels.exact.workspace import Form
 from ..measures import Measure, Relax
 from ..runners.cluster import count_cluster_threads, map_on_cluster
 from ..runners.progress import Progress
@@ -48,7 +49,8 @@ def pairwise(
         measure, window, relax, normalize, channels_first: As for `distance`. A pair that `Itakura` leaves no path is
             infinite.
         threads: How many cores to use; by default, all that this process may.
-        device: "cuda" computes the same matrix on an NVIDIA GPU, for "dtw" or "euclidean".
+        device: "cuda" computes the same matrix on an NVIDIA GPU, for "dtw" or "euclidean". X and Y may then be CuPy or
+            PyTorch arrays that are on it.
         client: A `dask.distributed.Client`, to run on its workers instead.
         progress: Whether to show a bar on standard error.
 
@@ -60,9 +62,10 @@ def pairwise(
     measure, normalization = checked_options(measure, window, relax, normalize)
     threads = as_threads(threads)
     if as_device(device) == "cuda":
-        from .on_gpu import admit_cases
+        from .on_gpu import admit_cases, require_supported
 
-        X, Y = admit_cases(X, Y, measure, client)
+        require_supported(measure, client)
+        X, Y = admit_cases(X, "X", window, channels_first), admit_cases(Y, "Y", window, channels_first)
     workers = threads if client is None else count_cluster_threads(client)
     first = as_collection(X, "X", channels_first)
     second = first if Y is None else as_collection(Y, "Y", channels_first)
@@ -71,14 +74,13 @@ def pairwise(
     rows, columns = len(first), len(second)
     require_memory(8 * rows * columns, f"A {rows:,} × {columns:,} matrix", "Pass X a part at a time, with Y the whole.")
 
-    form, xs = tabulate_cases(first, measure, window, normalization)
-    row_order, xs = _by_length(xs)
+    form, row_order, xs = _sorted_tables(first, measure, window, normalization)
     column_order, ys = row_order, xs
     if Y is not None:
-        other_form, ys = tabulate_cases(second, measure, window, normalization)
+        other_form, column_order, ys = _sorted_tables(second, measure, window, normalization)
         measure.require_same_features(other_form.guides or 1, form.guides or 1, "The descriptor of Y")
-        column_order, ys = _by_length(ys)
-    if normalization == CENTERED and not all(np.isfinite(cases.table).all() for cases in (*xs, *ys)):
+    on_host = (cases.table for cases in (*xs, *ys) if isinstance(cases.table, np.ndarray))
+    if normalization == CENTERED and not all(np.isfinite(table).all() for table in on_host):
         # Centring overflowed, which only a lone pair can mend.
         options = {"measure": measure, "window": window, "normalize": normalize, "channels_first": False}
         return np.array([[distance(x, y, **options) for y in second] for x in first])  # type: ignore[arg-type]
@@ -116,19 +118,25 @@ def require_comparable(cases: Collection, reference: Collection, measure: Measur
         measure.require_comparable(length, reference_name, len(cases[odd]), f"{cases.name}[{odd}]")
 
 
-def _by_length(parts: list[Cases]) -> tuple[Integers | None, list[Cases]]:
-    """The order that sorts the cases by length, or None if they are sorted, and the cases in that order.
+def _sorted_tables(
+    cases: Collection, measure: Measure, window: Window, normalization: int
+) -> tuple[Form, Integers | None, list[Cases]]:
+    """The form, the order that sorts the cases by length or None if they are sorted, and their tables in that order.
 
     A register of series costs as much as its longest, so neighbours should be alike.
     """
-    _, offsets, radii = parts[0]
-    lengths = offsets[1:] - offsets[:-1]
+    if not isinstance(cases.values, np.ndarray):
+        from .on_gpu import tabulate_in_place
+
+        return tabulate_in_place(cases, measure, window, normalization)
+    form, parts = tabulate_cases(cases, measure, window, normalization)
+    (_, offsets, radii), lengths = parts[0], cases.lengths
     if (lengths[1:] >= lengths[:-1]).all():
-        return None, parts
+        return form, None, parts
     order = np.argsort(lengths, kind="stable")
-    moved = np.concatenate(([0], np.cumsum(lengths[order])))
+    moved = offsets_of(lengths[order])
     samples = np.arange(moved[-1]) + np.repeat(offsets[order] - moved[:-1], lengths[order])
-    return order, [Cases(part.table[samples], moved, radii[order]) for part in parts]
+    return form, order, [Cases(part.table[samples], moved, radii[order]) for part in parts]
 
 
 def _run(whole: Tile, workers: int, device: Device, client: Any) -> Generator[Block | None, None, None]:

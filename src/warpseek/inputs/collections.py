@@ -30,7 +30,7 @@ class Collection:
         """A copy of (time, channels) arrays that are known to agree in their channels."""
         arrays = list(cases)
         values = np.ascontiguousarray(np.concatenate(arrays, dtype=np.float64))
-        return cls(values, _offsets([len(array) for array in arrays]), name)
+        return cls(values, offsets_of([len(array) for array in arrays]), name)
 
     @property
     def lengths(self) -> Integers:
@@ -73,7 +73,8 @@ def name_case(name: str, index: int, keys: Sequence[Any] | None) -> str:
     return f"{name}[{index if keys is None else repr(keys[index])}]"
 
 
-def _offsets(lengths: Any) -> Integers:
+def offsets_of(lengths: Sequence[int] | Integers) -> Integers:
+    """Where cases of these lengths begin when laid end to end, and where the last one ends."""
     return np.concatenate(([0], np.cumsum(lengths)), dtype=np.int64)
 
 
@@ -122,7 +123,7 @@ def _from_plain(cases: list[Any], name: str, channels_first: bool | None) -> Col
     except (TypeError, ValueError):
         return None
     samples = np.ascontiguousarray(values.reshape(len(values), -1), dtype=np.float64)
-    return Collection(samples, _offsets(lengths), name) if lengths.all() else None
+    return Collection(samples, offsets_of(lengths), name) if lengths.all() else None
 
 
 def _from_list(cases: list[Any], name: str, channels_first: bool | None, keys: Sequence[Any] | None) -> Collection:
@@ -162,7 +163,7 @@ def _without_padding(padded: Collection, remedy: str, keys: Sequence[Any] | None
             + " that case out."
         )
     kept = ends <= np.repeat(stops, padded.lengths)
-    collection = replace(padded, values=padded.values[kept], offsets=_offsets(stops - starts))
+    collection = replace(padded, values=padded.values[kept], offsets=offsets_of(stops - starts))
     finite = np.isfinite(collection.values).all(axis=1)
     if not finite.all():
         case = int(np.searchsorted(collection.offsets, finite.argmin(), side="right")) - 1

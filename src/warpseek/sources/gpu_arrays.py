@@ -1,6 +1,6 @@
 """Arrays that are on the GPU already, as CuPy's, PyTorch's and Numba's may be."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -19,22 +19,25 @@ KINDS = tuple(map(np.dtype, ("float64", "float32", "int16")))
 _MOST_BLOCKS = 1 if SIMULATED else 4096
 
 
-def is_on_gpu(value: Any) -> bool:
+def is_on_gpu(value: object) -> bool:
     return hasattr(value, "__cuda_ndarray__") or hasattr(value, "__cuda_array_interface__")
 
 
-def _view(value: Any, name: str) -> GpuArray:
-    """Numba's view of an array, once whatever was writing to it is done."""
-    if hasattr(value, "__dlpack_device__") and (number := value.__dlpack_device__()[1]):
-        raise other_gpu(f"{name} is on GPU {number}")
+def views_of(arrays: Sequence[object], name: str) -> list[GpuArray]:
+    """Numba's views of arrays, once whatever was writing to them is done."""
+    for array in arrays:
+        if hasattr(array, "__dlpack_device__") and (number := array.__dlpack_device__()[1]):
+            raise other_gpu(f"{name} is on GPU {number}")
     cuda.synchronize()  # PyTorch does not say on which stream a tensor is being made.
-    return value if hasattr(value, "__cuda_ndarray__") else cuda.as_cuda_array(value)
+    return [array if hasattr(array, "__cuda_ndarray__") else cuda.as_cuda_array(array) for array in arrays]
 
 
 def on_host(value: Any, name: str) -> Any:
     """A copy of an array that is on the GPU, or of each such in a list or a dict. Anything else passes through."""
     if is_on_gpu(value):
-        return GpuStream().download(_view(value, name))
+        (view,) = views_of([value], name)
+        # CuPy copies its own arrays, since Numba cannot copy one that is reversed.
+        return value.get() if hasattr(value, "get") else GpuStream().download(view)
     if isinstance(value, list | tuple) and any(map(is_on_gpu, value)):
         return [on_host(each, name) for each in value]
     if isinstance(value, Mapping) and any(map(is_on_gpu, value.values())):
@@ -55,7 +58,7 @@ class GpuSource(SeekableSource):
     channel_count = 1
 
     def __init__(self, array: Any, name: str) -> None:
-        array = _view(array, name)
+        (array,) = views_of([array], name)
         if array.ndim != 1 or not array.is_c_contiguous() or array.dtype not in KINDS:
             raise ValueError(
                 f"{name} is on the GPU, so it must be one contiguous dimension of float64, float32 or int16, but it "

@@ -5,8 +5,7 @@ from numba import cuda
 from numpy.typing import NDArray
 
 from .jit import gpu_kernel
-from .strips import Reals
-from .window_bounds import Samples
+from .strips import Reals, Samples
 
 
 @gpu_kernel()

@@ -2,22 +2,28 @@
 
 import contextlib
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Protocol, TypeVar
 
 import numpy as np
 from numba import cuda
 
 from .cache import GpuKernelCache
 
-Function = TypeVar("Function", bound=Callable[..., Any])
+Function = TypeVar("Function", bound=Callable[..., object])
 
 SIMULATED = bool(cuda.config.ENABLE_CUDASIM)
 
 
-def gpu_kernel(registers: int | None = None) -> Callable[[Callable[..., None]], Any]:
+class GpuKernel(Protocol):
+    """It is launched as `kernel[blocks, threads in a block, stream](*arguments)`."""
+
+    def __getitem__(self, grid: tuple[int, int, object]) -> Callable[..., None]: ...
+
+
+def gpu_kernel(registers: int | None = None) -> Callable[[Callable[..., None]], GpuKernel]:
     """An entry point, cached on disk. Fewer `registers` for each thread let more threads run at once."""
 
-    def decorate(function: Callable[..., None]) -> Any:
+    def decorate(function: Callable[..., None]) -> GpuKernel:
         if SIMULATED:
             return cuda.jit(function)
         dispatcher = cuda.jit(max_registers=registers)(function)
@@ -38,7 +44,7 @@ if SIMULATED:
     def unfused_product(a: float, b: float) -> float:
         return a * b
 
-    def saturate(value: Any) -> Any:
+    def saturate(value: np.float32) -> np.float32:
         return min(value, np.float32(1)) if value > 0 else np.float32(0)
 
 else:

@@ -2,14 +2,14 @@
 
 import functools
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numba import cuda
 from numpy.typing import NDArray
 
-from .jit import gpu_kernel, gpu_part, unfused_product
-from .strips import Int, Reals, make_sweep
+from .jit import GpuKernel, gpu_kernel, gpu_part, unfused_product
+from .strips import Int, Real, Reals, make_sweep
 
 REGISTERS = 128
 
@@ -30,13 +30,13 @@ def strip_height(diagonals: int, channels: int) -> int:
 
 
 @gpu_part
-def least_of(a: float, b: float, c: float) -> float:
+def least_of(a: Real, b: Real, c: Real) -> Real:
     lesser = a if a < b else b  # `min` would spend more instructions on NaN, which no cost is.
     return lesser if lesser < c else c
 
 
 @functools.cache
-def matrix_kernel(height: int, channels: int) -> Any:
+def matrix_kernel(height: int, channels: int) -> GpuKernel:
     """The kernel for strips of this height."""
 
     @gpu_part

@@ -3,15 +3,13 @@
 A window is *live* while its bound is within the threshold. A run's *leader* is its window with the lowest bound.
 """
 
-from typing import Any
-
 import numpy as np
 from numba import cuda
 from numpy.typing import NDArray
 
 from .jit import gpu_kernel, gpu_part, saturate
-from .strips import Int, Reals, make_sweep
-from .window_bounds import DOUBTFUL, Samples, WindowTable
+from .strips import Int, Real, Reals, Samples, make_sweep
+from .window_bounds import DOUBTFUL, WindowTable
 
 HEIGHT, REGISTERS = 32, 168
 GAIN = 2.0**-7
@@ -37,7 +35,7 @@ def list_runs(bounds: Reals, count: int, width: int, threshold: float, leaders: 
 
 
 @gpu_part
-def load_intervals(strip: Reals, run: tuple[Samples, int, int, Scaling], top: Int) -> None:
+def load_intervals(strip: Reals, run: tuple[Samples, Int, Int, Scaling], top: Int) -> None:
     """For each sample of the strip, an interval that holds every value that the run's windows normalise it to."""
     series, start, last, (first, shift, (scale, scale_reach), (level, level_reach)) = run
     for row in range(HEIGHT):
@@ -46,14 +44,14 @@ def load_intervals(strip: Reals, run: tuple[Samples, int, int, Scaling], top: In
 
 
 @gpu_part
-def excursion(strip: Reals, row: int, query: Reals, column: Int) -> float:
+def excursion(strip: Reals, row: int, query: Reals, column: Int) -> Real:
     """The squared distance from the query's sample to the row's interval."""
     gap = saturate(abs(strip[row, 0] - query[column]) - strip[row, 1])
     return gap * gap
 
 
 @gpu_part
-def least_of(a: float, b: float, c: float) -> Any:
+def least_of(a: Real, b: Real, c: Real) -> Real:
     """Costs order as their bits do, and Hopper GPUs take the least of three integers in one instruction."""
     bits = min(np.float32(a).view(np.int32), np.float32(b).view(np.int32), np.float32(c).view(np.int32))
     return np.int32(bits).view(np.float32)
@@ -70,8 +68,8 @@ def interval(least: float, most: float) -> Interval:
 
 @gpu_part
 def describe_run(
-    series: Samples, windows: WindowTable, leader: int, width: int, count: int, threshold: float
-) -> tuple[int, int, Scaling]:
+    series: Samples, windows: WindowTable, leader: Int, width: int, count: int, threshold: float
+) -> tuple[Int, Int, Scaling]:
     """The first and the last live window of the leader's run, and how its live windows normalise a sample."""
     (bounds, shifts, scales), begin = windows, leader - leader % width
     start, end, calmest, least_scale = leader, leader, leader, scales[leader]
@@ -110,8 +108,8 @@ def bound_runs(
     bounds, (leaders, count, step, width) = windows.bounds, work
     thread, length = cuda.grid(1), len(query)
     for item in range(thread, count, cuda.gridsize(1)):
-        leader: Any = np.int64(leaders[item * step])
-        cost = np.float32(DOUBTFUL)
+        leader = np.int64(leaders[item * step])
+        cost: Real = np.float32(DOUBTFUL)
         if bounds[leader] != DOUBTFUL:  # A doubtful window always leads its run, which is then left alone.
             start, end, scaling = describe_run(series, windows, leader, width, len(series) - length + 1, threshold)
             run = series, start, end + length - 1, scaling

@@ -8,7 +8,7 @@ saves some 50 instructions a column.
 """
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 from numpy import int32, uint32
@@ -16,8 +16,11 @@ from numpy.typing import NDArray
 
 from .jit import gpu_part
 
-Reals = NDArray[np.floating[Any]]
-Int = int | np.integer[Any]
+Reals = NDArray[np.floating]
+Samples = NDArray[np.floating | np.integer]
+"""In the user's own dtype."""
+Real = float | np.floating
+Int = int | np.integer
 Rows = TypeVar("Rows")
 """Whatever a sweep's `load_strip` reads the rows from."""
 
@@ -26,7 +29,7 @@ Memory = tuple[Reals, Reals, Reals]
 Places = tuple[Int, Int, Int, Int, Int]
 """The first and last column of the band in the strip's top row; what to add to a column to read the edge, and to write
 it; and the column at which the strip above stopped."""
-Carried = tuple[float, float, float]
+Carried = tuple[Real, Real, Real]
 """The costs above the strip in the last column swept and in the next, and the least in its bottom row so far."""
 
 
@@ -38,10 +41,10 @@ def edge_size(height: int, columns: int, diagonals: int) -> int:
 def make_sweep(
     height: int,
     real: type,
-    least_of: Callable[[float, float, float], float],
+    least_of: Callable[[Real, Real, Real], Real],
     load_strip: Callable[[Reals, Rows, Int], None],
-    local_cost: Callable[[Reals, int, Reals, Int], float],
-) -> Callable[..., Any]:
+    local_cost: Callable[[Reals, int, Reals, Int], Real],
+) -> Callable[..., Real]:
     """`load_strip(strip, x, top)` loads `height` rows of x. `local_cost(strip, row, y, column)` is one cell's cost.
 
     An array stays in registers only if every loop over it has a constant count, so `height` is compiled in.
@@ -80,7 +83,7 @@ def make_sweep(
         spread: int,
         threshold: float | None,
         memory: Memory,
-    ) -> float:
+    ) -> Real:
         """The cost of the best path, or a lower bound on it that is above `threshold`, if there is one.
 
         `band` is the first and the last diagonal, counted as column − row. A path may begin up to `spread` rows late

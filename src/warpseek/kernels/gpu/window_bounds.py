@@ -1,17 +1,14 @@
 """The search filter's first stage: each window's mean and deviation, LB_Kim, and LB_Keogh on means and on samples."""
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numba import cuda
 from numpy.typing import NDArray
 
 from .jit import SIMULATED, gpu_kernel, gpu_part
-from .strips import Reals
-
-Samples = NDArray[Any]
-"""One channel, in the user's own dtype."""
+from .strips import Reals, Samples
 
 TILE_THREADS = 8 if SIMULATED else 256  # The simulator's barriers are slow.
 SHARE = 11  # Samples for each thread to sum. An odd number spreads the threads over the banks of shared memory.

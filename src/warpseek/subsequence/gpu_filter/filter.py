@@ -2,16 +2,14 @@
 
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ...inputs.arrays import Doubles, Integers
 from ...kernels.gpu.bookkeeping import count_discarded, skip_spans
-from ...kernels.gpu.jit import SIMULATED
+from ...kernels.gpu.jit import SIMULATED, GpuKernel
 from ...kernels.gpu.runs import HEIGHT, REGISTERS, bound_runs, list_runs
-from ...kernels.gpu.strips import edge_size
+from ...kernels.gpu.strips import Samples, edge_size
 from ...kernels.gpu.window_bounds import DOUBTFUL, TILE, TILE_THREADS, WindowTable, bound_windows
 from ...kernels.window_filter.state import DTW, LB_KEOGH, SKIPPED
 from ...runners.gpu import GpuArray, GpuStream, blocks_for, free_bytes, resident_threads, threads_within
@@ -41,7 +39,7 @@ class _Memory:
         self.starts, self.costs = stream.allocate(size, np.int32), stream.allocate(size, np.float32)
         self.threads = threads_within(min(size, resident_threads(REGISTERS)), 4 * edge_rows, budget)
         self.edges = stream.allocate((edge_rows, self.threads), np.float32)
-        self.samples: dict[np.dtype[Any], GpuArray] = {}
+        self.samples: dict[np.dtype[np.generic], GpuArray] = {}
 
 
 @dataclass
@@ -82,7 +80,7 @@ class GpuFilter:
         self._memory = _Memory(1, self._edge_rows, self._budget, self._stream)
 
     def scan(
-        self, values: NDArray[Any], offset: int, count: int, skips: Skips, thresholds: Doubles
+        self, values: Samples, offset: int, count: int, skips: Skips, thresholds: Doubles
     ) -> Iterator[list[Survivors]]:
         self._reserve(count)
         first = 0
@@ -113,7 +111,7 @@ class GpuFilter:
             size = min(max(windows, 2 * self._memory.size), self._most_windows)
             self._memory = _Memory(size, self._edge_rows, self._budget, self._stream)
 
-    def _load(self, values: NDArray[Any] | GpuSamples, first: int, stop: int) -> GpuArray:
+    def _load(self, values: Samples | GpuSamples, first: int, stop: int) -> GpuArray:
         if isinstance(values, GpuSamples):
             return values.array[first:stop]
         dtype, buffers = values.dtype if values.dtype in KINDS else KINDS[0], self._memory.samples
@@ -156,7 +154,7 @@ class GpuFilter:
         blocks = blocks_for(min(part.windows, resident_threads(REGISTERS)))
         return self._totals(count_discarded, blocks, memory.windows.bounds, part.windows, threshold)
 
-    def _totals(self, kernel: Any, blocks: int, *arguments: object) -> list[int]:
+    def _totals(self, kernel: GpuKernel, blocks: int, *arguments: object) -> list[int]:
         """Run a kernel whose last argument is the counters that it adds to."""
         self._stream.overwrite(self._memory.totals, np.zeros(2, np.int32))
         self._stream.launch(kernel, blocks, *arguments, self._memory.totals)

@@ -1,7 +1,6 @@
 """A small search that the GPU must get right before its filter is trusted."""
 
 import functools
-from typing import Any
 
 import numpy as np
 
@@ -20,7 +19,7 @@ _TOLERANCE = 0.01  # Many times the margin, and far less than a broken kernel wo
 
 
 @functools.cache
-def try_filter(dtype: np.dtype[Any]) -> None:
+def try_filter(dtype: np.dtype[np.generic]) -> None:
     """Refuse a GPU or a compiler whose filter loses one of the nearer windows, or gives one a wrong bound."""
     walk = np.random.default_rng(0).normal(0, 20, (_WINDOWS + 2 * _LENGTH - 1, 1)).cumsum(axis=0)
     query, series = walk[:_LENGTH], walk[_LENGTH:].astype(dtype)
