@@ -1,7 +1,7 @@
 """Carrying a job through: its blocks go to threads or a cluster, and their reports, in order, to its state."""
 
 import contextlib
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
 from ..inputs.options import as_threads
@@ -10,7 +10,7 @@ from ..runners.progress import Progress
 from ..sources.opening import settle_order
 from .blocks import Pacer, divide
 from .job import Job
-from .on_threads import Candidates, Report, Scanned, read_blocks, scan_on_threads
+from .on_threads import Report, Scanned, read_blocks, scan_on_threads
 from .state import SearchState
 
 if TYPE_CHECKING:
@@ -64,7 +64,7 @@ def _attempt(job: Job, checkpoint: "Checkpoint | None") -> SearchState:
         from .on_cluster import scan_on_cluster
 
         reports = scan_on_cluster(job, parts, state.thresholds, client)
-    with following(job, reports, progress, sum(state.done)) as followed:
+    with following(job, reports, progress, state.done) as followed:
         for report in followed:
             state.add(report)
             if checkpoint is not None and isinstance(report, Scanned):
@@ -76,23 +76,29 @@ def _attempt(job: Job, checkpoint: "Checkpoint | None") -> SearchState:
 
 
 def following(
-    job: Job, reports: Generator[Report, None, None], progress: bool, done: int = 0
+    job: Job, reports: Generator[Report, None, None], progress: bool, done: Sequence[int]
 ) -> contextlib.AbstractContextManager[Iterator[Report]]:
-    """The reports, with a bar if wanted. Leaving the context stops the work behind them."""
+    """The reports, with a bar if wanted, which begins at each recording's `done`. Leaving stops the work."""
     return contextlib.closing(_with_bar(job, reports, done) if progress else reports)
 
 
-def _with_bar(job: Job, reports: Generator[Report, None, None], done: int) -> Generator[Report, None, None]:
+def _with_bar(job: Job, reports: Generator[Report, None, None], done: Sequence[int]) -> Generator[Report, None, None]:
     lengths = [source.length for source in job.sources]
     total = None if None in lengths else sum(filter(None, lengths))
-    with contextlib.closing(reports), Progress(True, total=total, unit="samples", done=done) as bar:
+    scanned = list(done)
+    finished = shown = sum(scanned)
+    with contextlib.closing(reports), Progress(True, total=total, unit="samples", done=shown) as bar:
         for report in reports:
-            if isinstance(report, Candidates):
-                reached = max(done, report.stop - report.recording * job.spacing)
-                bar.advance(reached - done)
-                done = reached
-            elif total is None:
-                bar.expect(_estimate_total(job, report, done))
+            if isinstance(report, Scanned):
+                finished += report.stop - scanned[report.recording]
+                scanned[report.recording], reached = report.stop, finished
+                if total is None:
+                    bar.expect(_estimate_total(job, report, reached))
+            else:
+                reached = report.stop - report.recording * job.spacing
+            if reached > shown:
+                bar.advance(reached - shown)
+                shown = reached
             yield report
         bar.finish()
 

@@ -1,6 +1,6 @@
 """What the scanner asks of a filter, and the filter that discards nothing."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -40,12 +40,13 @@ class Filter(Protocol):
 
     def scan(
         self, values: NDArray[Any], offset: int, count: int, skips: Skips, thresholds: Doubles
-    ) -> Iterator[list[Survivors]]:
+    ) -> Iterable[list[Survivors]]:
         """Go through the windows of a (time, channels) block that start before `count`, and yield each query's rest.
 
         Windows with a gap are skipped, as are `skips`. Starts count from the block's first sample, which is sample
         `offset` of the search. `thresholds` may fall at any time, and the filter may lower them where that is safe for
         the plan's k. An empty list is yielded between results that are far apart, so that the caller can stop.
+        A filter that is done at once, with no survivors, may return an empty tuple.
         """
 
     def add_distances(self, query: int, starts: Integers, distances: Doubles) -> float:

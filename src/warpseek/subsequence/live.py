@@ -9,7 +9,7 @@ from typing import Any, Generic, NamedTuple, TypeVar, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from ..inputs.arrays import Doubles
+from ..inputs.arrays import Doubles, Integers
 from ..inputs.errors import Option, OptionError
 from ..inputs.filling import Filler
 from ..inputs.pauses import PauseFinder, as_max_gap, require_same_unit
@@ -17,6 +17,7 @@ from ..inputs.sources import CHUNK_VALUES, Chunk, Source
 from ..sources.opening import load_query, match_channels, open_source
 from ..sources.rates import resample_and_fill
 from .blocks import Track, make_block
+from .ignored import Spans
 from .intake import Intake
 from .job import resolve_durations
 from .options import SearchOptions
@@ -77,7 +78,8 @@ class LiveSearch(ABC, Generic[Settled]):
         self._scanner: RankingScanner | None = None
         self._thresholds = np.array([options.threshold])
         self._selector = Selector(self._plan.rankings[0], None)
-        self._counts, self._pauses = self._plan.new_counts()[0], 0
+        self._earlier_counts = self._scanner_counts = plan.new_counts()
+        self._no_windows, self._pauses = no_windows(self._selector.ranking), 0
         self._start_stream(0)
 
     def _start_stream(self, position: int) -> None:
@@ -87,7 +89,9 @@ class LiveSearch(ABC, Generic[Settled]):
         self._intake = Intake(self._query, self._options)
         fill = cast(int | None, self._options.fill)
         self._filler = Filler(fill, self._query.channel_count, max_gap) if fill else None
-        self._no_matches: Settled | None = None
+        self._no_matches: Any = None
+        self._plain_shape: tuple[int, ...] | None = None
+        """A sample's shape in the float arrays that need no further checks, if there are any."""
         self._next_scan = position
 
     def push(self, chunk: Any, times: Any = None) -> Settled:
@@ -97,37 +101,35 @@ class LiveSearch(ABC, Generic[Settled]):
             chunk: A number, one sample of several channels, an array (time,) or (time, channels), or a data frame.
             times: Its samples' times, if it is no frame that has its own. Give them always or never.
         """
-        buffer, stop = self._buffer, self._buffer.stop
-        if times is not None or self._no_matches is None or not self._is_plain(chunk):
+        if type(chunk) is float and self._plain_shape == ():
+            chunk = np.array([chunk])
+        is_plain = type(chunk) is np.ndarray and chunk.dtype.kind == "f" and chunk.shape[1:] == self._plain_shape
+        if times is not None or not is_plain:
             return self._all_or_nothing(self._push, chunk, times)
-        values = chunk.reshape(-1, self._query.channel_count)
+        buffer, values = self._buffer, chunk if self._plain_shape else chunk[:, None]
+        stop = buffer.stop
         if stop + len(values) >= self._next_scan or self._selector.settled:
             return self._all_or_nothing(self._push_checked, values, None)
-        try:  # The usual small push, which only stores its samples.
+        try:  # The usual small push only stores its samples, so one number undoes it.
             buffer.add(values, None, self._room)
             return self._no_matches
         except BaseException:
             buffer.stop = stop
             raise
 
-    def _is_plain(self, chunk: Any) -> bool:
-        """Whether it needs no further checks."""
-        return (
-            type(chunk) is np.ndarray
-            and chunk.dtype.kind == "f"
-            and chunk.shape[1:] == self._sample_shape
-            and self._intake.latest is None
-        )
-
     def _all_or_nothing(self, step: Callable[..., Outcome], *arguments: Any) -> Outcome:
-        """Take a step that changes only copies of this object's parts, and put the originals back if it fails."""
-        before = vars(self) | {"_scanner": None}  # A scanner that was stopped midway is of no more use.
+        """Take a step, and undo it if it fails.
+
+        The step may change the attributes of this object and its buffer. It must replace any other part by a copy
+        before changing that, except the scanner, which is of no more use once it has been stopped midway.
+        """
+        buffer = self._buffer
+        own, buffers = self.__dict__.copy(), buffer.__dict__.copy()
         try:
-            self._buffer, self._selector = self._buffer.copy(), self._selector.copy()
-            self._filler = self._filler and copy(self._filler)
+            self._selector = self._selector.copy()
             return step(*arguments)
         except BaseException:
-            self.__dict__ = before
+            self.__dict__, buffer.__dict__, self._scanner = own, buffers, None
             raise
 
     def _push(self, chunk: Any, times: Any) -> Settled:
@@ -143,43 +145,67 @@ class LiveSearch(ABC, Generic[Settled]):
         return self._push_checked(values, times)
 
     def _push_checked(self, values: NDArray[Any], times: NDArray[Any] | None) -> Settled:
-        whole = Chunk(values, times)
-        for start in range(0, len(values), CHUNK_VALUES):
-            part = whole if len(values) <= CHUNK_VALUES else whole.cut(start, start + CHUNK_VALUES)
-            self._add(self._filler.push(part) if self._filler else part)
+        if len(values) > CHUNK_VALUES or self._filler:
+            for start in range(0, len(values), CHUNK_VALUES):
+                self._add_filled(Chunk(values, times).cut(start, start + CHUNK_VALUES))
+        elif len(values):
+            self._add(values, times)
         return self._take() if self._selector.settled or self._no_matches is None else self._no_matches
 
-    def _add(self, chunk: Chunk | None) -> None:
+    def _add_filled(self, chunk: Chunk | None) -> None:
+        """Add a chunk with its gaps filled, or for None what the filler has held back."""
+        if self._filler:
+            self._filler = filler = copy(self._filler)
+            chunk = filler.flush() if chunk is None else filler.push(chunk)
         if chunk is not None and len(chunk.values):
-            self._buffer.add(chunk.values, chunk.times, self._room)
-            if self._buffer.stop >= self._next_scan:
-                self._scan()
+            self._add(*chunk)
+
+    def _add(self, values: NDArray[Any], times: NDArray[Any] | None) -> None:
+        self._buffer.add(values, times, self._room)
+        if self._buffer.stop >= self._next_scan:
+            self._scan()
 
     def _scan(self, is_last: bool = False) -> None:
         """Scan each start that the longest query fits, or at the stream's end each that the shortest does."""
-        buffer, start = self._buffer, self._buffer.start
+        buffer, selector, start = self._buffer, self._selector, self._buffer.start
         chunk = buffer.cut()
         end = buffer.stop - min(map(len, self._plan.queries)) + 1 if is_last else buffer.start
         if end > start:
-            self._scanner = scanner = self._scanner or make_scanner(self._plan)
-            if chunk.times is not None:
-                self._finder = copy(self._finder)
-            known = self._finder.count if self._finder else 0
-            block = make_block(_TRACK, start, end, chunk, self._finder)
-            for _, windows, stop in scanner.candidates(chunk, start, end - start, block.breaks(), self._thresholds):
-                self._selector.feed(windows, stop)
-            self._counts = self._counts + scanner.take_counts()[0]
-            self._pauses += self._finder.count - known if self._finder else 0
+            scanner = self._scanner or self._new_scanner()
+            breaks = None if chunk.times is None else self._find_pauses(chunk, start, end)
+            found = scanner.candidates(chunk, start, end - start, breaks, self._thresholds)
+            for _, windows, stop in found or ((0, self._no_windows, end),):
+                selector.feed(windows, stop)
+            self._scanner_counts = scanner.peek_counts()
         # No match can settle any sooner, so samples may gather until then at no cost in delay.
-        self._next_scan = self._selector.settles_at(buffer.start) + self._overlap
+        self._next_scan = selector.settles_at(buffer.start) + self._overlap
+
+    def _new_scanner(self) -> RankingScanner:
+        self._earlier_counts = self._earlier_counts + self._scanner_counts
+        self._scanner = make_scanner(self._plan)
+        return self._scanner
+
+    def _find_pauses(self, chunk: Chunk, start: int, end: int) -> Spans | None:
+        if self._finder is None:
+            return None
+        self._finder, known = copy(self._finder), self._finder.count
+        block = make_block(_TRACK, start, end, chunk, self._finder)
+        self._pauses += self._finder.count - known
+        return block.breaks()
+
+    @property
+    def _counts(self) -> Integers:
+        return (self._earlier_counts + self._scanner_counts)[0]
 
     def _take(self) -> Settled:
         buffer, query = self._buffer, self._query
         stream = Gone("stream", query.channel_count, query.channels, self._rate, self._intake.timezone)
         searched = Searched(self._plan, [stream], None, [0], [buffer.time_type], self._pauses)
-        if buffer.begun:  # Only now is the type of an empty result's times known.
-            self._no_matches = self._result(no_windows(self._selector.ranking), searched)
-        return self._result(self._selector.take_settled(), searched)
+        settled = self._result(self._selector.take_settled(), searched)
+        if buffer.begun:  # Only now is it known whether the stream has times, and of what type.
+            self._no_matches = settled._with(self._no_windows)
+            self._plain_shape = self._sample_shape if buffer.time_type is None else None
+        return settled
 
     def flush(self) -> Settled:
         """End the stream, and return what was waiting for what came next.
@@ -189,7 +215,7 @@ class LiveSearch(ABC, Generic[Settled]):
         return self._all_or_nothing(self._flush)
 
     def _flush(self) -> Settled:
-        self._add(self._filler.flush() if self._filler else None)
+        self._add_filled(None)
         self._scan(is_last=True)
         self._selector.end()
         matches = self._take()
@@ -236,7 +262,7 @@ class LiveSearch(ABC, Generic[Settled]):
             self._filler = Filler.from_state(state["filler"])
         intake.latest, intake.timezone, intake.layout = state["latest"], state["timezone"], state["layout"]
         self._selector = Selector(self._selector.ranking, None, state["chain"], state["settled"])
-        self._rate, self._counts, self._pauses = state["rate"], state["counts"], state["pauses"]
+        self._rate, self._earlier_counts, self._pauses = state["rate"], state["counts"][None], state["pauses"]
 
     def _follow(self, stream: Source) -> Iterator[Settled]:
         """Push all of a source, and yield each result that is not empty."""

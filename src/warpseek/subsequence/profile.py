@@ -69,7 +69,7 @@ def _fill_profile(job: Job, threads: int, progress: bool) -> Doubles:
     most = max(1, _WINDOWS_IN_FLIGHT // (2 * threads))
     blocks = read_blocks(job, divide(job, first_samples(job)), threads, lambda size: min(size, most))
     samples = 0
-    with following(job, scan_on_threads(job, blocks, np.full(1, np.inf), threads), progress) as reports:
+    with following(job, scan_on_threads(job, blocks, np.full(1, np.inf), threads), progress, [0]) as reports:
         for report in reports:
             if not isinstance(report, Candidates):
                 samples = report.stop

@@ -1,7 +1,9 @@
 """One block through the filter and the judge: the windows that may be matches, with their exact distances."""
 
+import math
 import time
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterable, Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -51,6 +53,11 @@ class _Block(NamedTuple):
     filter: Filter
 
 
+def _as_rows(times: NDArray[Any] | None, offset: int, found: Found) -> Ranked:
+    rows = add_times(pack_windows(found.starts, found.distances), times, offset) if len(found.starts) else _NO_ROWS
+    return Ranked(found.query, rows, found.stop)
+
+
 class Scanner:
     """Scans blocks for one thread. With a k, it remembers good windows between blocks, so give it no window twice.
 
@@ -68,27 +75,30 @@ class Scanner:
         self._amplitudes = [Amplitudes(query) for query in plan.queries] if plan.amplitude else []
         self._inadmissible = np.zeros(len(plan.queries), np.int64)
 
+    def peek_counts(self) -> Integers:
+        return np.column_stack([self._counts, self._inadmissible]) if self._amplitudes else self._counts.copy()
+
     def take_counts(self) -> Integers:
         """What became of each query's windows since the last call, in the layout of `Plan.new_counts`."""
-        counts = np.column_stack([self._counts, self._inadmissible]) if self._amplitudes else self._counts.copy()
+        counts = self.peek_counts()
         self._counts.fill(0)
         self._inadmissible.fill(0)
         return counts
 
     def candidates(
         self, chunk: Chunk, offset: int, count: int, breaks: Integers | None, thresholds: Doubles
-    ) -> Iterator[Ranked]:
-        for found in self.scan(chunk.values, offset=offset, count=count, breaks=breaks, thresholds=thresholds):
-            rows = pack_windows(found.starts, found.distances) if len(found.starts) else _NO_ROWS
-            yield Ranked(found.query, add_times(rows, chunk.times, offset), found.stop)
+    ) -> Iterable[Ranked]:
+        found = self.scan(chunk.values, offset=offset, count=count, breaks=breaks, thresholds=thresholds)
+        return map(partial(_as_rows, chunk.times, offset), found) if found else ()
 
     def scan(
         self, values: NDArray[Any], *, offset: int, count: int, breaks: Integers | None, thresholds: Doubles
-    ) -> Iterator[Found]:
+    ) -> Iterable[Found]:
         """Scan the windows of a (time, channels) block that start before `count` and overlap no break.
 
         Every window within its query's threshold is yielded, except some that a better match is sure to exclude.
         Something is yielded every few tens of milliseconds, if only an empty result, so that the caller can stop.
+        A short block in which the filter leaves nothing gives an empty tuple, which spares a live stream all else.
 
         Args:
             values: The block. One too short for `count` windows is its recording's last.
@@ -98,7 +108,7 @@ class Scanner:
             thresholds: Each query's, inclusive. Threads may share the array: it is read again as the scan goes, and
                 lowered where that is proved safe for the plan's k.
         """
-        chosen = self.choose_filter(count, self._plan.k is not None or min(thresholds) < np.inf)
+        chosen = self._choice.for_block(count, self._plan.k is not None or thresholds.item(0) < math.inf)
         return self.scan_with(chosen, values, offset, count, self.find_skips(values, count, breaks), thresholds)
 
     def choose_filter(self, count: int, can_discard: bool) -> Filter:
@@ -106,11 +116,15 @@ class Scanner:
 
     def scan_with(
         self, chosen: Filter, values: NDArray[Any], offset: int, count: int, skips: Skips, thresholds: Doubles
-    ) -> Iterator[Found]:
+    ) -> Iterable[Found]:
         """`scan`, once its filter is chosen and its skipped starts are found."""
-        block = _Block(values, offset, count, thresholds, chosen)
-        reached, due = [0] * len(thresholds), time.monotonic() + _SECONDS_A_YIELD
-        for batch in chosen.scan(values, offset, count, skips, thresholds):
+        batches = chosen.scan(values, offset, count, skips, thresholds)
+        return self._judge_batches(_Block(values, offset, count, thresholds, chosen), batches) if batches else ()
+
+    def _judge_batches(self, block: _Block, batches: Iterable[list[Survivors]]) -> Iterator[Found]:
+        offset = block.offset
+        reached, due = [0] * len(self._judges), time.monotonic() + _SECONDS_A_YIELD
+        for batch in batches:
             for query, survivors in enumerate(batch):
                 found = _NOTHING
                 if len(survivors.starts):
@@ -150,9 +164,26 @@ class Scanner:
         They are all the query's survivors from the start `first`.
         """
         starts, copies, offset, thresholds = survivors.starts, survivors.copies, block.offset, block.thresholds
-        distances, judged = np.full(len(starts), np.nan), 0
         # Where DTW is only a lower bound on the measure, the filter needs exact distances to lower the threshold.
         informs_filter = self._plan.k is not None and not self._plan.measure.is_dtw
+        if len(starts) <= SMALLEST_BATCH and copies is None and not informs_filter:  # Too few to order.
+            distances = self._judges[query].distances(block.values, starts)
+            self._counts[query, JUDGED] += len(starts)
+        else:
+            distances = yield from self._judge_in_batches(block, query, survivors, first, informs_filter)
+        within = (distances <= thresholds.item(query)).nonzero()[0]
+        if len(within) < len(starts):
+            starts, distances, copies = starts[within], distances[within], None if copies is None else copies[within]
+        if copies is not None:
+            return expand(starts + offset, copies), distances.repeat(copies)
+        return starts + offset, distances
+
+    def _judge_in_batches(
+        self, block: _Block, query: int, survivors: Survivors, first: int, informs_filter: bool
+    ) -> Generator[Found, None, Doubles]:
+        """Return each survivor's distance, or NaN where an earlier batch showed that it is not needed."""
+        starts, copies, offset, thresholds = survivors.starts, survivors.copies, block.offset, block.thresholds
+        distances, judged = np.full(len(starts), np.nan), 0
         for batch in self._order(block, query, survivors, first, distances, informs_filter):
             if judged:
                 yield Found(query, *_NOTHING, offset + first)
@@ -166,11 +197,7 @@ class Scanner:
             judged = copies[distances >= 0].sum()
         self._counts[query, JUDGED] += judged
         self._counts[query, DTW] += total - judged
-        within = distances <= thresholds[query]
-        starts, distances = starts[within] + offset, distances[within]
-        if copies is not None:
-            return expand(starts, copies[within]), distances.repeat(copies[within])
-        return starts, distances
+        return distances
 
     def _order(
         self, block: _Block, query: int, survivors: Survivors, first: int, distances: Doubles, informs_filter: bool

@@ -1,6 +1,6 @@
 """The one place that builds a scanner."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from typing import Protocol
 
 from ..inputs.arrays import Doubles, Integers
@@ -16,11 +16,14 @@ class RankingScanner(Protocol):
 
     def candidates(
         self, chunk: Chunk, offset: int, count: int, breaks: Integers | None, thresholds: Doubles
-    ) -> Iterator[Ranked]:
+    ) -> Iterable[Ranked]:
         """As `Scanner.scan`, with a threshold for each ranking, and rows in place of starts and distances."""
 
     def take_counts(self) -> Integers:
         """For each ranking, how many windows each stage has dealt with since the last call."""
+
+    def peek_counts(self) -> Integers:
+        """The same, without starting again from zero."""
 
 
 def make_scanner(plan: Plan, expected_windows: int = 0) -> RankingScanner:

@@ -58,8 +58,11 @@ class SharedScanner:
             with np.errstate(over="ignore", invalid="ignore"):
                 self._pass_scores = _PASS_SCORES * min(math.sqrt(query.var(axis=0).mean()) for query in plan.queries)
 
+    def peek_counts(self) -> Integers:
+        return self._counts.copy()
+
     def take_counts(self) -> Integers:
-        counts = self._counts.copy()
+        counts = self.peek_counts()
         self._counts.fill(0)
         return counts
 

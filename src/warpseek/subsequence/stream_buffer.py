@@ -12,7 +12,7 @@ from ..inputs.times import widen_times
 class StreamBuffer:
     """Holds the samples from `start` up to `stop`.
 
-    It never overwrites one, so blocks stay valid for other threads, and `copy` takes a snapshot.
+    It never overwrites one, so blocks stay valid for other threads, and a copy of its attributes is a snapshot.
     """
 
     def __init__(self, channel_count: int, overlap: int, name: str, start: int = 0) -> None:
@@ -22,11 +22,6 @@ class StreamBuffer:
         self._values = np.empty((0, channel_count))
         self._times: NDArray[Any] | None = None
         self.begun = False
-
-    def copy(self) -> "StreamBuffer":
-        twin = object.__new__(StreamBuffer)  # copy.copy would take a tenth of a monitor's time for a chunk.
-        twin.__dict__ = vars(self).copy()
-        return twin
 
     def conform(self, times: NDArray[Any] | None) -> NDArray[Any] | None:
         """Times in the type that the first samples set, or an error. This changes nothing."""
@@ -52,10 +47,10 @@ class StreamBuffer:
         if not self.begun:
             self.begun, self.time_type = True, None if times is None else times.dtype
             self._move(max(len(values), room))
-        count = len(values)
-        if self.stop + count - self._origin > len(self._values):
+        count, first = len(values), self.stop - self._origin
+        if first + count > len(self._values):
             self._move(max(count, room))
-        first = self.stop - self._origin
+            first = self.stop - self._origin
         self._values[first : first + count] = values
         if self._times is not None:
             self._times[first : first + count] = times
@@ -71,8 +66,8 @@ class StreamBuffer:
         self._values, self._times, self._origin = values, times, self.start  # All at once, in case of Ctrl-C.
 
     def peek(self) -> Chunk:
-        held = slice(self.start - self._origin, self.stop - self._origin)
-        return Chunk(self._values[held], None if self._times is None else self._times[held])
+        first, stop = self.start - self._origin, self.stop - self._origin
+        return Chunk(self._values[first:stop], None if self._times is None else self._times[first:stop])
 
     def cut(self) -> Chunk:
         """All that is held, as a block. Only the overlap stays, which windows still to come will need."""

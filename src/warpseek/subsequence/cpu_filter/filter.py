@@ -1,7 +1,7 @@
 """The CPU filter's memory, and the loop that takes a block through its kernels."""
 
 import functools
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -82,8 +82,9 @@ class CpuFilter:
 
     def scan(
         self, values: NDArray[Any], offset: int, count: int, skips: Skips, thresholds: Doubles
-    ) -> Iterator[list[Survivors]]:
-        if values.dtype in _KINDS and values.flags.c_contiguous and values.flags.aligned:
+    ) -> Iterable[list[Survivors]]:
+        flags = values.flags
+        if flags.c_contiguous and flags.aligned and values.dtype in _KINDS:
             return self._scan_in_place(values, offset, count, skips, thresholds)
         return self._scan_converted(values, offset, count, skips, thresholds)
 
@@ -97,26 +98,42 @@ class CpuFilter:
             moved = skips - np.array([0, first, first])
             for found in self._scan_in_place(part, offset + first, min(step, count - first), moved, thresholds):
                 yield [each._replace(starts=each.starts + first, stop=each.stop + first) for each in found]
+            yield []
 
     def _scan_in_place(
         self, values: NDArray[Any], offset: int, count: int, skips: Skips, thresholds: Doubles
-    ) -> Iterator[list[Survivors]]:
+    ) -> Iterable[list[Survivors]]:
         work = self._work
         work["block.address"], work["block.kind"] = values.ctypes.data, _KINDS[values.dtype]
         work["block.size"], work["block.offset"] = len(values), offset
         # Nothing can be discarded until k good windows are known, so a first pass looks for some near the start.
-        seeds_only = self._seeded_windows > 0 and count > _FIRST_POOL * GROUP and np.inf in thresholds.tolist()
-        work["seeds_only"], new_windows = seeds_only, min(count, self._seeded_windows) if seeds_only else count
-        while True:
-            status, new_windows = filter_block(work.address, skips, thresholds, new_windows, self._many_channels), 0
-            if status != DONE:
-                yield [] if status == BUSY else self._take_all(thresholds)
-            elif seeds_only:
-                work["seeds_only"] = seeds_only = False
-                new_windows = count
-            else:
-                yield self._take_all(thresholds)
-                return
+        if self._seeded_windows and count > _FIRST_POOL * GROUP and np.inf in thresholds.tolist():
+            return self._scan_with_seeds(values, count, skips, thresholds)
+        status = filter_block(work.address, skips, thresholds, count, self._many_channels)
+        if status == DONE and not work["survivors.count"]:  # As for most of a live stream's chunks.
+            return ()
+        return self._carry_on(status, values, skips, thresholds)
+
+    def _scan_with_seeds(
+        self, values: NDArray[Any], count: int, skips: Skips, thresholds: Doubles
+    ) -> Iterator[list[Survivors]]:
+        work, new_windows = self._work, min(count, self._seeded_windows)
+        work["seeds_only"] = True
+        while filter_block(work.address, skips, thresholds, new_windows, self._many_channels) != DONE:
+            new_windows = 0
+            yield []
+        work["seeds_only"] = False
+        status = filter_block(work.address, skips, thresholds, count, self._many_channels)
+        yield from self._carry_on(status, values, skips, thresholds)
+
+    def _carry_on(
+        self, status: int, values: NDArray[Any], skips: Skips, thresholds: Doubles
+    ) -> Iterator[list[Survivors]]:
+        """Finish a block that `filter_block` has begun. Holding `values` keeps their memory alive for it."""
+        while status != DONE:
+            yield [] if status == BUSY else self._take_all(thresholds)
+            status = filter_block(self._work.address, skips, thresholds, 0, self._many_channels)
+        yield self._take_all(thresholds)
 
     def _take_all(self, thresholds: Doubles) -> list[Survivors]:
         return [self._take(query, thresholds[query]) for query in range(len(self._queries))]
