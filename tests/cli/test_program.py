@@ -61,3 +61,18 @@ def test_window_spellings(text, window):
 )
 def test_errors_speak_of_flags(error, expected):
     assert explain(error, ["--max-distance", "--fill", "--day-first", "--channels-first"]) == expected
+
+
+@pytest.mark.parametrize(
+    ("flag", "text", "value"),
+    [
+        ("gap", "-1e3", -1000),
+        ("gap", "-.5", -0.5),
+        ("gaps", "-9999,-1", ["-9999", "-1"]),
+        ("ignore", "-1.5..2.5", [("-1.5", "2.5")]),
+    ],
+)
+def test_a_value_may_start_with_a_minus_sign(flag, text, value):
+    _, parser = load_command(["search"])
+    args = parser.parse_intermixed_args(["q.txt", f"--{flag}", text, "t.txt"])
+    assert (getattr(args, flag), args.files) == (value, ["q.txt", "t.txt"])

@@ -5,8 +5,9 @@ import argparse
 import dataclasses
 
 from .options import add_format, add_plot, comparison
-from .output import check_figure, save_figure, write_rows
+from .output import check_files, save_figure, write_rows
 from .pairs import add_pair, load_pair, open_pair
+from .reading import paths_of
 
 EXAMPLES = """\
 warpseek align monday.csv tuesday.csv --plot warp.png
@@ -24,11 +25,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     options, pair = comparison(args), open_pair(args)
-    inputs = [path for recording in pair for path in recording.paths]
+    inputs = paths_of(pair)
     if args.plot_costs and not args.plot:
         raise ValueError("--plot-costs needs --plot, to name the figure's file.")
-    if args.plot:
-        check_figure(args.plot, inputs)
+    check_files([args.plot], inputs)
     a, b, channels = load_pair(pair, args, options)
     from .. import align
 

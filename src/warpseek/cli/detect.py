@@ -5,20 +5,25 @@ Events are printed in order of start. A score is the root mean square
 difference between an example and a window, once they are aligned."""
 
 import argparse
-import contextlib
 import time
 from typing import TYPE_CHECKING, Any
 
-from ..files.output import check_outputs
-from ..inputs.errors import Option
 from .examples import add_examples, by_label, detection_options, places_of
 from .messages import as_flag, note
-from .options import add_amplitude, add_comparison, add_format, add_max_gap, add_plot, comparison, count, length
-from .output import check_figure, save_figure, write_rows
-from .reading import add_reading, note_summaries, open_all, open_query, require_one_stream
-from .results import as_cells
-from .search import add_ignore, add_running, cut_spans, report_stats, search_options
-from .spans import Span
+from .options import add_amplitude, add_comparison, add_max_gap, count, length
+from .output import as_cells, check_files, save_figure, write_rows
+from .reading import add_reading, note_summaries, paths_of
+from .searching import (
+    add_ignore,
+    add_output,
+    add_running,
+    cut_spans,
+    ignored_spans,
+    one_or_all,
+    open_inputs,
+    report_stats,
+    search_options,
+)
 
 if TYPE_CHECKING:
     from ..events.result import Events
@@ -43,16 +48,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_max_gap(group)
     add_ignore(group)
     add_comparison(parser, searching=True)
-    group = parser.add_argument_group("output")
-    add_format(group)
+    group = add_output(parser)
     group.add_argument(
         "--annotate", metavar="FILE", help="save the events as .csv, .edf (EDF+), .txt (Audacity) or .wsk (WFDB)"
     )
     group.add_argument(
         "--mark", type=_mark, metavar="AT", help="find this sample (72) or time (0.2s) of its example in each event"
     )
-    add_plot(group)
-    group.add_argument("--stats", action="store_true", help="report the time taken, and what each stage pruned")
     add_running(parser)
     add_reading(parser, query=True, groups=True)
 
@@ -61,18 +63,15 @@ def run(args: argparse.Namespace) -> None:
     from .. import detect
 
     places = places_of(args)
-    require_one_stream([*(place for place in places if not isinstance(place, Span)), *args.files])
-    recordings = open_all(args.files, args)
-    files = {place: open_query(place, args, beside=args.files[0]) for place in places if not isinstance(place, Span)}
-    inputs = list({path for recording in (*files.values(), *recordings) for path in recording.paths})
-    cuts, _, ignored = cut_spans(places, recordings, args, "example")
+    files, recordings = open_inputs(places, args.files, args)
+    inputs = paths_of([*files.values(), *recordings])
+    cuts, _ = cut_spans(places, recordings, args, "example")
     examples, unlike = by_label(args, files | cuts)
     _check_outputs(args, examples, recordings, inputs)
 
-    options = search_options(args) | comparison(args) | detection_options(args)
+    ignore, options = ignored_spans(recordings, args), search_options(args) | detection_options(args)
     began = time.perf_counter()
-    series = recordings if len(recordings) > 1 or args.group_by else recordings[0]
-    events = detect(examples, series, unlike=unlike, ignore={0: ignored} if ignored else None, **options)
+    events = detect(examples, one_or_all(recordings, args), unlike=unlike, ignore=ignore, **options)
     seconds = time.perf_counter() - began
 
     for recording in files.values():
@@ -94,9 +93,7 @@ def _check_outputs(
     from ..events.result import place_mark
     from ..files.annotations import check_annotations
 
-    if args.plot:
-        check_figure(args.plot, inputs)
-    check_outputs([Option(name, getattr(args, name)) for name in ("plot", "annotate", "checkpoint")], inputs)
+    check_files([args.plot], inputs, annotate=args.annotate, checkpoint=args.checkpoint)
     if args.annotate:
         format = check_annotations(args.annotate, inputs, list(examples))
         require_annotatable(args.annotate, format, recordings[: 1 if args.join else None])
@@ -112,11 +109,12 @@ def _write(args: argparse.Namespace, events: "Events", recordings: list[Any], in
     from ..events.export import write_events
 
     columns = events.columns()
-    with contextlib.ExitStack() as last:  # A file that fails must not cost the printed events.
-        last.callback(lambda: write_rows(as_cells(columns, recordings, args.format), args.format))
+    try:
         if args.mark is not None:
             columns["mark"] = events.marks(args.mark)
         if args.annotate:
             write_events(events, args.annotate, columns.get("mark"))
         if args.plot:
             save_figure(events.plot(), args.plot, inputs)
+    finally:  # A file that fails must not cost the printed events.
+        write_rows(as_cells(columns, recordings, args.format), args.format)

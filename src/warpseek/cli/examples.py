@@ -6,16 +6,17 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from .options import Group, multiples
-from .spans import Span, span
+from .searching import Place
+from .spans import span
 
 
 class Example(NamedTuple):
     label: str | None
-    place: str | Span
-    """A file, or a span of the first recording."""
+    place: Place
 
 
-def _place(text: str) -> str | Span:
+def _place(text: str) -> Place:
+    """Two dots make a span, unless they are part of a path."""
     if ".." in text and not Path(text).exists() and "../" not in text.replace("\\", "/"):
         return span(text)
     return text
@@ -71,7 +72,7 @@ def add_examples(group: Group, *, live: bool) -> None:
     )
 
 
-def places_of(args: argparse.Namespace) -> list[str | Span]:
+def places_of(args: argparse.Namespace) -> list[Place]:
     return list(dict.fromkeys([*(example.place for example in args.like), *args.unlike]))
 
 

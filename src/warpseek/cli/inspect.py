@@ -85,13 +85,14 @@ def _roles(table: "Table") -> list[str]:
 
 
 def _span(recording: "Recording", head: "Chunk", last: Any) -> list[str]:
+    import numpy as np
+
     from ..inputs.durations import spell_seconds, usual_step
+    from ..subsequence.display import format_times
 
     if head.times is None:
         return [f"{spell_seconds(len(recording) / recording.rate)} long" if recording.rate else "no times and no rate"]
-    import numpy as np
-
-    start, end = _spelled(np.append(head.times[:1], last))
+    start, end = format_times(np.append(head.times[:1], last))
     step = usual_step(head.times)
     if step is None:
         return [f"from {start} to {end}, in uneven steps"]
@@ -100,21 +101,17 @@ def _span(recording: "Recording", head: "Chunk", last: Any) -> list[str]:
     return [f"from {start} to {end}, every {spell_seconds(step)}" + f" ({1 / step:.6g} Hz)" * (step < 1)]
 
 
-def _spelled(times: Any) -> list[str]:
+def _first_rows(recording: "Recording", head: "Chunk") -> list[str]:
     from ..subsequence.display import format_times
 
-    return format_times(times)
-
-
-def _first_rows(recording: "Recording", head: "Chunk") -> list[str]:
     values, times = head.cut(0, _ROWS_SHOWN)
     columns: dict[str, list[Any]] = {"sample": list(range(len(values)))}
     if times is not None:
-        columns["time"] = _spelled(times)
+        columns["time"] = format_times(times)
     for at in range(min(recording.channel_count, _CHANNELS_SHOWN)):
         name = recording.channels[at] if recording.channels else f"channel {at}"
         columns[f"{name} ({at})" if name in columns else name] = values[:, at].tolist()
-    return list(table_lines(list(columns), columns.values()))
+    return table_lines(list(columns), columns.values())
 
 
 def _first_lines(path: Path, encoding: str | None) -> Iterator[str]:

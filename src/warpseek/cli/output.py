@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
+from ..inputs.errors import Option
 from ..inputs.names import NUMBER, printable, spreadsheet_cell
 
 if TYPE_CHECKING:
@@ -20,6 +21,15 @@ FORMATS = ("table", "csv", "jsonl")
 _BATCH_ROWS = 4096
 
 
+def as_cells(
+    arrays: Mapping[str, Any], recordings: Sequence[Any], format: str, *, live: bool = False
+) -> dict[str, Any]:
+    """A result's arrays as `Columns`, with their times spelled for this format."""
+    from ..subsequence import display  # It imports NumPy, which `--help` has no need of.
+
+    return display.as_cells(arrays, recordings, format, live=live)
+
+
 def write_rows(
     columns: Columns, format: str, *, header: bool = True, width: int = 0, file: IO[str] | None = None
 ) -> None:
@@ -28,11 +38,8 @@ def write_rows(
     if format == "csv" and isinstance(file, io.TextIOWrapper) and file.encoding != "utf-8":
         file.reconfigure(encoding="utf-8", errors=file.errors)  # The console's encoding may lack a name's letters.
     if format == "table":
-        file.write(
-            "".join(
-                line + "\n" for line in table_lines(list(columns), columns.values(), header=header, least_width=width)
-            )
-        )
+        lines = table_lines(list(columns), columns.values(), header=header, least_width=width)
+        file.write("".join(line + "\n" for line in lines))
         return
     if format == "csv" and header:
         csv.writer(file, lineterminator="\n").writerow(columns)
@@ -101,6 +108,16 @@ def check_figure(path: str, inputs: Iterable[str | Path] = ()) -> None:
     import_pyplot()
     if _picture_format(path) not in ("png", "svg", "pdf", "jpg", "jpeg", "webp", "eps", "tif", "tiff"):
         raise ValueError(f"--plot must name a picture, such as a .png, .svg or .pdf file, but got {path}.")
+
+
+def check_files(pictures: Iterable[str | None], inputs: Sequence[str | Path], **others: str | None) -> None:
+    """Refuse, before any long work, outputs that could not be saved. `others` are by the name of their flag."""
+    from ..files.output import check_outputs
+
+    plots = [Option("plot", picture) for picture in pictures if picture]
+    for plot in plots:
+        check_figure(plot.value, inputs)
+    check_outputs([*plots, *(Option(name, path) for name, path in others.items())], inputs)
 
 
 def save_figure(figure: "Figure", path: str | Path, inputs: Iterable[str | Path] = ()) -> None:

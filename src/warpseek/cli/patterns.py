@@ -5,21 +5,17 @@ import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from ..files.output import check_outputs
-from ..inputs.errors import Option
 from .messages import as_flag, note
-from .options import add_comparison, add_format, add_max_gap, add_plot, comparison, count, length
-from .output import check_figure, save_figure, write_rows
-from .reading import add_reading, note_summaries, open_all, require_one_stream
-from .results import as_cells
-from .search import add_running, search_options
-from .spans import locate, span
+from .options import Group, add_comparison, add_max_gap, count, length
+from .output import as_cells, check_files, save_figure, write_rows
+from .reading import add_reading, note_summaries, open_all, paths_of, require_one_stream
+from .searching import add_ignore, add_output, add_running, ignored_spans, one_or_all, report_stats, search_options
 
 if TYPE_CHECKING:
     from ..selfjoin.results import Discords, Motifs
 
 
-def add_flags(parser: argparse.ArgumentParser, noun: str, *, normalize: str) -> argparse._ArgumentGroup:
+def add_flags(parser: argparse.ArgumentParser, noun: str, *, normalize: str) -> Group:
     """Returns the group that says what to find."""
     parser.usage = "%(prog)s SERIES... --length N [options]"
     parser.add_argument("files", nargs="+", metavar="SERIES", help="the recordings, which are ranked together")
@@ -29,15 +25,11 @@ def add_flags(parser: argparse.ArgumentParser, noun: str, *, normalize: str) -> 
     add("-k", type=count, default=3, metavar="N", help=f"how many {noun}s (default: 3)")
     add("--other", action="append", default=[], metavar="FILE", help="seek neighbours only there; repeat it for more")
     add("--exclusion", type=length, metavar="N", help="the least spacing of two windows' starts (default: the length)")
-    add("--ignore", type=span, action="append", default=[], metavar="A..B", help="skip a span of the first recording")
-    add("--join", action="store_true", help="the recordings are consecutive parts of one")
+    add_ignore(group)
     add_max_gap(group)
     add_comparison(parser, searching=True)
     parser.set_defaults(normalize=normalize)
-    output = parser.add_argument_group("output")
-    add_format(output)
-    add_plot(output)
-    output.add_argument("--stats", action="store_true", help="report the time taken")
+    add_output(parser, stages=False)
     add_running(parser, cluster=noun == "motif")
     add_reading(parser, groups=True)
     return group
@@ -46,16 +38,12 @@ def add_flags(parser: argparse.ArgumentParser, noun: str, *, normalize: str) -> 
 def find(args: argparse.Namespace, noun: str, finder: Callable[..., "Motifs | Discords"], **own: Any) -> None:
     require_one_stream([*args.files, *args.other])
     series, other = open_all(args.files, args), open_all(args.other, args)
-    inputs = list({path for recording in (*series, *other) for path in recording.paths})
-    if args.plot:
-        check_figure(args.plot, inputs)
-    check_outputs([Option("plot", args.plot), Option("checkpoint", args.checkpoint)], inputs)
+    inputs = paths_of([*series, *other])
+    check_files([args.plot], inputs, checkpoint=args.checkpoint)
 
-    ignored = [locate(item, series[: None if args.join else 1], "--ignore") for item in args.ignore]
-    options = search_options(args) | comparison(args) | own | {"ignore": {0: ignored} if ignored else None}
-    first, second = (side[0] if len(side) == 1 and not args.group_by else side or None for side in (series, other))
+    options = search_options(args) | own | {"ignore": ignored_spans(series, args)}
     began = time.perf_counter()
-    result = finder(first, args.length, other=second, **options)
+    result = finder(one_or_all(series, args), args.length, other=one_or_all(other, args) if other else None, **options)
     seconds = time.perf_counter() - began
 
     note_summaries([*series, *other], args)
@@ -63,7 +51,7 @@ def find(args: argparse.Namespace, noun: str, finder: Callable[..., "Motifs | Di
     if remark := " ".join(filter(None, [f"No {noun}s." * (not len(result)), why])):
         note(remark)
     if args.stats:
-        note(f"{seconds:,.3f} s in all, with reading and loading the kernels")
+        report_stats({}, seconds)
     ranks = {"rank": list(range(1, len(result) + 1))} if args.format == "table" else {}
     columns = result.columns()
     theirs = {name.removeprefix("neighbor_"): columns[name] for name in columns if name.startswith("neighbor_")}

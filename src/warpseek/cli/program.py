@@ -2,6 +2,7 @@
 
 import argparse
 import contextlib
+import re
 import sys
 import textwrap
 import warnings
@@ -25,8 +26,8 @@ COMMANDS = {
     "distance": "measure how far apart two series are",
     "align": "show how one series warps onto another",
     "classify": "learn from labelled series, and label others",
-    "compile": "compile for this CPU now, so that no later run has to wait",
     "cluster": "group series by shape, with k-means",
+    "compile": "compile for this CPU now, so that no later run has to wait",
     "ucr-dtw": "stand in for the UCR Suite's UCR_DTW program",
     "ucr-ed": "stand in for the UCR Suite's UCR_ED program",
     "reproduce": "run the experiments of the two papers behind warpseek",
@@ -54,6 +55,8 @@ class Parser(argparse.ArgumentParser):
             formatter_class=argparse.RawDescriptionHelpFormatter,
             allow_abbrev=False,  # A new option would break scripts that abbreviate an old one.
         )
+        # Before Python 3.14, argparse takes values such as -1e3, -9999,-1 and -5s..2s for flags.
+        self._negative_number_matcher = re.compile(r"-\.?\d")
 
     def exit(self, status: int = 0, message: str | None = None) -> NoReturn:
         raise _Answered

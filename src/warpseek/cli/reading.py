@@ -109,6 +109,11 @@ def open_all(paths: list[str], args: argparse.Namespace) -> list["Recording"]:
     return [recording for _, recording in opened]
 
 
+def paths_of(recordings: list["Recording"]) -> list[Any]:
+    """Every file that they read, which no output may replace."""
+    return list({path for recording in recordings for path in recording.paths})
+
+
 def note_summaries(recordings: list["Recording"], args: argparse.Namespace) -> None:
     """Say what was read. Of many groups, the first few stand for all."""
     shown = recordings[: 5 if args.group_by else None]

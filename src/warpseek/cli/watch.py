@@ -14,11 +14,10 @@ from typing import Any
 from ..inputs.errors import Option, OptionError
 from .examples import add_examples, by_label, detection_options, places_of
 from .messages import as_flag, note
-from .options import add_comparison, add_format, add_matching, comparison
-from .output import write_rows
+from .options import add_comparison, add_format, add_matching
+from .output import as_cells, write_rows
 from .reading import add_reading, open_query, open_series, require_one_stream
-from .results import as_cells
-from .search import search_options
+from .searching import search_options
 from .spans import Span
 
 EXAMPLES = """\
@@ -49,8 +48,8 @@ def _check_kind(args: argparse.Namespace) -> None:
     given = {name for name, value in vars(args).items() if value not in (None, [])}
     kind, needed = ("--like", "max_score") if args.like else ("a QUERY", "max_distance")
     foreign = {"max_distance", "exclusion"} if args.like else {"max_score", "unlike", "stretch", "overlap"}
-    for name in sorted(given & foreign):
-        raise OptionError("", Option(name), f" does not go with {kind}.")
+    if given & foreign:
+        raise OptionError("", Option(min(given & foreign)), f" does not go with {kind}.")
     if needed not in given:
         raise OptionError("", Option(needed), f" is required with {kind}, since a stream has no best until it ends.")
     for place in places_of(args):
@@ -74,7 +73,7 @@ def run(args: argparse.Namespace) -> None:
     _check_kind(args)
     paths: list[Any] = places_of(args) if args.like else [args.query]
     require_one_stream([*paths, "-"])
-    options = search_options(args) | comparison(args)
+    options = search_options(args)
     opened = {path: open_query(path, args, beside="-") for path in paths}
     if sys.stdin.isatty():
         note("Waiting for samples on standard input. Ctrl-D ends it.")
@@ -82,12 +81,8 @@ def run(args: argparse.Namespace) -> None:
     header = True
     monitor, settled = _begin(args, opened, stream, options)
     for matches in settled:
-        write_rows(
-            as_cells(matches.columns(), [stream], args.format, live=True),
-            args.format,
-            header=header,
-            width=COLUMN_WIDTH,
-        )
+        cells = as_cells(matches.columns(), [stream], args.format, live=True)
+        write_rows(cells, args.format, header=header, width=COLUMN_WIDTH)
         sys.stdout.flush()
         header = False
     note(stream.summary())

@@ -78,17 +78,9 @@ def detect(
     options = DetectOptions.of(locals())
     is_auto = options.max_score == "auto" or (max_score is None and k is None)
     if is_auto and as_normalization(normalize) != STANDARDIZED:
-        raise OptionError(
-            "A threshold can be chosen only for z-normalised windows. With ",
-            *(
-                Option("normalize", normalize),
-                ", give a number as ",
-                Option("max_score"),
-                ", or give ",
-                Option("k"),
-                ".",
-            ),
-        )
+        rule = "A threshold can be chosen only for z-normalised windows. With "
+        remedy = ", give a number as ", Option("max_score"), ", or give ", Option("k"), "."
+        raise OptionError(rule, Option("normalize", normalize), *remedy)
     named, labels = name_examples(examples, unlike, channels_first)
     job = prepare_job(named, series, options, partial(plan_detection, reported=len(labels)))
     paths = [path for each in job.given for path in each.paths]

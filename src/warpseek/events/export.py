@@ -46,7 +46,8 @@ def require_annotatable(path: AnyPath, format: annotations.Format, recordings: S
     if format in ("edf", "audacity") and not step_of(recordings[0]):
         raise OptionError(
             f"{path} needs times in seconds, but {recordings[0].name} has no steady rate. Open it with its ",
-            *(Option("rate"), ", or write a .csv file."),
+            Option("rate"),
+            ", or write a .csv file.",
         )
 
 

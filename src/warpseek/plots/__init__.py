@@ -1,1 +1,1 @@
-"""Figures, drawn from plain arrays."""
+"""Figures, drawn from plain arrays and sources. matplotlib is imported only when one is drawn."""

@@ -75,12 +75,11 @@ def _draw_links(axes: "Axes", x: Doubles, y: Doubles, path: Integers) -> list["L
     axes.plot([rows + shift, columns], heights, color=MUTED, linewidth=0.5)
     axes.set_yticks([])
     axes.spines[["left", "top", "right"]].set_visible(False)
-    return [
-        axes.plot(first + np.arange(len(series)), series, color=colour, linewidth=1.3, marker="." * (len(series) < 40))[
-            0
-        ]
-        for first, series, colour in ((x_shown.start + shift, x, QUERY), (y_shown.start, y, MATCH))
-    ]
+    lines = []
+    for first, series, color in ((x_shown.start + shift, x, QUERY), (y_shown.start, y, MATCH)):
+        marker = "." if len(series) < 40 else ""
+        lines += axes.plot(first + np.arange(len(series)), series, color=color, linewidth=1.3, marker=marker)
+    return lines
 
 
 def _draw_path(axes: "Axes", x: Side, y: Side, path: Integers, distance: float, costs: Doubles | None) -> None:
@@ -118,10 +117,8 @@ def _label(axis: "Axis", side: Side, *, is_named: bool) -> None:
         if not 0 <= place < len(times):
             return ""
         time = times[int(place)]
-        return (
-            np.datetime_as_string(time, "auto").replace("T", "\n")
-            if times.dtype.kind == "M"
-            else f"{round(float(time), 4):.12g}"
-        )
+        if times.dtype.kind == "M":
+            return str(np.datetime_as_string(time, "auto")).replace("T", "\n")
+        return f"{round(float(time), 4):.12g}"
 
     axis.set_major_formatter(FuncFormatter(spell))

@@ -6,14 +6,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from ..inputs.arrays import Doubles
-from .figures import QUERY, RANKS, literal
+from .figures import CHANNELS_SHOWN, QUERY, RANKS, literal
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
 BORDERLINE_SHOWN = 3
-STACKED_CHANNELS = 6
 INSIDE, OUTSIDE = RANKS[1], RANKS[0]
 
 
@@ -27,7 +26,7 @@ class Case(NamedTuple):
 
 def draw_over(axes: "Axes", query: Doubles, windows: Sequence[Doubles], color: str, alpha: float = 1) -> None:
     """Channels are stacked, the first on top. A window of another length is drawn stretched to the query's."""
-    channels = min(query.shape[1], STACKED_CHANNELS)
+    channels = min(query.shape[1], CHANNELS_SHOWN)
     drops = np.arange(channels) * (np.ptp(query[:, :channels], axis=0).max() or 1)
     for window in windows:
         places = np.linspace(0, len(query) - 1, len(window))

@@ -9,8 +9,8 @@ from ..inputs.arrays import Doubles, Integers
 from ..inputs.names import counted
 from ..inputs.sources import Source
 from .borderline import INSIDE, OUTSIDE, Case, draw_borderline, draw_over
-from .figures import MUTED, QUERY, RANKS, literal, new_figure
-from .matches import CHANNELS_SHOWN, OTHERS, RECORDINGS_SHOWN, draw_outline, left_out
+from .figures import CHANNELS_SHOWN, MUTED, OTHERS, QUERY, RANKS, literal, new_figure
+from .recordings import draw_outline, finish, first_named
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -48,7 +48,7 @@ def plot_events(
 ) -> "Figure":
     channels = min(sources[0].channel_count, CHANNELS_SHOWN)
     totals = np.bincount(np.concatenate([kind.recordings for kind in kinds]), minlength=len(sources))
-    shown = sorted((-totals).argsort(kind="stable")[:RECORDINGS_SHOWN].tolist())
+    shown = first_named((-totals).argsort(kind="stable"), len(sources))
     shape_rows = -(-len(kinds) // 4)
     heights = [0.9 + 0.3 * channels, 0.2 + 0.35 * len(kinds)] * len(shown) + [(2.2 + 0.2 * channels) * shape_rows**0.7]
     heights += [1.5 + 0.2 * channels] * bool(inside or outside)
@@ -59,16 +59,12 @@ def plot_events(
         above = figure.add_subplot(rows[2 * row])
         _draw_places(above, figure.add_subplot(rows[2 * row + 1], sharex=above), sources[number], number, kinds)
         above.set_title(f"{literal(sources[number].name)}: {counted(totals[number], 'event')}", loc="left")
-    omitted = left_out(sources[0].channel_count, len(sources), "with the most events")
-    figure.axes[0].set_title(omitted, loc="right", color=OTHERS, size="small")
     middle = rows[2 * len(shown)].subgridspec(1, 2, width_ratios=[2, 3])
     _draw_scores(figure.add_subplot(middle[0]), scores)
     _draw_shapes(figure, middle[1].subgridspec(shape_rows, -(-len(kinds) // shape_rows)), kinds)
     if inside or outside:
         draw_borderline(figure, rows[-1], inside, outside)
-    for axes in figure.axes:
-        axes.spines[["top", "right"]].set_visible(False)
-    return figure
+    return finish(figure, sources[0].channel_count, len(sources), "with the most events")
 
 
 def _draw_places(above: "Axes", below: "Axes", source: Source, number: int, kinds: Sequence[Kind]) -> None:
@@ -98,28 +94,15 @@ def _draw_scores(axes: "Axes", scores: Scores) -> None:
     every = np.r_[scores.inside, scores.outside]
     most = max(every.max(initial=0), scores.threshold if scores.threshold < np.inf else 0) or 1
     edges = np.linspace(0, 1.02 * most, 61)
-    counts = [np.histogram(side, edges)[0] for side in scores[:2]]
-    axes.stairs(
-        counts[0] + counts[1], edges, fill=True, color=(OUTSIDE, 0.6), label=f"left out: {len(scores.outside):,}"
-    )
-    axes.stairs(counts[0], edges, fill=True, color=INSIDE, label=f"events: {len(scores.inside):,}")
+    inside, both = np.histogram(scores.inside, edges)[0], np.histogram(every, edges)[0]
+    axes.stairs(both, edges, fill=True, color=(OUTSIDE, 0.6), label=f"left out: {len(scores.outside):,}")
+    axes.stairs(inside, edges, fill=True, color=INSIDE, label=f"events: {len(scores.inside):,}")
     if scores.threshold < np.inf:
-        axes.axvline(
-            scores.threshold,
-            ymax=0.88,
-            color=QUERY,
-            linestyle="--",
-            linewidth=1,
-            label=f"threshold {scores.threshold:g}",
-        )
+        label = f"threshold {scores.threshold:g}"
+        axes.axvline(scores.threshold, ymax=0.88, color=QUERY, linestyle="--", linewidth=1, label=label)
     axes.set_yscale("symlog", linthresh=1, linscale=0.3)  # Rare events must show beside a large background.
     axes.yaxis.set_major_formatter("{x:,.0f}")
-    axes.set(
-        xlabel="score",
-        ylabel="windows",
-        xlim=edges[[0, -1]],
-        ylim=(0, 5 * max((counts[0] + counts[1]).max(), 1) ** 1.2),
-    )
+    axes.set(xlabel="score", ylabel="windows", xlim=edges[[0, -1]], ylim=(0, 5 * max(both.max(), 1) ** 1.2))
     axes.legend(loc="upper left", frameon=False, ncols=3, fontsize="small", columnspacing=0.8, handlelength=1.2)
     axes.set_title("Scores", loc="left")
 

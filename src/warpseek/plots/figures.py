@@ -10,9 +10,12 @@ if TYPE_CHECKING:
 
 QUERY = "#1a1a1a"
 MUTED = "#9aa5b1"
+OTHERS = "#44546a"
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 RANKS = ("#d55e00", "#0072b2", "#009e73", "#cc79a7", "#e69f00")
 MATCH = RANKS[0]
+
+BEST_SHOWN, CHANNELS_SHOWN, RECORDINGS_SHOWN = len(RANKS), 6, 5
 
 
 def import_pyplot() -> Any:

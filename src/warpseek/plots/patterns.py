@@ -7,8 +7,8 @@ import numpy as np
 
 from ..inputs.arrays import Doubles, Integers
 from ..inputs.sources import Source
-from .figures import MUTED, QUERY, RANKS, literal, new_figure
-from .matches import CHANNELS_SHOWN, OTHERS, RECORDINGS_SHOWN, channel_label, draw_recording, left_out
+from .figures import CHANNELS_SHOWN, MUTED, OTHERS, QUERY, RANKS, literal, new_figure
+from .recordings import channel_label, draw_recording, finish, first_named
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -34,7 +34,7 @@ class Panel(NamedTuple):
 def plot_pairs(sources: Sequence[Source], marks: Marks, length: int, panels: Sequence[Panel], about: str) -> "Figure":
     """A row for each recording, and below them a column for each panel. `about` says what the lines are."""
     channels = min(sources[0].channel_count, CHANNELS_SHOWN)
-    shown = sorted(list(dict.fromkeys([*marks.recordings.tolist(), *range(len(sources))]))[:RECORDINGS_SHOWN])
+    shown = first_named(marks.recordings, len(sources))
     heights = [1.6 + 0.4 * channels] * len(shown) + [1 + 1.6 / channels] * (channels if panels else 0)
     figure = new_figure(12, sum(heights) + 0.4)
     grid = figure.add_gridspec(len(heights), max(1, len(panels)), height_ratios=heights)
@@ -53,7 +53,7 @@ def plot_pairs(sources: Sequence[Source], marks: Marks, length: int, panels: Seq
             axes.set_xlabel("sample" * (channel == channels - 1))
             axes.set_ylabel(channel_label(sources[0].channels, channel) * (channels > 1 and not column), size="small")
     figure.supxlabel(about, color=OTHERS, size="small", x=0.01, ha="left")
-    return _finish(figure, sources, "with the highest ranks")
+    return finish(figure, sources[0].channel_count, len(sources), "with the highest ranks")
 
 
 def plot_profiles(sources: Sequence[Source], profiles: Sequence[Source]) -> "Figure":
@@ -69,12 +69,4 @@ def plot_profiles(sources: Sequence[Source], profiles: Sequence[Source]) -> "Fig
         draw_recording(axes, source, channels, none, 1, none)
         below.lines[0].set_color(OTHERS)
         axes.set_title(literal(source.name), loc="left")
-    return _finish(figure, sources, "that come first")
-
-
-def _finish(figure: "Figure", sources: Sequence[Source], which: str) -> "Figure":
-    for axes in figure.axes:
-        axes.spines[["top", "right"]].set_visible(False)
-    omitted = left_out(sources[0].channel_count, len(sources), which)
-    figure.axes[0].set_title(omitted, loc="right", color=OTHERS, size="small")
-    return figure
+    return finish(figure, sources[0].channel_count, len(sources), "that come first")

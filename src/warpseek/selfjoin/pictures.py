@@ -10,7 +10,7 @@ from ..compare.tables import normalized
 from ..inputs.arrays import Doubles, Integers
 from ..inputs.names import counted
 from ..inputs.sources import Chunk
-from ..plots.matches import BEST_SHOWN, RECORDINGS_SHOWN
+from ..plots.figures import BEST_SHOWN, RECORDINGS_SHOWN
 from ..plots.patterns import Marks, Panel, plot_pairs, plot_profiles
 from .join import Join
 from .layout import Layout

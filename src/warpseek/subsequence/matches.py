@@ -89,7 +89,8 @@ class Matches(Result[Match]):
         It reads the series again, and searches it for the best windows that were left out.
         """
         from ..plots.borderline import BORDERLINE_SHOWN, Case
-        from ..plots.matches import BEST_SHOWN, plot_matches
+        from ..plots.figures import BEST_SHOWN
+        from ..plots.matches import plot_matches
 
         ranked = self[np.argsort(self.distances, kind="stable")]
         outside = self.runners_up(BORDERLINE_SHOWN) if self._searched.is_repeatable else self[:0]
