@@ -44,6 +44,10 @@ def read(tmp_path):
         "label,2020-01-01,2020-01-02,2020-01-03\n2,1.5,-2,3\n1,4,5.25,6\n",
         "label,0,1,2\n2,1.5,-2,3\nlabel,0,1,2\n1,4,5.25,6\n",
         "label,a,b,c\n2,1.5,-2,3\nlabel,a,b,c\n1,4,5.25,6\n",
+        "Gestures,day one,left hand,raw\nt0,t1,t2,y\nmm,mm,mm,\n1.5,-2,3,2\n4,5.25,6,1\n",
+        "label,thumb,index,middle\n2,1.5,-2,3\n1,4,5.25,6\n",
+        "label,Unnamed: 1,Unnamed: 2,Unnamed: 3\n2,1.5,-2,3\n1,4,5.25,6\n",
+        ",activity,t0,t1,t2,\n0,2,1.5,-2,3,\n1,1,4,5.25,6,\n",
         "label,x,x.1,x.2\n2,1.5,-2,3\n1,4,5.25,6\n",
         "t0,t1,t2,y\n1.5,-2,3,2\n4,5.25,6,1\n",
         "id,activity,t0,t1,t2\n7,2,1.5,-2,3\n8,1,4,5.25,6\n",
@@ -84,6 +88,7 @@ def test_channels_and_unequal_lengths(read, content):
         ("@classLabel true 1 01\n@data\n1,2:01\n1,2:1\n", ["01", "1"]),
         ("@targetLabel true\n@data\n1,2:0.5\n", [0.5]),
         ("#1,5,6\n#2,7,8\nb,1,2\n", ["#1", "#2", "b"]),
+        ("#1,5,?,6\n#2,NA,7,8\nb,1,2,3\n", ["#1", "#2", "b"]),
         (",t1,t2\nup,1,2\nup,3,4\n", ["up", "up"]),
         ("01,5,6\n001,7,8\n", ["01", "001"]),
         ("target,1,2\nother,3,4\ntarget,5,6\n", ["target", "other", "target"]),
@@ -271,7 +276,7 @@ def test_an_accent_is_one_label_however_it_is_encoded(read):
 
 
 def test_batches_of_bare_padded_and_grouped_numbers_join_up_and_a_fault_keeps_its_line(read, monkeypatch):
-    monkeypatch.setattr("warpseek.files.datasets.rows._BATCH_LETTERS", 4)
+    monkeypatch.setattr("warpseek.files.datasets.rows._BLOCK_LETTERS", 4)
     rows = ["1\t1.5\t-2\t3e0", "2\t 4\t?\t6 ", "1\t−7\t1 000.5\t9", "2\t+1\t.5\t007", "1\t1\t\t3"]
     X, _ = read("\n".join(rows))
     assert_array_equal(X[:, :, 0], [[1.5, -2, 3], [4, NAN, 6], [-7, 1000.5, 9], [1, 0.5, 7], [1, NAN, 3]])

@@ -2,7 +2,6 @@
 
 import gzip
 import os
-from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -17,11 +16,12 @@ from ...inputs.times import as_times
 from ..options import Options, checked
 from ..reader import Fault, blame
 from .arff import read_arff
-from .rows import COMMENT_MARKS, Dataset, Line
+from .rows import Dataset, Lines, fault, is_comment, split_at_data
 from .table import read_table
 from .ts import read_ts
 
 _LONGEST_LINE, _MOST_LINES = 1 << 25, 4_000_000
+_PIECE_LETTERS = 1 << 16
 
 
 def read_dataset(
@@ -64,31 +64,29 @@ def read_dataset(
         return _as_cases(dataset, limit), dataset.labels  # type: ignore[arg-type]
 
 
-def _read_lines(path: Path, encoding: str) -> list[Line]:
+def _read_lines(path: Path, encoding: str) -> Lines:
     """The lines that are not blank."""
-    lines = []
+    texts: list[str] = []
     try:
         with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rt", encoding=encoding) as file:
-            for number, text in enumerate(iter(partial(file.readline, _LONGEST_LINE + 1), ""), 1):
-                if len(text) > _LONGEST_LINE or number > _MOST_LINES:
+            while piece := file.read(_PIECE_LETTERS) + file.readline(_LONGEST_LINE + 1):
+                texts += piece.removesuffix("\n").split("\n")
+                if len(texts[-1]) > _LONGEST_LINE or len(texts) > _MOST_LINES:
                     limits = f"{_MOST_LINES:,} lines, of {_LONGEST_LINE >> 20} MiB each"
-                    raise Line(number, "").fault(f"a labelled set may have at most {limits}. Each holds one case.")
-                if not text.isspace():  # `Line(...)` would take twice as long.
-                    lines.append(tuple.__new__(Line, (number, text.rstrip("\n"))))
+                    raise fault(len(texts), f"a labelled set may have at most {limits}. Each holds one case.")
     except UnicodeError as error:
         cause = f"is not {encoding.removesuffix('-sig')} text ({error}). If it is text, name its encoding, as with "
         raise Fault(cause, Option("encoding", "utf-16"), " or ", Option("encoding", "cp1252"), ".") from error
-    return lines
+    return {line: text for line, text in enumerate(texts, 1) if text.strip()}
 
 
-def _parse(lines: list[Line], options: Options) -> Dataset:
-    first = next((line.text.lstrip()[:20].lower() for line in lines if not line.is_comment), None)
+def _parse(lines: Lines, options: Options) -> Dataset:
+    first = next((text.lstrip()[:20].lower() for text in lines.values() if not is_comment(text)), None)
     if first is None:
         raise Fault("holds no cases.")
     if not first.startswith("@"):
         return read_table(lines, options)
-    reader = read_arff if first.startswith(("@relation", "@attribute")) else read_ts
-    return reader([line for line in lines if not line.text.lstrip().startswith(COMMENT_MARKS)])
+    return (read_arff if first.startswith(("@relation", "@attribute")) else read_ts)(*split_at_data(lines))
 
 
 def _as_cases(dataset: Dataset, limit: int | None) -> Doubles | list[Doubles]:
@@ -103,18 +101,18 @@ def _as_cases(dataset: Dataset, limit: int | None) -> Doubles | list[Doubles]:
         if not np.isfinite(series).all():
             present = np.flatnonzero(~np.isnan(series).all(axis=1))
             if not len(present):
-                raise line.fault("this case has no values.")
+                raise fault(line, "this case has no values.")
             series = series[: present[-1] + 1] if dataset.padded else series
             series = series if limit is None else _filled(series, limit, line)
         cases.append(series)
     return np.stack(cases) if len({len(series) for series in cases}) == 1 else cases
 
 
-def _filled(series: Doubles, limit: int, line: Line) -> Doubles:
+def _filled(series: Doubles, limit: int, line: int) -> Doubles:
     """Each channel's first and last known values stand in as neighbours beyond its ends."""
     known, channels = np.isfinite(series), np.arange(series.shape[1])
     if not (is_seen := known.any(axis=0)).all():
-        raise line.fault(f"channel {is_seen.argmin()} of this case has no values to fill from.")
+        raise fault(line, f"channel {is_seen.argmin()} of this case has no values to fill from.")
     before = Anchors(np.full(len(channels), -1), series[known.argmax(axis=0), channels])
     after = Anchors(np.full(len(channels), len(series)), series[-1 - known[::-1].argmax(axis=0), channels])
     return interpolate(series, 0, limit, NO_PAUSES, before, after)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .rows import INDEX_NAMES, LABEL_NAMES, Dataset, Line, parse_labels, parse_rows, split_at_data
+from .rows import LABEL_NAMES, Dataset, Lines, between_indexes, fault, names_index, parse_labels, parse_rows
 
 _QUOTED = re.compile(r"""'(?:[^'\\]+|\\.)*+'|"(?:[^"\\]+|\\.)*+\"""")
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED.pattern}|[^\s{{]+)\s*(\S.*)", re.IGNORECASE)
@@ -17,47 +17,43 @@ _NUMERIC = ("numeric", "real", "integer")
 
 
 class _Attribute(NamedTuple):
-    line: Line
+    line: int
     name: str
     kind: str
     classes: list[str]
 
 
-def read_arff(lines: list[Line]) -> Dataset:
-    head, body = split_at_data(lines)
-    attributes = [_read_attribute(line) for line in head if line.text.lower().startswith("@attribute")]
+def read_arff(head: Lines, body: Lines) -> Dataset:
+    attributes = [_read_attribute(line, text) for line, text in head.items() if text.lower().startswith("@attribute")]
     label = _find_label(attributes) if len(attributes) > 1 else None
-    # An index stands at either end. Among the samples, as between thumb and middle, the name is a sample's.
-    others = [each for each in attributes if each is not label]
-    places = [place for place, each in enumerate(others) if each.name not in INDEX_NAMES]
-    series = others[places[0] : places[-1] + 1] if places else []
+    others = [place for place, each in enumerate(attributes) if each is not label]
+    series = [attributes[place] for place in between_indexes([each.name for each in attributes], others)]
     is_relational = bool(series) and series[0].kind == "relational"
     if label is None or not (samples := series[is_relational:]):
-        raise head[-1].fault("the file must declare attributes for a series and for its label.")
+        raise fault(max(head), "the file must declare attributes for a series and for its label.")
     if odd := [each for each in samples if each.kind not in _NUMERIC]:
-        raise odd[0].line.fault("this attribute is not numeric, and only the label may be otherwise.")
-    kept, inner = {each.line for each in series}, {each.line for each in samples if is_relational}
-    columns = [each for each in attributes if each.line not in inner]  # A relational attribute takes one cell.
-    skipped = [place for place, each in enumerate(columns) if each.line not in kept][::-1]
+        raise fault(odd[0].line, "this attribute is not numeric, and only the label may be otherwise.")
+    # A relational attribute takes one cell, for all those declared inside it.
+    columns = [each for each in attributes if not (is_relational and samples[0].line <= each.line <= samples[-1].line)]
+    first, last, label_column = columns.index(series[0]), columns.index(series[is_relational - 1]), columns.index(label)
 
-    rows, labels, label_column, width = [], [], columns.index(label), 0
-    for line in body:
-        if line.text.lstrip().startswith("{"):
-            raise line.fault("this row is sparse ARFF. Save the file with every value written out.")
-        if len(cells := _split(line.text)) != len(columns):
-            raise line.fault(f"this row has {len(cells)} values, but the file declares {len(columns)} attributes.")
-        labels.append(cells[label_column].strip())
-        for place in skipped:
-            del cells[place]
+    rows, labels, lines, width = [], [], list(body), 0
+    for line, text in body.items():
+        if text.lstrip().startswith("{"):
+            raise fault(line, "this row is sparse ARFF. Save the file with every value written out.")
+        if len(cells := _split(text)) != len(columns):
+            raise fault(line, f"this row has {len(cells)} values, but the file declares {len(columns)} attributes.")
+        labels.append(cells[label_column])
+        cells = cells[first : min(label_column, last + 1)] + cells[max(first, label_column + 1) : last + 1]
         texts = cells[0].split("\\n") if is_relational else [",".join(cells)]
         if len(texts) != (width := width or len(texts)):
-            raise line.fault(f"this case has {len(texts)} channels, but the first has {width}.")
+            raise fault(line, f"this case has {len(texts)} channels, but the first has {width}.")
         rows += texts
-    values, lengths = parse_rows(rows, body)
+    values, lengths = parse_rows(rows, lines)
     for case, channel in np.argwhere(lengths != len(samples)):
         found = lengths[case, channel]
-        raise body[case].fault(f"a channel of this case has {found} values, but the file declares {len(samples)}.")
-    return Dataset(body, values, lengths, parse_labels(labels, body, label.classes))
+        raise fault(lines[case], f"a channel of this case has {found} values, but the file declares {len(samples)}.")
+    return Dataset(lines, values, lengths, parse_labels(labels, lines, label.classes))
 
 
 def _split(text: str) -> list[str]:
@@ -67,9 +63,9 @@ def _split(text: str) -> list[str]:
     return [re.sub(r"""\\(['"\\])""", r"\1", cell[1:-1]) if _QUOTED.fullmatch(cell) else cell for cell in cells]
 
 
-def _read_attribute(line: Line) -> _Attribute:
-    if (parts := _ATTRIBUTE.fullmatch(line.text)) is None:
-        raise line.fault("an @attribute needs a name and a type.")
+def _read_attribute(line: int, text: str) -> _Attribute:
+    if (parts := _ATTRIBUTE.fullmatch(text)) is None:
+        raise fault(line, "an @attribute needs a name and a type.")
     name, kind = parts[1].strip("'\"").lower(), parts[2]
     classes = [each.strip() for each in _split(kind[1:].rpartition("}")[0])] if kind[0] == "{" else []
     return _Attribute(line, name, kind.split()[0].lower(), classes)
@@ -78,10 +74,11 @@ def _read_attribute(line: Line) -> _Attribute:
 def _find_label(attributes: list[_Attribute]) -> _Attribute:
     """The last attribute, unless that is numeric and the first is not, or another is named as a label."""
     first, last = attributes[0], attributes[-1]
-    if last.kind not in _NUMERIC and last.name not in INDEX_NAMES:
+    ends_in_index = names_index(last.name, len(attributes) - 1)
+    if last.kind not in _NUMERIC and not ends_in_index:
         return last
     if named := [each for each in attributes if each.name in LABEL_NAMES]:
         return named[-1]
-    if last.name in INDEX_NAMES and attributes[-2].kind not in _NUMERIC:
+    if ends_in_index and attributes[-2].kind not in _NUMERIC:
         return attributes[-2]
     return first if first.kind not in (*_NUMERIC, "relational") and last.kind in _NUMERIC else last

@@ -1,43 +1,37 @@
 """What the formats of labelled sets share: numbered lines, and the samples and labels in them."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from contextlib import suppress
 from typing import Any, NamedTuple
 from unicodedata import normalize
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
-from pyarrow import csv
 
 from ...inputs.arrays import Doubles, Integers
+from ...inputs.columns import is_index_name
 from ..arrow import to_numpy
-from ..delimited.cells import GAPS, NO_DELIMITER, plain_number
+from ..delimited.cells import GAPS, plain_number
+from ..delimited.tidying import bare, convert, first_refused
 from ..options import is_number
 from ..reader import Fault
 
+Lines = dict[int, str]
+"""Each line's text by its number in the file."""
+
 COMMENT_MARKS = ("#", "%")
 LABEL_NAMES = ("label", "class", "target", "class_label", "classlabel")
-INDEX_NAMES = ("index", "id", "unnamed: 0")
 
-_BATCH_LETTERS = 1 << 17
-_NEWLINE = ord("\n")
+_BLOCK_LETTERS = 1 << 17
 
 
-class Line(NamedTuple):
-    number: int
-    text: str
-
-    @property
-    def is_comment(self) -> bool:
-        return self.text.lstrip().startswith(COMMENT_MARKS)
-
-    def fault(self, *cause: Any) -> Fault:
-        return Fault(f"line {self.number:,}: ", *cause)
+class _BadCell(Exception):
+    """Its place among the cells, and its text."""
 
 
 class Dataset(NamedTuple):
-    lines: list[Line]
+    lines: list[int]
     """Where each case is written."""
     values: Doubles
     """Each channel of the first case end to end, then those of the second, and so on."""
@@ -50,113 +44,110 @@ class Dataset(NamedTuple):
     """The times of the first case's samples, if the file has any."""
 
 
-def split_at_data(lines: list[Line]) -> tuple[list[Line], list[Line]]:
-    """The declarations before `@data`, and the cases after it."""
-    for place, line in enumerate(lines):
-        if line.text.strip().lower() == "@data":
-            if place == len(lines) - 1:
+def fault(line: int, *cause: Any) -> Fault:
+    return Fault(f"line {line:,}: ", *cause)
+
+
+def is_comment(text: str) -> bool:
+    return text.lstrip().startswith(COMMENT_MARKS)
+
+
+def split_at_data(lines: Lines) -> tuple[Lines, Lines]:
+    """The declarations up to and with `@data`, and the cases after it."""
+    head, body = {}, {line: text for line, text in lines.items() if not is_comment(text)}
+    for line in list(body):
+        head[line] = text = body.pop(line).strip()
+        if text.lower() == "@data":
+            if not body:
                 raise Fault("holds no cases.")
-            return [Line(number, text.strip()) for number, text in lines[:place]], lines[place + 1 :]
-        if not line.text.lstrip().startswith("@"):
-            raise line.fault(f"expected a declaration or @data, but found {line.text[:40]!r}.")
-    raise lines[-1].fault("the file ends before its @data line.")
+            return head, body
+        if not text.startswith("@"):
+            raise fault(line, f"expected a declaration or @data, but found {text[:40]!r}.")
+    raise fault(max(head), "the file ends before its @data line.")
 
 
-def as_number(cell: str, decimal: str = ".") -> float | None:
-    number = plain_number(cell.strip(), decimal)
-    return (
-        float(number.replace(",", "."))
-        if is_number(number) and ("," if decimal == "." else ".") not in number
-        else None
-    )
+def names_index(name: str, place: int) -> bool:
+    """Only the first column is an index for having no name, which pandas spells "Unnamed: 0"."""
+    return name == "id" or (is_index_name(name) and not (place and (not name or name.startswith("unnamed"))))
+
+
+def between_indexes(names: Sequence[str], places: list[int]) -> list[int]:
+    """These columns without an index at either end. Among samples, as between thumb and middle, it is a sample."""
+    inner = [at for at, place in enumerate(places) if not names_index(names[place], place)]
+    return places[inner[0] : inner[-1] + 1] if inner else []
 
 
 def parse_rows(
-    rows: Sequence[str], lines: Sequence[Line], delimiter: str = ",", decimal: str = "."
+    rows: Sequence[str], lines: Sequence[int], delimiter: str = ",", decimal: str = "."
 ) -> tuple[Doubles, Integers]:
     """The numbers of all rows end to end, with NaN for missing values, and how many each row has.
 
     Each of `lines` gave equally many rows, and the counts have shape (lines, rows of each).
     """
-    ends = np.cumsum(np.fromiter(map(len, rows), np.int64, len(rows)) + 1)
-    edges = dict.fromkeys([*ends.searchsorted(np.arange(0, ends[-1], _BATCH_LETTERS)).tolist(), len(rows)])
-    values, counts, per_line = [], [], len(rows) // len(lines)
-    for start, stop in pairwise(edges):
-        letters = np.frombuffer("\n".join([*rows[start:stop], ""]).encode(), np.int8)
-        stops = np.flatnonzero((letters == ord(delimiter)) | (letters == _NEWLINE))
-        counts.append(np.diff(np.flatnonzero(letters[stops] == _NEWLINE), prepend=-1))
+    values, counts, step = [], [], max(1, _BLOCK_LETTERS // (1 + sum(map(len, rows)) // len(rows)))
+    for start in range(0, len(rows), step):
+        letters = np.frombuffer("\n".join(["", *rows[start : start + step], ""]).encode(), np.uint8)
+        breaks = ((letters == ord(delimiter)) | (letters == ord("\n"))).nonzero()[0]
+        firsts = (letters.take(breaks) == ord("\n")).nonzero()[0]  # Of each row, counted in cells.
         try:
-            is_bare = decimal == "." and _are_bare(letters, stops)
-            values.append(_parse_bare(letters, stops) if is_bare else _parse_column(letters, stops, decimal))
-        except pa.ArrowInvalid:  # Grouped thousands and other rare spellings, or a fault.
-            for at in range(start, stop):
-                values.append(_parse_cells(rows[at].split(delimiter), lines[at // per_line], decimal))
-    return np.concatenate(values), np.concatenate(counts).reshape(-1, per_line)
+            values.append(_parse_cells(letters, breaks, decimal))
+        except _BadCell as bad:
+            place, cell = bad.args
+            row = int(firsts.searchsorted(place, "right")) - 1
+            cause = f"value {place - firsts[row] + 1}, {cell[:40]!r}, is not a number."
+            raise fault(lines[(start + row) * len(lines) // len(rows)], cause) from None
+        counts.append(firsts[1:] - firsts[:-1])
+    return np.concatenate(values), np.concatenate(counts).reshape(len(lines), -1)
 
 
-def _are_bare(letters: NDArray[np.int8], stops: Integers) -> bool:
-    """Whether no cell is padded or a gap. Each ends before one of `stops`, and no gap ends in a digit."""
-    firsts, lasts = letters.take(stops + 1, mode="wrap"), letters.take(stops - 1)
-    return bool(firsts.min() > ord(" ") and ord("0") <= lasts.min() and lasts.max() <= ord("9"))
+def _parse_cells(letters: NDArray[np.uint8], breaks: Integers, decimal: str) -> Doubles:
+    """The numbers between these breaks, which are tidied as any table's are, if they need it.
+
+    Arrow's CSV reader needs rows of one length, and takes twice as long even over one long column. So the cells are
+    cast where they lie. Arrow's strings must adjoin, so each break is a string too, marked as null.
+    """
+    offsets = np.empty(2 * len(breaks), np.int32)
+    offsets[::2], offsets[1::2] = breaks, breaks + 1
+    is_valid = bytes([0b01010101]) * (len(breaks) // 4 + 1)
+    buffers = [pa.py_buffer(each) for each in (is_valid, offsets[1:], letters)]
+    cells = pa.Array.from_buffers(pa.string(), len(offsets) - 2, buffers)
+    # A cast is slow to fail, so it is not tried on padding or gaps. No gap ends in a digit, and NaN casts as it stands.
+    firsts, lasts = letters[1:].take(breaks[:-1]), letters.take(breaks[1:] - 1)
+    if decimal == "." and firsts.min() > ord(" ") and ((lasts - ord("0") <= 9) | (lasts == ord("N"))).all():
+        with suppress(pa.ArrowInvalid):
+            return np.frombuffer(cells.cast(pa.float64()).buffers()[1], count=len(cells))[::2].copy()
+    cells = bare(pa.chunked_array([cells.drop_null()]), GAPS, None)
+    with suppress(pa.ArrowInvalid):
+        return to_numpy(convert(cells, pa.float64(), decimal))
+    raise _BadCell(place := first_refused(cells, pa.float64(), decimal), cells[place].as_py())
 
 
-def _parse_bare(letters: NDArray[np.int8], stops: Integers) -> Doubles:
-    """Cast the cells where they lie. Arrow's strings must adjoin, so each delimiter is a string too, marked as null."""
-    offsets = np.zeros(2 * len(stops) + 1, np.int64)
-    offsets[1::2], offsets[2::2] = stops, stops + 1
-    is_valid = bytes([0b01010101]) * (len(stops) // 4 + 1)
-    buffers = [pa.py_buffer(each) for each in (is_valid, offsets, letters)]
-    numbers = pa.Array.from_buffers(pa.large_string(), 2 * len(stops), buffers).cast(pa.float64())
-    return np.frombuffer(numbers.buffers()[1], np.float64, len(numbers))[::2].copy()
-
-
-def _parse_column(letters: NDArray[np.int8], stops: Integers, decimal: str) -> Doubles:
-    """Arrow's reader is quickest on one long column, and that also serves rows of any lengths."""
-    data = letters.copy()
-    data[stops] = _NEWLINE
-    table = csv.read_csv(
-        pa.BufferReader(pa.py_buffer(data)),
-        csv.ReadOptions(column_names=["values"], use_threads=False, block_size=len(data) + 1),
-        csv.ParseOptions(delimiter=NO_DELIMITER, quote_char=False, ignore_empty_lines=False),
-        csv.ConvertOptions(column_types={"values": pa.float64()}, null_values=list(GAPS), decimal_point=decimal),
-    )
-    return to_numpy(table.column(0))
-
-
-def _parse_cells(cells: list[str], line: Line, decimal: str) -> Doubles:
-    values = np.empty(len(cells))
-    for place, cell in enumerate(cells):
-        if (value := np.nan if cell.strip() in GAPS else as_number(cell, decimal)) is None:
-            raise line.fault(f"value {place + 1}, {cell.strip()[:40]!r}, is not a number.")
-        values[place] = value
-    return values
-
-
-def parse_labels(labels: Sequence[str], lines: Sequence[Line], declared: Sequence[str] = ()) -> NDArray[Any]:
+def parse_labels(labels: Sequence[str], lines: Sequence[int], declared: Sequence[str] = ()) -> NDArray[Any]:
     """Integers if every class is a distinct one, else floats if they are undeclared numbers, else text.
 
     Declared classes decide for all, so that the parts of one dataset agree. Accents are composed, so that labels which
     look alike are one class.
     """
-    distinct = dict.fromkeys(labels)
-    classes = {normalize("NFC", text) for text in declared or distinct}
+    texts = {label: normalize("NFC", label.strip()) for label in dict.fromkeys(labels)}
+    classes = {normalize("NFC", text) for text in declared} or set(texts.values())
     numbers = {text: _as_label(text) for text in classes}
     codes = [text for text in classes if declared or text.isdecimal()]  # 01 and 001 are two classes, unlike 1 and 1.0.
     kinds = set(map(type, numbers.values()))
     is_numeric = kinds <= ({int} if declared else {int, float}) and len({numbers[text] for text in codes}) == len(codes)
     known, found = set(numbers.values()) if is_numeric else classes, {}
-    for text in distinct:
-        found[text] = _as_label(text) if is_numeric else normalize("NFC", text)
+    for label, text in texts.items():
+        found[label] = _as_label(text) if is_numeric else text
         if not declared and text.lower() in ("", "?", "nan"):
-            raise lines[labels.index(text)].fault("this case has no label.")
-        if found[text] not in known:
+            raise fault(lines[labels.index(label)], "this case has no label.")
+        if found[label] not in known:
             cause = f"the label {text[:40]!r} is not among the declared classes {list(declared)[:12]}."
-            raise lines[labels.index(text)].fault(cause)
-    return np.array([found[text] for text in labels])
+            raise fault(lines[labels.index(label)], cause)
+    return np.fromiter(map(found.get, labels), np.array(list(found.values())).dtype, len(labels))
 
 
 def _as_label(text: str) -> int | float | None:
-    number = as_number(text) if "," not in text else None
-    if number is None or not (number.is_integer() and abs(number) < 2**63):
+    if "," in text or not is_number(text := plain_number(text, ".")):
+        return None
+    if not ((number := float(text)).is_integer() and abs(number) < 2**63):
         return number
     return int(text) if text.lstrip("+-").isdecimal() else int(number)
