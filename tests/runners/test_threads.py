@@ -1,3 +1,4 @@
+import functools
 import itertools
 import threading
 import time
@@ -11,6 +12,11 @@ from warpseek.runners.threads import chain_in_order, map_in_order
 
 def workers():
     return [thread for thread in threading.enumerate() if thread.name.startswith("warpseek")]
+
+
+@pytest.fixture(params=[False, True], ids=["caller reads", "caller works"])
+def chain(request):
+    return functools.partial(chain_in_order, caller_works=request.param)
 
 
 @pytest.mark.parametrize("threads", [1, 2, 5])
@@ -33,6 +39,52 @@ def test_items_run_at_once():
     assert sorted(map_in_order(lambda _: meeting.wait(), range(3), threads=3)) == [0, 1, 2]
 
 
+@pytest.mark.parametrize("threads", [2, 5])
+@pytest.mark.parametrize("size", [0, 1 << 19, 1 << 30])
+def test_many_results_of_each_item_keep_their_order(chain, threads, size):
+    def count_up(item):
+        for step in range(item % 7):
+            time.sleep(0.0002 * (item % 3))
+            yield item, step
+
+    expected = [(item, step) for item in range(40) for step in range(item % 7)]
+    assert list(chain(count_up, range(40), threads=threads, size=lambda _: size)) == expected
+
+
+def test_a_caller_that_works_is_one_of_the_threads():
+    meeting = threading.Barrier(3, timeout=10)
+
+    def meet(_):
+        meeting.wait()
+        yield threading.get_ident()
+
+    met = set(chain_in_order(meet, range(3), threads=3, caller_works=True))
+    assert len(met) == 3
+    assert threading.get_ident() in met
+
+
+def test_an_error_comes_after_the_results_before_it(chain):
+    def invert(item):
+        time.sleep(0.02 * (item < 0))
+        yield 1 / item
+
+    results = chain(invert, [-1, 0, 1], threads=2)
+    assert next(results) == -1
+    with pytest.raises(ZeroDivisionError):
+        next(results)
+
+
+def test_a_ctrl_c_in_the_caller_s_own_item_stops_the_other_threads():
+    def endless(_):
+        while threading.current_thread() is not threading.main_thread():
+            yield time.sleep(0.001)
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        list(chain_in_order(endless, range(4), threads=2, caller_works=True))
+    assert not workers()
+
+
 def test_items_are_drawn_only_a_few_ahead():
     items = itertools.count()
     results = map_in_order(abs, items, threads=2)
@@ -41,9 +93,9 @@ def test_items_are_drawn_only_a_few_ahead():
     assert next(items) <= 14
 
 
-def test_unread_results_pause_their_thread_and_closing_stops_it():
+def test_unread_results_pause_their_thread_and_closing_stops_it(chain):
     made = itertools.count()
-    results = chain_in_order(lambda _: made, range(4), threads=2, size=lambda _: 1 << 30)
+    results = chain(lambda _: made, range(4), threads=2, size=lambda _: 1 << 30)
     next(results)
     time.sleep(0.05)
     results.close()

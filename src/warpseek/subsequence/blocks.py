@@ -129,16 +129,20 @@ def least_block(job: Job) -> int:
     return max(_LEAST_WORK // max(work, 64), 4 * job.overlap, 1)
 
 
+def is_viewed(source: Source) -> bool:
+    """Whether its blocks are views, which take no time to read and no memory."""
+    return isinstance(source, ArraySource) and type(source.array) is np.ndarray and source.array.dtype != object
+
+
 def block_size(job: Job, span: UnreadSpan, threads: int) -> int:
     """Large enough that Python's share of the time is nothing, and small enough to keep all threads busy."""
     source, length, least = span.source, span.stop - span.start, least_block(job)
     if length <= least:
         return least
-    viewed = isinstance(source, ArraySource) and type(source.array) is np.ndarray and source.array.dtype != object
     # A thread waits once its block has found much that is still unread, which is rare when few matches are wanted.
     few = job.plan.k is not None and job.plan.k <= _FEW_MATCHES and job.plan.overlap is None and not job.plan.amplitude
     viewed_values = 16 * _VIEWED_VALUES if few else _VIEWED_VALUES
-    most = max(least, (viewed_values if viewed else _COPIED_VALUES // (2 * threads)) // source.channel_count)
+    most = max(least, (viewed_values if is_viewed(source) else _COPIED_VALUES // (2 * threads)) // source.channel_count)
     count = max(-(-length // most), min(length // least, _BLOCKS_A_THREAD * threads) if threads > 1 else 1)
     if count > threads:
         count += -count % threads

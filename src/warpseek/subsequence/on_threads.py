@@ -10,7 +10,7 @@ import numpy as np
 from ..inputs.arrays import Doubles, Integers
 from ..inputs.times import widen_times
 from ..runners.threads import chain_in_order
-from .blocks import Block, UnreadSpan, block_size, least_block
+from .blocks import Block, UnreadSpan, block_size, is_viewed, least_block
 from .job import Job
 from .rankings import Windows
 from .scanners import RankingScanner, make_scanner
@@ -73,7 +73,7 @@ def scan_on_threads(
 
     if len(job.sources) > 1 and sum(source.length or math.inf for source in job.sources) <= least_block(job):
         threads = 1
-    return chain_in_order(scan, blocks, threads=threads, size=_size)
+    return chain_in_order(scan, blocks, threads=threads, size=_size, caller_works=all(map(is_viewed, job.sources)))
 
 
 def _size(report: Report) -> int:
