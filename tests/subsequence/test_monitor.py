@@ -179,3 +179,8 @@ def test_a_length_of_time_is_not_taken_for_milliseconds(arguments):
             each.push(*arguments(frame))
         assert each.push(frame, times=np.arange(7) / 100).starts.tolist() == [1]
     assert ws.Monitor([1, 3, 2, 5], max_distance=0, max_gap=1000).push(*arguments(frame)).starts.tolist() == [1]
+
+
+@pytest.mark.parametrize("spell", [float, np.float64, np.float32, int, np.array, np.atleast_1d, np.atleast_2d])
+def test_a_lone_sample_may_be_spelled_in_any_way(spell):
+    assert [match.start for match in feed(ws.Monitor(Q, max_distance=0.5), map(spell, T))] == [1, 7]

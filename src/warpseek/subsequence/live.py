@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from copy import copy
 from dataclasses import replace
+from operator import attrgetter
 from typing import Any, Generic, NamedTuple, TypeVar, cast
 
 import numpy as np
@@ -32,6 +33,12 @@ from .stream_buffer import StreamBuffer
 
 _BUFFERED_VALUES = 1 << 15
 _TRACK = Track(0, "the stream", 0, None, has_rate=True)
+# The attributes that a push or a flush may set. Saving `vars(self)` instead would slow every later use of any of them.
+_CHANGING = (
+    *("_buffer", "_intake", "_filler", "_finder", "_selector", "_next_scan"),
+    *("_plain_shape", "_no_matches", "_earlier_counts", "_scanner_counts", "_pauses"),
+)
+_get_changing = attrgetter(*_CHANGING)
 
 Outcome = TypeVar("Outcome")
 Settled = TypeVar("Settled", bound=Result[Any])
@@ -78,7 +85,7 @@ class LiveSearch(ABC, Generic[Settled]):
         self._scanner: RankingScanner | None = None
         self._thresholds = np.array([options.threshold])
         self._selector = Selector(self._plan.rankings[0], None)
-        self._earlier_counts = self._scanner_counts = plan.new_counts()
+        self._earlier_counts = self._scanner_counts = plan.new_counts()  # Those of past scanners, and of this one.
         self._no_windows, self._pauses = no_windows(self._selector.ranking), 0
         self._start_stream(0)
 
@@ -90,6 +97,7 @@ class LiveSearch(ABC, Generic[Settled]):
         fill = cast(int | None, self._options.fill)
         self._filler = Filler(fill, self._query.channel_count, max_gap) if fill else None
         self._no_matches: Any = None
+        """The result of a push that settles nothing, once the stream has begun."""
         self._plain_shape: tuple[int, ...] | None = None
         """A sample's shape in the float arrays that need no further checks, if there are any."""
         self._next_scan = position
@@ -101,12 +109,13 @@ class LiveSearch(ABC, Generic[Settled]):
             chunk: A number, one sample of several channels, an array (time,) or (time, channels), or a data frame.
             times: Its samples' times, if it is no frame that has its own. Give them always or never.
         """
-        if type(chunk) is float and self._plain_shape == ():
-            chunk = np.array([chunk])
-        is_plain = type(chunk) is np.ndarray and chunk.dtype.kind == "f" and chunk.shape[1:] == self._plain_shape
-        if times is not None or not is_plain:
+        if type(chunk) is not np.ndarray:
+            if not isinstance(chunk, float) or self._plain_shape != ():
+                return self._all_or_nothing(self._push, chunk, times)
+            chunk = np.array(chunk)
+        if times is not None or chunk.shape[1:] != self._plain_shape or chunk.dtype.kind != "f":
             return self._all_or_nothing(self._push, chunk, times)
-        buffer, values = self._buffer, chunk if self._plain_shape else chunk[:, None]
+        buffer, values = self._buffer, chunk if chunk.ndim == 2 else chunk.reshape(-1, 1)
         stop = buffer.stop
         if stop + len(values) >= self._next_scan or self._selector.settled:
             return self._all_or_nothing(self._push_checked, values, None)
@@ -120,17 +129,22 @@ class LiveSearch(ABC, Generic[Settled]):
     def _all_or_nothing(self, step: Callable[..., Outcome], *arguments: Any) -> Outcome:
         """Take a step, and undo it if it fails.
 
-        The step may change the attributes of this object and its buffer. It must replace any other part by a copy
-        before changing that, except the scanner, which is of no more use once it has been stopped midway.
+        The step must replace a part by a copy before changing it. The exceptions are the buffer, which can be rewound,
+        and the scanner, which is of no more use once it has been stopped midway.
         """
-        buffer = self._buffer
-        own, buffers = self.__dict__.copy(), buffer.__dict__.copy()
+        before, mark, self._owns_selector = _get_changing(self), self._buffer.mark(), False
         try:
-            self._selector = self._selector.copy()
             return step(*arguments)
         except BaseException:
-            self.__dict__, buffer.__dict__, self._scanner = own, buffers, None
+            vars(self).update(zip(_CHANGING, before, strict=True), _scanner=None)
+            self._buffer.rewind(mark)
             raise
+
+    def _own_selector(self) -> Selector:
+        """The selector that this step may change. Most steps find nothing, and so need no copy."""
+        if not self._owns_selector:
+            self._selector, self._owns_selector = self._selector.copy(), True
+        return self._selector
 
     def _push(self, chunk: Any, times: Any) -> Settled:
         buffer, self._intake = self._buffer, copy(self._intake)
@@ -167,18 +181,20 @@ class LiveSearch(ABC, Generic[Settled]):
 
     def _scan(self, is_last: bool = False) -> None:
         """Scan each start that the longest query fits, or at the stream's end each that the shortest does."""
-        buffer, selector, start = self._buffer, self._selector, self._buffer.start
+        buffer, start = self._buffer, self._buffer.start
         chunk = buffer.cut()
         end = buffer.stop - min(map(len, self._plan.queries)) + 1 if is_last else buffer.start
         if end > start:
             scanner = self._scanner or self._new_scanner()
             breaks = None if chunk.times is None else self._find_pauses(chunk, start, end)
             found = scanner.candidates(chunk, start, end - start, breaks, self._thresholds)
-            for _, windows, stop in found or ((0, self._no_windows, end),):
-                selector.feed(windows, stop)
+            if found or len(self._selector.windows):
+                selector = self._own_selector()
+                for _, windows, stop in found or [(0, self._no_windows, end)]:
+                    selector.feed(windows, stop)
             self._scanner_counts = scanner.peek_counts()
         # No match can settle any sooner, so samples may gather until then at no cost in delay.
-        self._next_scan = selector.settles_at(buffer.start) + self._overlap
+        self._next_scan = self._selector.settles_at(buffer.start) + self._overlap
 
     def _new_scanner(self) -> RankingScanner:
         self._earlier_counts = self._earlier_counts + self._scanner_counts
@@ -201,7 +217,7 @@ class LiveSearch(ABC, Generic[Settled]):
         buffer, query = self._buffer, self._query
         stream = Gone("stream", query.channel_count, query.channels, self._rate, self._intake.timezone)
         searched = Searched(self._plan, [stream], None, [0], [buffer.time_type], self._pauses)
-        settled = self._result(self._selector.take_settled(), searched)
+        settled = self._result(self._own_selector().take_settled(), searched)
         if buffer.begun:  # Only now is it known whether the stream has times, and of what type.
             self._no_matches = settled._with(self._no_windows)
             self._plain_shape = self._sample_shape if buffer.time_type is None else None
@@ -217,7 +233,7 @@ class LiveSearch(ABC, Generic[Settled]):
     def _flush(self) -> Settled:
         self._add_filled(None)
         self._scan(is_last=True)
-        self._selector.end()
+        self._own_selector().end()
         matches = self._take()
         self._start_stream(self._buffer.stop)
         return matches

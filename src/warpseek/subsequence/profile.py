@@ -74,9 +74,12 @@ def _fill_profile(job: Job, threads: int, progress: bool) -> Doubles:
             if not isinstance(report, Candidates):
                 samples = report.stop
             elif len(report.windows):
-                if (last := int(report.windows[-1, START])) >= len(profile):
-                    profile = _lengthen(profile, last + last // 4 + 1)
-                profile[report.windows[:, START]] = floats_of(report.windows, DISTANCE)
+                starts = report.windows[:, START]
+                first, stop = int(starts[0]), int(starts[-1]) + 1
+                if stop > len(profile):
+                    profile = _lengthen(profile, stop + stop // 4)
+                places = slice(first, stop) if stop - first == len(starts) else starts  # A slice is far quicker.
+                profile[places] = floats_of(report.windows, DISTANCE)
     job.require_room([samples])
     return _lengthen(profile, samples - job.overlap)[: samples - job.overlap]
 

@@ -171,8 +171,8 @@ class Scanner:
             self._counts[query, JUDGED] += len(starts)
         else:
             distances = yield from self._judge_in_batches(block, query, survivors, first, informs_filter)
-        within = (distances <= thresholds.item(query)).nonzero()[0]
-        if len(within) < len(starts):
+        within = distances <= thresholds.item(query)
+        if np.count_nonzero(within) < len(starts):
             starts, distances, copies = starts[within], distances[within], None if copies is None else copies[within]
         if copies is not None:
             return expand(starts + offset, copies), distances.repeat(copies)

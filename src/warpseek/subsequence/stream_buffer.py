@@ -12,7 +12,7 @@ from ..inputs.times import widen_times
 class StreamBuffer:
     """Holds the samples from `start` up to `stop`.
 
-    It never overwrites one, so blocks stay valid for other threads, and a copy of its attributes is a snapshot.
+    It never overwrites one, so blocks stay valid for other threads, and it can be rewound.
     """
 
     def __init__(self, channel_count: int, overlap: int, name: str, start: int = 0) -> None:
@@ -22,6 +22,13 @@ class StreamBuffer:
         self._values = np.empty((0, channel_count))
         self._times: NDArray[Any] | None = None
         self.begun = False
+
+    def mark(self) -> tuple[Any, ...]:
+        """Its present state, for `rewind`."""
+        return self.start, self.stop, self.begun, self.time_type, self._origin, self._values, self._times
+
+    def rewind(self, mark: tuple[Any, ...]) -> None:
+        self.start, self.stop, self.begun, self.time_type, self._origin, self._values, self._times = mark
 
     def conform(self, times: NDArray[Any] | None) -> NDArray[Any] | None:
         """Times in the type that the first samples set, or an error. This changes nothing."""
