@@ -91,6 +91,28 @@ def test_rising_thresholds_and_the_filter_change_nothing(seed):
     assert events.stats.windows == sum(len(series) - length + 1 for length in lengths)
 
 
+@settings(max_examples=25)
+@given(seeds)
+def test_chains_of_ties_give_the_same_events(seed):
+    random = np.random.default_rng(seed)
+    examples, series, options = draw_case(random, 2000, longest=40)
+    for start in 0, random.integers(2000):
+        stretch = series[start : start + random.integers(500, 2000)]
+        stretch[:] = np.resize(np.nan_to_num(stretch[: random.integers(3, 25)]), stretch.shape)
+    examples += [np.nan_to_num(series[7 : random.integers(20, 50)]) + random.choice([0, 0.3]) * random.normal()]
+    options |= {"overlap": min(options["overlap"], 0.9)} | [{"max_score": 1.1}, {"k": 30}][seed % 2]
+    with mock.patch.multiple(shared_scanner, _WINDOWS_A_PART=900, _LONG_CHAIN=0):
+        events = ws.detect(examples, series, **options)
+    assert rows(events) == naive.detect(examples, series, profile=ws.distance_profile, **options)
+
+
+def test_few_windows_of_an_exactly_repeating_signal_are_judged():
+    series = np.tile(np.random.default_rng(0).normal(size=20), 3000)
+    events = ws.detect([series[:200]], series, max_score=1.1, threads=1)
+    assert events.starts.tolist() == list(range(0, len(series) - 199, 100))
+    assert events.stats.judged < len(series) / 5
+
+
 @settings(max_examples=40)
 @given(seeds)
 def test_live_events_are_the_offline_ones_for_any_chunks(seed):

@@ -25,6 +25,15 @@ def _search(cases: Any) -> None:
     ws.search(query, series.repeat(8, axis=0), window=None, max_distance=1e9, amplitude=(0, 9))
 
 
+def _detect(cases: Any) -> None:
+    from ..subsequence.filter_choice import compile_filter
+
+    compile_filter(cases.shape[2])
+    ws.detect([cases[0]], cases.reshape(-1, cases.shape[2])).marks(0)
+    repeating = cases[:1, :4].repeat(4000, axis=0).reshape(-1, cases.shape[2])  # Chains of ties have a kernel.
+    ws.detect([repeating[:32]], repeating, max_score=0.5, threads=1)
+
+
 def _patterns(cases: Any) -> None:
     series = cases.reshape(-1, cases.shape[2]).repeat(8, axis=0).cumsum(axis=0)  # Long enough to repay the filters.
     for find in (ws.matrix_profile, ws.discords):
@@ -49,7 +58,7 @@ def _labels(cases: Any) -> list[int]:
 
 JOBS: dict[str, Callable[[Any], object]] = {
     "search": _search,
-    "detect": lambda cases: ws.detect([cases[0]], cases.reshape(-1, cases.shape[2])).marks(0),
+    "detect": _detect,
     "patterns": _patterns,
     "distance": _for_each_measure(lambda cases, name: ws.distance(cases[0], cases[1], measure=name, normalize=True)),
     "align": _for_each_measure(lambda cases, name: ws.align(cases[0], cases[1], measure=name)),

@@ -80,3 +80,20 @@ def decide(
             other += 1
         states[taken] = TAKEN
     return first
+
+
+@kernel
+def narrow_to_better_rivals(waiting: Integers, reach: int, overlap: float, out: Integers) -> None:
+    """Give each undecided window the latest start, earliest stop and greatest length of it and its better rivals."""
+    for row in range(len(waiting)):
+        start, stop = waiting[row, START], waiting[row, STOP]
+        latest, earliest, longest = start, stop, stop - start
+        other = row
+        while other > 0 and waiting[other - 1, START] > start - reach:
+            other -= 1
+        while other < len(waiting) and waiting[other, START] < start + reach:
+            if _beats(waiting, other, row) and _is_rival(waiting, other, start, stop, overlap):
+                latest, earliest = max(latest, waiting[other, START]), min(earliest, waiting[other, STOP])
+                longest = max(longest, waiting[other, STOP] - waiting[other, START])
+            other += 1
+        out[0, row], out[1, row], out[2, row] = latest, earliest, longest

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from ..inputs.arrays import Doubles, Integers
 from ..inputs.times import widen_times
-from ..kernels.overlaps import EXCLUDED, TAKEN, decide
+from ..kernels.overlaps import EXCLUDED, TAKEN, decide, narrow_to_better_rivals
 from ..kernels.selection import DISTANCE, QUERY, SCORE, SHARED_COLUMNS, STAMP, START, STOP, absorb
 
 Windows = NDArray[np.int64]
@@ -139,9 +139,23 @@ class SharedRanking(NamedTuple):
 
     def excluded_starts(self, events: Windows) -> Integers:
         """Rows of (query, first, stop): the starts that these events exclude."""
+        return self._rival_starts(events[:, START], events[:, STOP], events[:, STOP] - events[:, START])
+
+    def starts_lost_anyway(self, waiting: Windows, count: int) -> Integers:
+        """The starts at which a window worse than all these undecided ones is excluded, however they are decided.
+
+        Either a window is taken or one of its better rivals is, so a rival of them all cannot be. That needs every
+        rival to be known, as it is away from the ends of the `count` starts seen.
+        """
+        extents = np.empty((3, len(waiting)), np.int64)
+        narrow_to_better_rivals(waiting, self.reach, self.overlap, extents)
+        is_inside = (waiting[:, START] >= self.reach) & (waiting[:, START] < count - self.reach)
+        spans = self._rival_starts(*extents[:, is_inside])
+        return spans[spans[:, 1] < spans[:, 2]]
+
+    def _rival_starts(self, starts: Integers, stops: Integers, sizes: Integers) -> Integers:
         lengths = np.array(self.lengths)[:, None]
-        starts, stops = events[:, START], events[:, STOP]
-        shared = (self.overlap * np.minimum(lengths, stops - starts)).astype(np.int64)
+        shared = (self.overlap * np.minimum(lengths, sizes)).astype(np.int64)
         queries = np.arange(len(lengths))[:, None]
         return np.stack(np.broadcast_arrays(queries, starts + shared - lengths + 1, stops - shared), 2).reshape(-1, 3)
 

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from ..inputs.arrays import Doubles, Integers
 from ..inputs.options import STANDARDIZED
 from ..inputs.sources import Chunk
-from ..kernels.overlaps import EXCLUDED, TAKEN
+from ..kernels.overlaps import EXCLUDED, TAKEN, UNDECIDED
 from ..kernels.selection import AMPLITUDE, QUERY, SCORE, SHARED_COLUMNS, START, STOP
 from ..kernels.window_filter.state import DTW, JUDGED, SKIPPED
 from .amplitudes import Amplitudes
@@ -33,6 +33,7 @@ _PASS_SCORES = np.array([0.06, 0.12, 0.22, 0.36, 0.52, 0.68, 0.84, 1.0, 1.16])
 _LEAST_RISE = 1.08  # A pass just under the real threshold would only do its work twice.
 _WINDOWS_A_PART = 1 << 17  # Nothing can be proved near a part's ends, so every pass does the work there again.
 _MOST_CANDIDATES = 1 << 18  # Held at once.
+_LONG_CHAIN = 1024  # More undecided windows than a part's two ends usually hold.
 _NO_ROWS: Windows = np.empty((0, SHARED_COLUMNS), np.int64)
 
 
@@ -98,12 +99,14 @@ class SharedScanner:
         chosen = self._scanner.choose_filter(count, can_discard=self._k is not None or thresholds[0] < np.inf)
         # Without a filter each pass costs as much as the last, and near a part's ends nothing can be proved.
         has_passes = not isinstance(chosen, NoFilter) and 0 < 8 * self._ranking.reach < count
-        events, counts = [], []
+        events, counts, chain, chain_score = [], [], _NO_ROWS, 0.0
         for pass_score in [*self._pass_scores[: None if has_passes else 0], np.inf]:
             threshold = float(thresholds[0])  # Another thread may lower it.
             is_last = not pass_score * _LEAST_RISE < threshold
             rows = yield from self._find(chosen, values, offset, count, skips, threshold if is_last else pass_score)
             counts.append(self._scanner.take_counts().sum(axis=0))
+            if len(chain):
+                rows = _in_order(np.concatenate([chain, rows[floats_of(rows, SCORE) > chain_score]]))
             states, _ = self._ranking.decide(rows, (0, count))
             taken = rows[states == TAKEN]
             thresholds[0] = min(thresholds[0], self._kth_score(taken))
@@ -111,9 +114,13 @@ class SharedScanner:
             if is_last:
                 break
             skips = sort_skips(skips, self._ranking.excluded_starts(taken))
+            # Where a signal repeats exactly, each tie waits for the one before, back to the part's unseen past. Later
+            # passes skip what such a chain is sure to exclude. That covers its own starts, so it is carried along.
+            if len(chain) + _LONG_CHAIN < np.count_nonzero(states == UNDECIDED) < count // 2:
+                chain, chain_score = rows[states == UNDECIDED], pass_score
+                skips = sort_skips(skips, self._ranking.starts_lost_anyway(chain, count))
         self._count_passes(counts, int(np.diff(outranked[:, 1:]).sum()))
-        rows = np.concatenate(events)
-        return rows[_by_start(rows[:, START], rows[:, QUERY])]
+        return _in_order(np.concatenate(events))
 
     def _measure(self, values: NDArray[Any], start: int) -> tuple[Doubles, Doubles]:
         distances = self._scanner.distances_at(values, start)
@@ -170,6 +177,10 @@ class SharedScanner:
         for query in np.unique(rows[:, QUERY]).tolist():
             is_own = rows[:, QUERY] == query
             floats_of(rows, AMPLITUDE)[is_own] = self._amplitudes[query].of(values, rows[is_own, START])
+
+
+def _in_order(rows: Windows) -> Windows:
+    return rows[_by_start(rows[:, START], rows[:, QUERY])]
 
 
 def _by_start(starts: Integers, queries: Integers) -> NDArray[np.intp]:
