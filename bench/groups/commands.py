@@ -1,16 +1,16 @@
 """Each command, beside a script that makes the same call, and one that uses a peer.
 
-Commands and scripts are timed as whole processes, on one core, with their compiled code cached if the library keeps
+Commands and scripts are timed once, as whole processes on one core, with compiled code cached if the library keeps
 it. Growth is timed inside a warm process, since start-up would hide it.
 """
 
 import contextlib
-import functools
 import io
 import re
 import subprocess
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,12 +21,28 @@ from bench.results import Target
 from bench.signals import scratch_folder, walk_query
 
 SCRIPT = Target("Time of a command over that of a script that makes the same call", at_most=1.2)
-SCRIPT_WORST = Target("The same, at worst", at_most=1.5, summary="worst")
+SCRIPT_WORST = Target("The worst of those commands", at_most=1.5, summary="worst")
 GROWTH = Target("Growth of a command's time from a small file to a large, over its job's", at_most=1.3, summary="worst")
 PEER = Target("A command against a script that uses a peer, on a small file", at_least=1, summary="worst")
 
 PREAMBLE = "import sys, numpy as np; file = sys.argv[1]\n"
-STUMPY = "import stumpy; profile = stumpy.stump(np.loadtxt(file), 100)[:, 0]; print(profile.argmin(), profile.argmax())"
+PEERS = {
+    "STUMPY's Euclidean profile": """
+import stumpy
+profile = stumpy.stump(np.loadtxt(file), 100)[:, 0]
+print(profile.argmin(), profile.argmax())""",
+    "tslearn": """
+from tslearn.clustering import TimeSeriesKMeans
+model = TimeSeriesKMeans(4, metric="dtw", metric_params={"sakoe_chiba_radius": 10}, random_state=0)
+print(model.fit_predict(np.loadtxt(file, delimiter=",")[:, 1:]))""",
+    "aeon's MiniRocket": """
+from aeon.classification.convolution_based import MiniRocketClassifier
+train, test = (np.loadtxt(file, delimiter=",") for _ in range(2))
+print(MiniRocketClassifier().fit(train[:, 1:], train[:, 0].astype(int)).score(test[:, 1:], test[:, 0]))""",
+    "aeon": """
+from aeon.distances import msm_alignment_path
+print(msm_alignment_path(np.loadtxt(file), np.loadtxt(file)))""",
+}
 
 
 def write_walk(path, rng, rows):
@@ -49,82 +65,71 @@ def write_set(path, rng, cases):
     np.savetxt(path, np.c_[labels, waves + 0.3 * rng.normal(size=waves.shape)], ["%d"] + ["%.4f"] * 100, ",")
 
 
+def write_rooms(path, rng, rows):
+    write_log(path, rng, rows, rooms=True)
+
+
 class Job(NamedTuple):
     command: str
     script: str
     """Leaves in `answer` some of what the command prints."""
-    write: object
+    write: Callable
     sizes: tuple[int, int]
     power: int = 1
     """The job grows as this power of the size."""
-    peer: tuple[str, str] | None = None
+    peer: str | None = None
 
 
-LOG_ROWS, PAIRS = (100_000, 1_000_000), {"power": 2, "peer": ("STUMPY's Euclidean profile", STUMPY)}
+LOG = write_log, (200_000, 2_000_000)
+WALK = write_walk, (8_000, 24_000), 2, "STUMPY's Euclidean profile"
 JOBS = (
-    Job("inspect FILE", "answer = [f'{len(ws.read_series(file)):,}']", write_log, LOG_ROWS),
+    Job("inspect FILE", "answer = [f'{len(ws.read_series(file)):,}']", *LOG),
     Job(
         "search query.csv FILE -k 10 --group-by room",
         "answer = ws.search('query.csv', ws.read_groups(file, 'room'), k=10).starts",
-        functools.partial(write_log, rooms=True),
-        (50_000, 500_000),
+        write_rooms,
+        (100_000, 1_000_000),
     ),
     Job(
         "search query.csv FILE -k 10 --resample 2s --fill 3",
         "answer = ws.search('query.csv', file, k=10, resample='2s', fill=3).starts",
-        write_log,
-        LOG_ROWS,
+        *LOG,
     ),
-    Job("detect FILE --like query.csv", "answer = ws.detect(['query.csv'], file).starts", write_log, LOG_ROWS),
-    Job("motifs FILE --length 100", "answer = ws.motifs(file, 100).starts", write_walk, (5_000, 20_000), **PAIRS),
-    Job("discords FILE --length 100", "answer = ws.discords(file, 100).starts", write_walk, (5_000, 20_000), **PAIRS),
+    Job("detect FILE --like query.csv", "answer = ws.detect(['query.csv'], file).starts", *LOG),
+    Job("motifs FILE --length 100", "answer = ws.motifs(file, 100).starts.ravel()", *WALK),
+    Job("discords FILE --length 100", "answer = ws.discords(file, 100).starts", *WALK),
     Job(
         "cluster FILE -k 4 --window 10 --format csv",
         "answer = ws.KMeans(4, window=10, random_state=0).fit(ws.read_dataset(file)[0]).distances_",
         write_set,
-        (200, 2_000),
-        peer=(
-            "tslearn",
-            "from tslearn.clustering import TimeSeriesKMeans; X = np.loadtxt(file, delimiter=',')[:, 1:]\n"
-            "model = TimeSeriesKMeans(4, metric='dtw', metric_params={'sakoe_chiba_radius': 10}, random_state=0)\n"
-            "print(model.fit_predict(X))",
-        ),
+        (200, 4_000),
+        peer="tslearn",
     ),
     Job(
         "classify FILE FILE --model ridge",
-        "(X, y), test = ws.read_dataset(file), ws.read_dataset(file)\n"
-        "answer = [f'{ws.KernelRidgeClassifier().fit(X, y).score(*test):.4f}']",
+        "train, test = ws.read_dataset(file), ws.read_dataset(file)\n"
+        "answer = [f'{ws.KernelRidgeClassifier().fit(*train).score(*test):.4f}']",
         write_set,
-        (100, 400),
+        (200, 600),
         power=2,
-        peer=(
-            "aeon's MiniRocket",
-            "from aeon.classification.convolution_based import MiniRocketClassifier\n"
-            "train, test = (np.loadtxt(file, delimiter=',') for _ in range(2))\n"
-            "print(MiniRocketClassifier().fit(train[:, 1:], train[:, 0].astype(int)).score(test[:, 1:], test[:, 0]))",
-        ),
+        peer="aeon's MiniRocket",
     ),
     Job(
         "align FILE FILE --measure msm",
-        "x, y = (np.asarray(ws.read_series(file)) for _ in range(2))\n"
-        "answer = ws.align(x, y, measure='msm').path.ravel()",
+        "answer = ws.align(ws.read_series(file), ws.read_series(file), measure='msm').path.ravel()",
         write_walk,
-        (2_000, 8_000),
+        (4_000, 16_000),
         power=2,
-        peer=(
-            "aeon",
-            "from aeon.distances import msm_alignment_path\n"
-            "print(msm_alignment_path(np.loadtxt(file), np.loadtxt(file)))",
-        ),
+        peer="aeon",
     ),
 )
 
 
 def process(arguments, folder):
-    """The seconds that this environment's Python takes, and the numbers and words that it prints."""
+    """The seconds that this environment's Python takes, and the words and numbers that it prints."""
     start = time.perf_counter()
     done = subprocess.run([sys.executable, *arguments], cwd=folder, check=True, capture_output=True, text=True)
-    return time.perf_counter() - start, re.findall(r"[\w.+-]+", done.stdout)
+    return time.perf_counter() - start, re.findall(r"[^\s,]+", done.stdout)
 
 
 def warm_command(arguments, folder):
@@ -144,13 +149,14 @@ def measure(bench, job, folder, peers):
         return Timing(*bench.call(process, arguments, folder, on=on), on)
 
     sizes = [size // (5 if bench.quick else 1) for size in job.sizes]
-    files = {size: f"{size}.csv" for size in sizes}
+    files = {size: f"{job.write.__name__}_{size}.csv" for size in sizes}
     commands = {size: job.command.replace("FILE", file).split() for size, file in files.items()}
     for size, file in files.items():
-        job.write(folder / file, bench.rng(job.command), size)
+        if not (folder / file).exists():
+            job.write(folder / file, bench.rng(file), size)
     if job.peer and job.peer not in peers:
-        for _ in range(1 + ("aeon" in job.peer[0])):  # Only aeon keeps its compiled code for the next process.
-            peers[job.peer] = timed(["-c", PREAMBLE + job.peer[1], files[sizes[0]]], "peers")
+        for _ in range(1 + ("aeon" in job.peer)):  # Only aeon keeps its compiled code for the next process.
+            peers[job.peer] = timed(["-c", PREAMBLE + PEERS[job.peer], files[sizes[0]]], "peers")
 
     name, script = f"`{job.command}`", f"{PREAMBLE}import warpseek as ws\n{job.script}\nprint(*answer)"
     for cpu in bench.cpus:
@@ -159,11 +165,11 @@ def measure(bench, job, folder, peers):
         bench.record(GROWTH, f"{name}, {sizes[0]:,} to {sizes[1]:,} rows", growth, cpu=cpu, note=note)
         for size in sizes:
             ours, theirs = timed(["-m", "warpseek", *commands[size]], cpu), timed(["-c", script, files[size]], cpu)
-            printed = iter(ours.answer)
+            printed = iter(ours.answer)  # Each word is sought after the one before.
             bench.check(all(word in printed for word in theirs.answer), f"{name}: the script's answer differs")
             bench.ratio([SCRIPT, SCRIPT_WORST], f"{name}, {size:,} rows", ours, theirs)
             if job.peer and size == sizes[0]:
-                bench.ratio(PEER, f"{name} against {job.peer[0]}", peers[job.peer], ours)
+                bench.ratio(PEER, f"{name} against {job.peer}", peers[job.peer], ours)
 
 
 def run(bench):
