@@ -23,7 +23,7 @@ def add_ignore(group: Group) -> None:
     group.add_argument("--join", action="store_true", help="the recordings are consecutive parts of one")
 
 
-def add_output(parser: argparse.ArgumentParser, *, stages: bool = True) -> Group:
+def add_output(parser: argparse.ArgumentParser, *, stages: bool = True) -> argparse._ArgumentGroup:
     group = parser.add_argument_group("output")
     add_format(group)
     add_plot(group)
