@@ -27,7 +27,7 @@ def assert_paths_are_aligns(X, window):
     pairs = np.array([(first, second) for first in (0, len(X) - 1) for second in range(len(X))])
     found = [
         (distance, batch.cells[start:stop].tolist())
-        for batch in paths.PathBatches(cases, cases, window, pairs, 2).map(lambda _, batch: batch)
+        for batch in paths.PathBatches(cases, cases, window, 2).map(pairs, lambda _, batch: batch)
         for distance, start, stop in zip(batch.distances, batch.starts, batch.stops, strict=True)
     ]
     alignments = (ws.align(X[first], X[second], window=window, channels_first=False) for first, second in pairs)
@@ -45,6 +45,13 @@ def test_paths_in_batches_are_those_of_align(X, window):
 def test_paths_through_ties_on_any_cpu(window):
     rng = np.random.default_rng(0)
     assert_paths_are_aligns([rng.integers(0, 3, (length, 1)) * 1.0 for length in range(1, 40, 3)], window)
+
+
+@pytest.mark.parametrize("window", [None, 2])
+def test_paths_too_long_for_the_cache_go_a_pair_at_a_time(monkeypatch, window):
+    monkeypatch.setattr(paths, "_MOST_ROOM", 0)
+    monkeypatch.setattr(paths, "fill_paths", None)
+    assert_paths_are_aligns(list(walks(3, 20, 1)), window)
 
 
 @settings(max_examples=40)

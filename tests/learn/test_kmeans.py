@@ -74,6 +74,37 @@ def test_the_starts_find_small_distant_clusters():
         assert sorted(np.bincount(labels)) == [1, 1, 1, 1, 1, 95]
 
 
+def test_weights_count_like_copies_and_a_case_without_any_is_only_labelled():
+    X, weights = walks(20, 12), np.arange(20) % 4
+    weighed = ws.KMeans(3, init=X[1:4]).fit(X, sample_weight=weights)
+    copied = ws.KMeans(3, init=X[1:4]).fit(X.repeat(weights, axis=0))
+    assert_allclose(weighed.cluster_centers_, copied.cluster_centers_)
+    assert_array_equal(weighed.labels_, copied.predict(X))
+    assert_allclose(weighed.distances_, copied.transform(X).min(axis=1))
+    assert_allclose([weighed.inertia_, -weighed.score(X, sample_weight=weights)], copied.inertia_)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_starts_follow_the_weights(seed):
+    X, weights = [[0, 0], [10, 10], [1000, 1000]], [1, 1, 1e-12]
+    model = ws.KMeans(2, random_state=seed).fit(X, sample_weight=weights)
+    assert_allclose(sorted(model.cluster_centers_[:, 0]), [0, 10])
+    with pytest.raises(ValueError, match="only 1 case with any weight"):
+        model.fit(X, sample_weight=[0, 1, 0])
+
+
+def test_a_generator_seeds_it_and_moves_on():
+    X, generator = walks(40, 16), np.random.default_rng(1)
+    first, second = (ws.KMeans(5, random_state=generator).fit(X).inertia_ for _ in range(2))
+    assert ws.KMeans(5, random_state=np.random.default_rng(1)).fit(X).inertia_ == first != second
+
+
+def test_progress_counts_the_rounds(monkeypatch):
+    counted = []
+    monkeypatch.setattr(kmeans.Progress, "advance", lambda bar, amount: counted.append(amount))
+    assert ws.KMeans(3, random_state=0, progress=True).fit(walks(20, 12)).n_iter_ == sum(counted)
+
+
 def test_more_starts_keep_the_best():
     X, random = walks(40, 16), np.random.RandomState(0)
     inertias = [ws.KMeans(5, random_state=random).fit(X).inertia_ for _ in range(4)]
@@ -111,6 +142,7 @@ def test_a_seed_gives_the_same_bits_on_any_threads(monkeypatch):
     expected = ws.KMeans(4, random_state=1, n_jobs=1).fit(X)
     monkeypatch.setattr(paths, "CALL_EFFORT", 20_000)
     monkeypatch.setattr(paths, "LEAST_SHARED_EFFORT", 0)
+    monkeypatch.setattr(kmeans, "_LEAST_BOUNDED_CELLS", 0)
     model = pickle.loads(pickle.dumps(ws.KMeans(4, random_state=1, n_jobs=3).fit(X)))
     assert_array_equal(model.cluster_centers_, expected.cluster_centers_)
     assert_array_equal(model.predict(X), expected.labels_)
@@ -136,6 +168,7 @@ def test_layouts_normalising_and_scale():
         ({"measure": ws.DTW(penalty=1)}, TWO_SHAPES, "k-medoids"),
         ({"window": ws.Itakura()}, TWO_SHAPES, "Itakura.*k-medoids"),
         ({"measure": "euclidean"}, TWO_SHAPES, "equal lengths"),
+        ({"random_state": -1}, TWO_SHAPES, "random_state must be"),
         ({"init": "random"}, TWO_SHAPES, "init must be"),
         ({"init": [[1, 2]]}, TWO_SHAPES, "init must hold 2 series"),
         ({}, [[0, 1, 2], [0, np.nan, 2]], r"X\[1\].*gap"),

@@ -10,7 +10,7 @@ from typing import Any
 from ..inputs.errors import Option
 from ..inputs.names import counted
 from .messages import note
-from .options import add_comparison, add_format, add_plot, add_threads, comparison, count, length
+from .options import add_comparison, add_format, add_plot, add_progress, add_threads, comparison, count, length
 from .output import check_figure, save_figure, write_rows
 from .reading import add_reading
 
@@ -35,6 +35,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--starts", type=count, default=1, metavar="N", help="keep the best of so many (default: 1)")
     parser.add_argument("--seed", type=_seed, default=0, metavar="N", help="chooses the starts (default: 0)")
     add_threads(parser)
+    add_progress(parser)
     group = parser.add_argument_group("output")
     add_format(group)
     add_plot(group)
@@ -67,7 +68,7 @@ def run(args: argparse.Namespace) -> None:
 
     series = normalized_cases(cases.series, options.pop("normalize"))
     model = KMeans(args.k, n_init=args.starts, random_state=args.seed, channels_first=False, n_jobs=args.threads or -1)
-    model.set_params(**options).fit(series)
+    model.set_params(progress=args.progress, **options).fit(series)
     _summarize(model, cases.names.get("label"))
     if args.plot:
         from ..plots.clusters import plot_clusters

@@ -22,6 +22,7 @@ from .cases import (
     has_channel_axis,
     normalized_cases,
     resampled,
+    reusable,
     subset,
 )
 from .dba import Averager, as_tolerance, averaged_measure, safe_scale, scaled
@@ -65,23 +66,23 @@ def average(
     """
     measure, threads = averaged_measure(measure, window), as_threads(threads)
     rounds, tol = as_count(max_iter, "max_iter", least=0), as_tolerance(tol)
+    X = reusable(X)
     cases = normalized_cases(as_collection(X, "X", channels_first, remedy=FILL_REMEDY), normalize)
     require_comparable(cases, cases, measure, "X[0]")
     weights = as_sample_weight(sample_weight, len(cases))
     if not weights.all():
         cases, weights = subset(cases, np.flatnonzero(weights)), weights[weights > 0]
-    weights = np.ldexp(weights, -math.frexp(weights.max())[1])  # Exactly scaled, so that no sum overflows.
     given = [] if init is None else [_checked_start(init, cases, bool(channels_first))]
     scale = safe_scale(cases, *given)
     averager = Averager(scaled(cases, scale), weights, measure, window_for(window, channels_first, X=X), threads)
-    start = given[0].values * scale if given else _medoid(averager, weights)
+    start = given[0].values * scale if given else _medoid(averager)
     if length is not None:
         require_memory(
             64 * as_count(length, "length") * cases.channels, f"An average of {length:,} samples", "Ask for fewer."
         )
         start = resampled(start, length)
     measure.require_comparable(len(cases[0]), "X[0]", len(start), "the average")
-    result = _descend(averager, Collection.join([start]), weights, rounds, tol).values / scale
+    result = _descend(averager, Collection.join([start]), rounds, tol).values / scale
     if cases.channels == 1 and not has_channel_axis(X):
         return result[:, 0]
     return result.T if channels_first else result
@@ -97,8 +98,9 @@ def _checked_start(init: ArrayLike, cases: Collection, channels_first: bool) -> 
     return Collection.join([start])
 
 
-def _medoid(averager: Averager, weights: Doubles) -> Doubles:
+def _medoid(averager: Averager) -> Doubles:
     """Comparing all pairs of many cases would take far longer than averaging them, so a sample stands for them."""
+    weights = averager.weights
     count = min(len(weights), MOST_MEDOID_CASES)
     chosen = np.arange(count) * len(weights) // count
     sample = subset(averager.cases, chosen)
@@ -106,11 +108,10 @@ def _medoid(averager: Averager, weights: Doubles) -> Doubles:
     return sample[int((distances**2 * weights[chosen]).sum(axis=1).argmin())]
 
 
-def _descend(averager: Averager, center: Collection, weights: Doubles, rounds: int, tol: float) -> Collection:
-    owners, earlier_cost = np.zeros(len(weights), dtype=np.int64), math.inf
+def _descend(averager: Averager, center: Collection, rounds: int, tol: float) -> Collection:
+    owners, earlier_cost = np.zeros(len(averager.cases), dtype=np.int64), math.inf
     for _, (distances, moved) in zip(range(rounds), averager.rounds(center, owners), strict=False):
-        cost = float((distances**2 * weights).sum())
-        if cost >= earlier_cost * (1 - tol):
+        if (cost := averager.cost(distances)) >= earlier_cost * (1 - tol):
             break
         center, earlier_cost = moved, cost
     return center

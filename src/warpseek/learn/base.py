@@ -6,7 +6,7 @@ from typing import Any, ClassVar, cast
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import issparse
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags
 
@@ -19,7 +19,7 @@ from ..inputs.options import Normalize, Window, as_threads
 from ..measures import Measure, Relax
 from ..migration import upgrade_estimator
 from ..sources.collections import as_collection, window_for
-from .cases import FILL_REMEDY, Series, as_sample_weight
+from .cases import FILL_REMEDY, Series, as_sample_weight, reusable
 from .labels import Labels, as_labels
 
 _STATE_VERSION = 1
@@ -128,6 +128,15 @@ class SeriesClassifier(ClassifierMixin):
         if predicted.dtype.kind != expected.dtype.kind:  # Only then: as objects, dates differ by their units.
             predicted, expected = predicted.astype(object), expected.astype(object)
         return float(np.average(predicted == expected, weights=weights))
+
+
+class SeriesTransformer(TransformerMixin, auto_wrap_output_keys=None):  # type: ignore[call-arg]
+    """`fit_transform`, for an X that may be an iterator."""
+
+    def fit_transform(self, X: Series, y: ArrayLike | None = None, **fit_options: Any) -> Any:
+        """`fit`, and then `transform` of the same series."""
+        X = reusable(X)
+        return self.fit(X, y, **fit_options).transform(X)
 
 
 def _kind(label: object) -> tuple[bool, bool]:

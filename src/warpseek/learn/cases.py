@@ -1,6 +1,6 @@
 """Small operations on a collection's cases, and giving series back in the layout that the user passed."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, ValuesView
 from dataclasses import replace
 from typing import Any
 
@@ -17,6 +17,11 @@ Series = ArrayLike | Iterable[Any]
 """A collection as users pass it: anything that `as_collection` takes."""
 
 FILL_REMEDY = 'read_dataset(path, fill="linear") interpolates the missing values (NaN) of a file.'
+
+
+def reusable(X: Series) -> Series:
+    """X in a form that can be looked at again, for its layout or its times, once its values have been read."""
+    return list(X) if isinstance(X, Iterator | ValuesView) else X
 
 
 def subset(cases: Collection, chosen: Integers) -> Collection:

@@ -2,10 +2,8 @@
 
 import numpy as np
 
-from ..compare.pairwise import pairwise
 from ..inputs.arrays import Doubles, Integers
 from ..inputs.collections import Collection
-from .cases import subset
 from .dba import Averager
 
 _MARGIN = 1e-8  # Far above the relative rounding error of a distance.
@@ -16,7 +14,7 @@ class CenterBounds:
     """Finds each case's nearest centre as the whole matrix would, computing only the distances that could matter.
 
     DTW breaks the triangle inequality, but along one fixed path it is a Euclidean norm. So a centre that moves changes
-    no distance by more than the norm of its move along a path, which `_drift` bounds.
+    no distance by more than the norm of its move along a path, which `_drifts` bounds.
     """
 
     def __init__(self, averager: Averager, centers: Collection) -> None:
@@ -26,14 +24,14 @@ class CenterBounds:
         self._upper = self._lower.copy()
 
     def nearest(self, centers: Collection) -> Integers:
-        averager = self._averager
+        """A case's leading centre is measured last, and only if its rivals' distances leave the lead in doubt."""
         self._follow(centers)
-        rivals = self._lower <= self._upper.min(axis=0)
-        for number, is_rival in enumerate(rivals & (rivals.sum(axis=0) > 1)):
-            if len(chosen := np.flatnonzero(is_rival)):
-                sides = Collection.join([centers[number]]), subset(averager.cases, chosen)
-                found = pairwise(*sides, measure=averager.measure, window=averager.window, threads=averager.threads)
-                self._lower[number, chosen] = self._upper[number, chosen] = found[0]
+        is_leader = self._upper == self._upper.min(axis=0)
+        for turn in ~is_leader, is_leader:
+            rivals = self._lower <= self._upper.min(axis=0)
+            if (wanted := rivals & turn & (rivals.sum(axis=0) > 1)).any():
+                pairs, distances = self._averager.some_distances(centers, wanted)
+                self._lower[tuple(pairs.T)] = self._upper[tuple(pairs.T)] = distances
         return np.where(rivals, self._lower, np.inf).argmin(axis=0)
 
     def note(self, centers: Collection, owners: Integers, distances: Doubles) -> None:
@@ -44,13 +42,14 @@ class CenterBounds:
 
     def _follow(self, centers: Collection) -> None:
         if centers is not self._centers:
-            drifts = np.array([[self._drift(old, new)] for old, new in zip(self._centers, centers, strict=True)])
+            drifts = self._drifts(self._centers, centers)[:, None]
             self._lower = np.maximum(self._lower * (1 - _MARGIN) - drifts, 0)
             self._upper, self._centers = self._upper * (1 + _MARGIN) + drifts, centers
 
-    def _drift(self, old: Doubles, new: Doubles) -> float:
+    def _drifts(self, old: Collection, new: Collection) -> Doubles:
         """A path meets each of the centre's samples once, and repeats one for at most each later sample of the case."""
-        if len(old) != len(new):
-            return np.inf
-        squares = np.square(new - old).sum(axis=1)
-        return float(np.sqrt(squares.sum() + (self._longest - 1) * squares.max())) * (1 + _MARGIN) + _UNDERFLOW
+        if not np.array_equal(old.offsets, new.offsets):
+            return np.full(len(new), np.inf)
+        squares, starts = np.square(new.values - old.values).sum(axis=1), new.offsets[:-1]
+        costs = np.add.reduceat(squares, starts) + (self._longest - 1) * np.maximum.reduceat(squares, starts)
+        return np.sqrt(costs) * (1 + _MARGIN) + _UNDERFLOW

@@ -1,4 +1,4 @@
-"""One round of DTW barycentre averaging (Petitjean, Ketterlin and Gançarski, Pattern Recognition 2011)."""
+"""The rounds of DTW barycentre averaging (Petitjean, Ketterlin and Gançarski, Pattern Recognition 2011)."""
 
 import math
 from collections.abc import Iterator
@@ -7,8 +7,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ..compare.listed import PreparedCases
+from ..compare.listed import PreparedCases, listed_distances
 from ..compare.pairwise import pairwise
 from ..compare.tables import CALL_EFFORT
 from ..compare.tiles import Tile, compute
@@ -17,9 +18,9 @@ from ..inputs.collections import Collection
 from ..inputs.durations import Duration
 from ..inputs.errors import Option, OptionError
 from ..inputs.options import RAW, Window
-from ..kernels.exact.matrices import Cases
 from ..kernels.path_batches import add_aligned
 from ..measures import Measure
+from ..runners.threads import chain_in_order
 from .base import checked_measure
 from .paths import PathBatches
 
@@ -34,6 +35,15 @@ class Round(NamedTuple):
     """The new centres."""
 
 
+class _Plan(NamedTuple):
+    """What stays the same while centres move but keep their lengths."""
+
+    centers: PreparedCases
+    batches: PathBatches
+    tile: Tile | None
+    """The matrix of distances, if it is small and all the lengths are equal."""
+
+
 class Averager:
     """Moves centres towards their cases: each sample becomes the mean of the samples that DTW aligns with it.
 
@@ -42,36 +52,61 @@ class Averager:
 
     def __init__(self, cases: Collection, weights: Doubles, measure: Measure, window: Window, threads: int) -> None:
         self.cases, self.measure, self.window, self.threads = cases, measure, window, threads
-        self._weights, self._prepared = weights, PreparedCases(cases, measure, RAW)
+        self.weights = np.ldexp(weights, -math.frexp(weights.max())[1])  # Exactly scaled, so that no sum overflows.
+        self._prepared = PreparedCases(cases, measure, RAW)
+        self._by_length = self._prepared.lengths.argsort(kind="stable")
+        self._plan: _Plan | None = None
+
+    def _plan_for(self, centers: Collection) -> _Plan:
+        """For short series, planning takes as long as a round. So the last plan is kept, and given the new values."""
+        if self._plan is not None and self._plan.centers.offsets is centers.offsets:
+            self._plan.batches.xs.table[:] = centers.values
+            return self._plan
+        xs, ys = PreparedCases(Collection(centers.values.copy(), centers.offsets), self.measure, RAW), self._prepared
+        batches = PathBatches(xs, ys, self.window, self.threads)
+        tile = Tile(ys.form, [batches.xs], [batches.ys], 0, 0, triangular=False)
+        is_small = xs.shortest == xs.longest == ys.shortest == ys.longest and tile.effort <= _MOST_UNSHARED_EFFORT
+        self._plan = _Plan(xs, batches, tile if is_small else None)
+        return self._plan
+
+    def cost(self, distances: Doubles) -> float:
+        """The weighted sum of the squares of the cases' distances."""
+        return float((distances * distances * self.weights).sum())
 
     def distances(self, centers: Collection) -> Doubles:
-        """`pairwise(centers, cases)`. For small cases of one length, its checks would take longer than its work."""
-        cases, lengths = self._prepared, centers.lengths
-        if cases.shortest == cases.longest == lengths.min() == lengths.max():
-            (ys,) = cases.with_radii(self.window)
-            xs = Cases(centers.values, centers.offsets, np.full(len(centers), ys.radii[0]))
-            tile = Tile(cases.form, [xs], [ys], 0, 0, triangular=False)
-            if tile.effort <= _MOST_UNSHARED_EFFORT and (block := compute(tile)):
-                return block.distances
+        """`pairwise(centers, cases)`. For a small matrix, its checks would take longer than its work."""
+        if (tile := self._plan_for(centers).tile) and (block := compute(tile)):
+            return block.distances
         return pairwise(centers, self.cases, measure=self.measure, window=self.window, threads=self.threads)
+
+    def some_distances(self, centers: Collection, wanted: NDArray[np.bool_]) -> tuple[Integers, Doubles]:
+        """The rows of (centre, case) at which a mask over that matrix is true, and their distances."""
+        plan, (numbers, places) = self._plan_for(centers), np.nonzero(wanted[:, self._by_length])
+        pairs = np.column_stack((numbers, self._by_length[places]))
+
+        def measure(part: Integers) -> Iterator[Doubles | None]:
+            thresholds = np.full(len(part), np.inf)
+            yield (yield from listed_distances(plan.centers, self._prepared, self.window, part, thresholds))
+
+        threads = min(plan.batches.threads_for(pairs), len(pairs))
+        with closing(chain_in_order(measure, np.array_split(pairs, threads), threads=threads)) as steps:
+            return pairs, np.concatenate([found for found in steps if found is not None])
 
     def rounds(self, centers: Collection, owners: Integers) -> Iterator[Round]:
         """One round after another without end, each from the centres of the last. `owners` gives each case's centre."""
-        order = np.lexsort((self._prepared.lengths, owners))
-        prepared, pairs = PreparedCases(centers, self.measure, RAW), np.column_stack((owners[order], order))
-        batches = PathBatches(prepared, self._prepared, self.window, pairs, self.threads)
+        pairs = np.empty((len(owners), 2), dtype=np.int64)
+        pairs[:, 1] = order = np.lexsort((self._prepared.lengths, owners))
+        pairs[:, 0] = owners[order]
         while True:
-            values = centers.values
-            distances, differences, totals = np.empty(len(order)), np.zeros(values.shape), np.zeros(len(values))
-            with closing(batches.map(lambda _, paths: paths)) as found:
+            values, batches, channels = centers.values, self._plan_for(centers).batches, self._prepared.form.guides
+            distances, differences, totals = np.empty(len(order)), np.zeros(values.shape), np.zeros((len(values), 1))
+            with closing(batches.map(pairs, lambda _, paths: paths)) as found:
                 for paths in found:  # Summing on one thread, in one order, keeps the rounding the same for any threads.
                     distances[paths.pairs[:, 1]] = paths.distances
-                    add_aligned(paths, batches.xs, batches.ys, self._weights, differences, totals)
+                    add_aligned(paths, batches.xs, batches.ys, channels, self.weights, differences, totals)
             # Adding the mean difference, not taking the mean, leaves a centre that equals its cases exactly as it is.
-            shifts = np.divide(differences, totals[:, None], out=differences, where=totals[:, None] > 0)
-            centers = Collection(values + shifts, centers.offsets, centers.name, centers.labels)
+            centers = Collection(values + differences / np.maximum(totals, math.ulp(0)), centers.offsets)
             yield Round(distances, centers)
-            batches.move(centers.values)
 
 
 def averaged_measure(measure: str | Measure, window: Window | Duration) -> Measure:

@@ -17,7 +17,7 @@ from ..inputs.options import Normalize, Window, as_count
 from ..kernels.structs import Singles
 from ..measures import Measure
 from .base import SeriesClassifier, SeriesEstimator, as_jobs, checked_measure
-from .cases import Series, normalized_cases, subset
+from .cases import Series, normalized_cases, reusable, subset
 from .ridge import solve_ridge
 from .views import VIEWS, WARPED_WINDOW, Statistics, describe
 
@@ -76,6 +76,7 @@ class KernelRidgeClassifier(SeriesClassifier, SeriesEstimator):
         """Learn from the series X and their labels y."""
         measures, most = _checked_measures(self.measures, self.window), as_count(self.max_landmarks, "max_landmarks")
         as_jobs(self.n_jobs)
+        X = reusable(X)
         cases, (classes, codes) = self._read_training(X, y)
         # The weights hold only for the options that they were fitted with, so a later set_params must not reach them.
         self._measures, self._normalize = measures, self.normalize

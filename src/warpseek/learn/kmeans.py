@@ -4,7 +4,8 @@ import math
 from typing import Literal, NamedTuple, Self
 
 import numpy as np
-from sklearn.base import ClusterMixin, TransformerMixin
+from numpy.typing import ArrayLike
+from sklearn.base import ClusterMixin
 from sklearn.utils import check_random_state
 
 from ..compare.pairwise import pairwise, require_comparable
@@ -16,9 +17,10 @@ from ..inputs.names import counted
 from ..inputs.options import Normalize, Window, as_count
 from ..kernels.neighbor_filter.state import LANES
 from ..measures import Measure
+from ..runners.progress import Progress
 from ..sources.collections import as_collection
-from .base import SeriesEstimator, as_jobs
-from .cases import Series, as_given, has_channel_axis, normalized_cases, subset
+from .base import SeriesEstimator, SeriesTransformer, as_jobs
+from .cases import Series, as_given, as_sample_weight, has_channel_axis, normalized_cases, reusable, subset
 from .center_bounds import CenterBounds
 from .dba import Averager, as_tolerance, averaged_measure, safe_scale, scaled
 from .neighbors.finder import Neighbors
@@ -26,18 +28,18 @@ from .neighbors.index import NeighborIndex, least_in_rows
 
 _MOST_UNPRUNED_CENTERS = LANES // 2
 _MOST_BOUNDED_CENTERS = 16  # Past this the filter takes over, as it holds no number for each case and centre.
-_LEAST_BOUNDED_CELLS = 1 << 22  # For all cases and one centre. With fewer, bounds cost more than they save.
+_LEAST_BOUNDED_CELLS = 1 << 21  # For all cases, centres and channels. With fewer, bounds cost more than they save.
 
 
 class _Clustering(NamedTuple):
-    inertia: float
+    cost: float
     centers: Collection
     labels: Integers
     distances: Doubles
     rounds: int
 
 
-class KMeans(ClusterMixin, TransformerMixin, SeriesEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
+class KMeans(ClusterMixin, SeriesTransformer, SeriesEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """Groups series around centres that are their DTW averages.
 
     X is an array of shape (cases, time) or (cases, time, channels), or a list of series of any lengths. Each round
@@ -52,15 +54,16 @@ class KMeans(ClusterMixin, TransformerMixin, SeriesEstimator, auto_wrap_output_k
         tol: It stops once a round moves no more than this share of the cases, and lowers the inertia by no more.
         measure: "dtw" or "euclidean".
         normalize: As for `distance`. It applies to the cases, and not to the centres.
-        random_state: A seed, which gives the same result for any threads and on any CPU.
+        random_state: A seed, which gives the same result for any threads and on any CPU, or a NumPy generator.
         n_jobs: Threads; -1 is every core.
+        progress: Whether `fit` counts its rounds on standard error.
 
     Attributes:
         labels_: Each training case's cluster.
         cluster_centers_: The centres, laid out as X is. Each is as long as the series that it started from, so this
             is a list if their lengths differ.
         distances_: Each training case's distance from its centre.
-        inertia_: The sum of their squares.
+        inertia_: The sum of their squares, each times its case's weight.
         n_iter_: The number of rounds run.
 
     >>> X = [[0, 5, 0, 0], [0, 0, 5, 0], [9, 9, 7], [9, 7]]
@@ -83,8 +86,9 @@ class KMeans(ClusterMixin, TransformerMixin, SeriesEstimator, auto_wrap_output_k
         measure: str | Measure = "dtw",
         normalize: Normalize = False,
         channels_first: bool | None = None,
-        random_state: int | np.random.RandomState | None = None,
+        random_state: int | np.random.Generator | np.random.RandomState | None = None,
         n_jobs: int | None = -1,
+        progress: bool = False,
     ) -> None:
         self.n_clusters = n_clusters
         self.window = window
@@ -97,31 +101,40 @@ class KMeans(ClusterMixin, TransformerMixin, SeriesEstimator, auto_wrap_output_k
         self.channels_first = channels_first
         self.random_state = random_state
         self.n_jobs = n_jobs
+        self.progress = progress
 
-    def fit(self, X: Series, y: object = None) -> Self:
-        """Cluster the series in X. `y` is ignored."""
+    def fit(self, X: Series, y: object = None, sample_weight: ArrayLike | None = None) -> Self:
+        """Cluster the series in X, with each counted by its `sample_weight`. `y` is ignored."""
         measure, threads = averaged_measure(self.measure, self.window), as_jobs(self.n_jobs)
         count, starts = as_count(self.n_clusters, "n_clusters"), as_count(self.n_init, "n_init")
         rounds, tol = as_count(self.max_iter, "max_iter"), as_tolerance(self.tol)
-        random = check_random_state(self.random_state)
+        X, random = reusable(X), _as_random(self.random_state)
         cases = normalized_cases(self._read(X, self.channels_first), self.normalize)
         require_comparable(cases, cases, measure, f"{cases.name}[0]")
-        if count > len(cases):
+        weights = as_sample_weight(sample_weight, len(cases))
+        weighed = cases if weights.all() else subset(cases, np.flatnonzero(weights))
+        if count > len(weighed):
             raise OptionError(
                 Option("n_clusters"),
-                f" is {count}, but {cases.name} has only {counted(len(cases), 'case')} (n_samples={len(cases)}). "
-                "Ask for fewer clusters.",
+                f" is {count}, but {cases.name} has only {counted(len(weighed), 'case')}"
+                f"{'' if weighed is cases else ' with any weight'} (n_samples={len(cases)}). Ask for fewer clusters.",
             )
         given = self._given_centers(cases, measure)
         self._begin_fit(cases)
-        scale = safe_scale(cases, *given)
-        averager = Averager(scaled(cases, scale), np.ones(len(cases)), measure, self._fit_window(X), threads)
+        scale, window = safe_scale(weighed, *given), self._fit_window(X)
+        averager = Averager(scaled(weighed, scale), weights[weights > 0], measure, window, threads)
         seeds = (scaled(given[0], scale),) if given else (_seed(averager, count, random) for _ in range(starts))
-        best = min((_converge(averager, centers, rounds, tol) for centers in seeds), key=lambda found: found.inertia)
-        self.inertia_, self.n_iter_ = _finite_inertia(best.inertia / scale / scale), best.rounds
+        with Progress(self.progress, total=None, unit="rounds") as bar:
+            best = min((_converge(averager, seed, rounds, tol, bar) for seed in seeds), key=lambda found: found.cost)
+        centers, labels, distances = scaled(best.centers, 1 / scale), best.labels, best.distances / scale
+        if weighed is not cases:
+            nearest = _nearest_centers(cases, centers, measure, window, threads, ranked=True)
+            distances, labels = nearest.distances[:, 0], nearest.cases[:, 0]
+            labels[weights > 0] = best.labels  # These differ only where centres coincide.
+        self.inertia_, self.n_iter_ = _inertia(distances, weights), best.rounds
         self._channels_first = bool(self.channels_first)
-        self.cluster_centers_ = as_given(scaled(best.centers, 1 / scale), has_channel_axis(X), self._channels_first)
-        self.distances_, self.labels_ = best.distances / scale, best.labels
+        self.cluster_centers_ = as_given(centers, has_channel_axis(X), self._channels_first)
+        self.distances_, self.labels_ = distances, labels
         return self
 
     def _given_centers(self, cases: Collection, measure: Measure) -> list[Collection]:
@@ -149,9 +162,10 @@ class KMeans(ClusterMixin, TransformerMixin, SeriesEstimator, auto_wrap_output_k
         cases, centers, measure = self._read_with_centers(X)
         return pairwise(cases, centers, measure=measure, window=self._window(), threads=as_jobs(self.n_jobs))
 
-    def score(self, X: Series, y: object = None) -> float:
-        """Minus the sum of the squared distances from the series in X to their nearest centres. `y` is ignored."""
-        return -_finite_inertia(_inertia(self._nearest(X, ranked=True).distances[:, 0]))
+    def score(self, X: Series, y: object = None, sample_weight: ArrayLike | None = None) -> float:
+        """Minus the inertia of the series in X, each measured from its nearest centre. `y` is ignored."""
+        distances = self._nearest(X, ranked=True).distances[:, 0]
+        return -_inertia(distances, as_sample_weight(sample_weight, len(distances)))
 
     def _nearest(self, X: Series, *, ranked: bool) -> Neighbors:
         return _nearest_centers(*self._read_with_centers(X), self._window(), as_jobs(self.n_jobs), ranked=ranked)
@@ -173,15 +187,24 @@ def _nearest_centers(
     return least_in_rows(pairwise(cases, centers, measure=measure, window=window, threads=threads), 1)
 
 
-def _inertia(distances: Doubles) -> float:
+def _inertia(distances: Doubles, weights: Doubles) -> float:
     with np.errstate(over="ignore"):
-        return float((distances**2).sum())
-
-
-def _finite_inertia(inertia: float) -> float:
+        inertia = float((distances * weights * distances).sum())
     if inertia == math.inf:
         raise ValueError("The values are so large that their inertia overflows float64. Scale them down first.")
     return inertia
+
+
+def _as_random(random_state: object) -> np.random.RandomState:
+    if isinstance(random_state, np.random.Generator):
+        return np.random.RandomState(random_state.bit_generator)  # It draws from the generator's own stream.
+    try:
+        return check_random_state(random_state)  # type: ignore[no-any-return]
+    except ValueError:
+        raise OptionError(
+            Option("random_state"),
+            f" must be a whole number from 0 to {2**32 - 1}, a NumPy generator or None, but got {random_state!r}.",
+        ) from None
 
 
 def _seed(averager: Averager, count: int, random: np.random.RandomState) -> Collection:
@@ -190,26 +213,32 @@ def _seed(averager: Averager, count: int, random: np.random.RandomState) -> Coll
     Each step draws a few cases, with chances in proportion to their costs from the centres so far, and keeps the one
     that lowers the inertia most.
     """
-    cases, draws = averager.cases, 2 + int(math.log(count))
+    cases, weights, draws = averager.cases, averager.weights, 2 + int(math.log(count))
     chosen: list[int] = []
-    costs, drawn = np.full(len(cases), np.inf), random.randint(len(cases), size=1)
+    costs = np.full(len(cases), np.inf)
+    drawn = _draw(weights, 1, random) if np.ptp(weights) else random.randint(len(cases), size=1)
     while True:
-        trials = np.minimum(averager.distances(subset(cases, drawn)) ** 2, costs)
+        trials = np.minimum(averager.distances(subset(cases, drawn)) ** 2 * weights, costs)
         best = trials.sum(axis=1).argmin()
         chosen.append(int(drawn[best]))
         costs = trials[best]
         if len(chosen) == count or not costs.any():
             break
-        ends = costs.cumsum()
-        drawn = np.minimum(ends.searchsorted(random.random_sample(draws) * ends[-1], "right"), len(cases) - 1)
-    spare = np.setdiff1d(np.arange(len(cases)), chosen)[: count - len(chosen)]  # If there are too few distinct shapes.
-    return subset(cases, np.concatenate((chosen, spare)))
+        drawn = _draw(costs, draws, random)
+    if len(chosen) < count:  # There are too few distinct shapes.
+        chosen += np.setdiff1d(np.arange(len(cases)), chosen)[: count - len(chosen)].tolist()
+    return subset(cases, np.array(chosen))
 
 
-def _converge(averager: Averager, centers: Collection, rounds: int, tol: float) -> _Clustering:
+def _draw(chances: Doubles, count: int, random: np.random.RandomState) -> Integers:
+    ends = chances.cumsum()
+    return np.minimum(ends.searchsorted(random.random_sample(count) * ends[-1], "right"), len(chances) - 1)
+
+
+def _converge(averager: Averager, centers: Collection, rounds: int, tol: float, bar: Progress) -> _Clustering:
     """Lloyd's algorithm. What it returns is measured against the centres that it returns."""
     earlier = _Clustering(math.inf, centers, np.full(len(averager.cases), -1), np.empty(0), 0)
-    cells = len(averager.cases.values) * int(centers.lengths.max())
+    cells, weights = averager.cases.values.size * len(centers.values), averager.weights
     repays = len(centers) <= _MOST_BOUNDED_CENTERS and cells >= _LEAST_BOUNDED_CELLS
     bounds = CenterBounds(averager, centers) if repays else None
     for done in range(rounds + 1):
@@ -217,10 +246,11 @@ def _converge(averager: Averager, centers: Collection, rounds: int, tol: float) 
         distances, moved = next(averager.rounds(centers, labels))
         if bounds:
             bounds.note(centers, labels, distances)
-        found = _Clustering(_inertia(distances), centers, labels, distances, done)
-        if found.inertia >= earlier.inertia * (1 - tol) and np.mean(labels != earlier.labels) <= tol:
+        found = _Clustering(averager.cost(distances), centers, labels, distances, done)
+        if found.cost >= earlier.cost * (1 - tol) and weights[labels != earlier.labels].sum() / weights.sum() <= tol:
             break
         earlier, centers = found, moved
+        bar.advance(1)
     return found
 
 

@@ -10,7 +10,7 @@ from ..inputs.errors import Option, OptionError
 from ..inputs.options import Normalize, Window
 from ..measures import Measure, Relax
 from .base import SeriesClassifier, as_jobs, checked_measure
-from .cases import Series
+from .cases import Series, reusable
 from .knn_base import NeighborsEstimator, require_enough_cases
 from .labels import Labels
 from .neighbors.finder import Neighbors
@@ -67,6 +67,7 @@ class KNeighborsClassifier(SeriesClassifier, NeighborsEstimator):
         """Keep the series X and their labels y, and learn the window if it is "auto"."""
         self._check_options()
         check_weights(self.weights)
+        X = reusable(X)
         cases, labels = self._read_training(X, y)
         require_enough_cases(self.n_neighbors, len(cases))
         index = self._keep(cases)
@@ -96,7 +97,7 @@ class KNeighborsClassifier(SeriesClassifier, NeighborsEstimator):
     def _voters(self, X: Series) -> Neighbors:
         queries = self._read_new(X)
         check_weights(self.weights)
-        require_enough_cases(self.n_neighbors, self.n_samples_fit_)
+        require_enough_cases(self.n_neighbors, self.n_samples_fit_)  # Before `needs_distances` compares it.
         return self._nearest(queries, ranked=needs_distances(self.weights, self.n_neighbors))
 
     def _measure(self) -> Measure:

@@ -11,7 +11,7 @@ from ..inputs.arrays import Doubles, as_numbers
 from ..inputs.durations import Duration
 from ..inputs.options import Normalize, Window
 from ..measures import Measure, Relax
-from .cases import Series
+from .cases import Series, reusable
 from .knn_base import NeighborsEstimator, require_enough_cases
 from .voting import Weights, check_weights, weigh
 
@@ -58,6 +58,7 @@ class KNeighborsRegressor(MultiOutputMixin, RegressorMixin, NeighborsEstimator):
         """Keep the series X and their targets y, of shape (cases,) or (cases, targets)."""
         self._check_options()
         check_weights(self.weights)
+        X = reusable(X)
         cases = self._read(X, self.channels_first)
         targets = _as_targets(y, len(cases))
         self._begin_fit(cases)

@@ -151,9 +151,9 @@ def _scatters(training: MetricTraining, pairs: _Pairs, transposed: Doubles) -> D
         fill_scatters(values, offsets, paths, np.empty(channels), scatters[first:])
 
     effort = 2 * prepared.longest * channels**2
-    batches = PathBatches(prepared, prepared, training.window, listed, training.threads, use_effort=effort).map(fill)
-    with closing(batches):
-        list(batches)
+    batches = PathBatches(prepared, prepared, training.window, training.threads, use_effort=effort)
+    with closing(batches.map(listed, fill)) as filling:
+        list(filling)
     return scatters.reshape(len(listed), -1)
 
 

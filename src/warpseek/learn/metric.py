@@ -7,7 +7,6 @@ from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import TransformerMixin
 from sklearn.utils import Tags
 
 from ..compare.pair_solver import NO_MOVES
@@ -21,8 +20,8 @@ from ..kernels.exact.band import strip_span
 from ..kernels.exact.primitives import CELLS
 from ..kernels.metric import Aligner, map_channels
 from ..measures import DTW
-from .base import SeriesEstimator, as_jobs, checked_measure
-from .cases import Series, as_given, has_channel_axis, subset
+from .base import SeriesEstimator, SeriesTransformer, as_jobs, checked_measure
+from .cases import Series, as_given, has_channel_axis, reusable, subset
 
 _HELD_DISTANCES = 1 << 23
 # An alignment cannot be interrupted. The limit is the same on every CPU, unlike CALL_EFFORT.
@@ -90,7 +89,7 @@ class MetricTraining:
         return (slice(first, first + size) for first in range(0, count, size))
 
 
-class MetricLearner(TransformerMixin, SeriesEstimator, ABC, auto_wrap_output_keys=None):  # type: ignore[call-arg]
+class MetricLearner(SeriesTransformer, SeriesEstimator, ABC, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """A transformer that multiplies each sample by `components_`, so that plain DTW on its output is the metric."""
 
     _fitted_last = "components_"
@@ -106,6 +105,7 @@ class MetricLearner(TransformerMixin, SeriesEstimator, ABC, auto_wrap_output_key
             )
         self._check_parameters()
         rounds, threads = as_count(self.max_iter, "max_iter"), as_jobs(self.n_jobs)
+        X = reusable(X)
         cases, labels = self._read_training(X, y)
         window = self._fit_window(X)
         if cases.channels == 1 or len(labels.classes) in (1, len(cases)):
@@ -127,6 +127,7 @@ class MetricLearner(TransformerMixin, SeriesEstimator, ABC, auto_wrap_output_key
 
     def transform(self, X: Series) -> Doubles | list[Doubles]:
         """The mapped series in the layout of X: an array if their lengths are equal, and otherwise a list."""
+        X = reusable(X)
         cases = mapped(self._read_new(X), self.components_.T)
         if not np.isfinite(cases.values).all():
             raise ValueError("The values are so large that they overflow float64 when mapped. Scale them down first.")

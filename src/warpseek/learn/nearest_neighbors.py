@@ -14,7 +14,7 @@ from ..inputs.errors import Option, OptionError
 from ..inputs.options import Normalize, Window
 from ..measures import Measure, Relax
 from .base import as_jobs
-from .cases import Series
+from .cases import Series, reusable
 from .knn_base import GraphMode, NeighborsEstimator, check_mode
 from .neighbors.finder import NearPairs
 
@@ -64,6 +64,7 @@ class NearestNeighbors(NeighborsEstimator):
         """Keep the series in X. `y` is ignored."""
         self._check_options()
         _as_max_distance(self.radius)
+        X = reusable(X)
         cases = self._read(X, self.channels_first)
         self._begin_fit(cases)
         self._fit_window(X)

@@ -89,6 +89,14 @@ class Wanted(NamedTuple):
     out: Doubles
 
 
+class Matrix(NamedTuple):
+    """Room for the accumulated costs of a register of pairs, including those in the first strip's rows above 0."""
+
+    costs: Pointer
+    """The lanes of cell (i, j) begin at `costs[i * pitch + j * PAIRS]`."""
+    pitch: int
+
+
 @kernel(inline=True)
 def begin_sweep(
     work: Workspace, band: Band, lengths: Lanes, radii: Lanes, recurrence: Recurrence | None, region: Region | None
@@ -129,6 +137,15 @@ def _keep_bottom(work: Workspace, column: int, cells: Cells, scored: int | None,
 
 
 @kernel(inline=True)
+def _keep_column(matrix: Matrix, bottom: int, column: int, costs: Lanes, part: Lanes) -> None:
+    place = bottom * matrix.pitch + column * count_of(part)
+    store(matrix.costs, place, part_of(costs, 0, part))
+    store(matrix.costs, place - matrix.pitch, part_of(costs, 1, part))
+    store(matrix.costs, place - 2 * matrix.pitch, part_of(costs, 2, part))
+    store(matrix.costs, place - 3 * matrix.pitch, part_of(costs, 3, part))
+
+
+@kernel(inline=True)
 def _report(wanted: Wanted, cells: Cells, is_scored: bool, top: int, step: int) -> None:
     bottom = top + CELLS - 1
     if wanted.firsts[max(top, 0)] - CELLS < step < wanted.stops[bottom]:
@@ -157,10 +174,12 @@ def sweep_strip(
     group: int | None,
     recurrence: Recurrence | None,
     region: Region | None,
+    matrix: Matrix | None = None,
 ) -> Lanes:
     """Advance `work.costs` by one strip, and return the least total so far of any path through its bottom row.
 
-    `start` is the top of the first strip of this kernel call. Each step writes its masks to `moves`, if it has room.
+    `start` is the top of the first strip of this kernel call. Each step writes its masks to `moves`, if it has room,
+    and its costs to `matrix`.
     """
     align_stack()
     part, height, skew = lengths, height_of(lengths), skew_of(lengths)
@@ -258,6 +277,8 @@ def sweep_strip(
             span = strip_span(height, band.low, band.high, band.columns)
             masks = advance(moves, 2 * ((top - start) // height * span + step - band_first))
             masks[0], masks[1] = bits(by_diagonal), bits(by_above)
+        if matrix is not None:
+            _keep_column(matrix, bottom, step, state[0][0], part)
         if wanted is not None:
             _report(wanted, state[0], is_given(scored), top, step)
         if region is not None and step >= first_end:
@@ -316,7 +337,7 @@ def lane_costs(
     lengths: Lanes,
     radii: Lanes,
     thresholds: Lanes | None,
-    moves: Masks | None = None,
+    matrix: Matrix | None = None,
 ) -> Lanes:
     """The total cost from the table `x` to the series in each lane, which have these lengths and radii.
 
@@ -337,7 +358,7 @@ def lane_costs(
             radii,
             top,
             start,
-            moves,
+            None,
             None,
             guides,
             context,
@@ -346,6 +367,7 @@ def lane_costs(
             group,
             recurrence,
             region,
+            matrix,
         )
         if thresholds is not None:
             # A row bounds the distance only if every path crosses it, and only under a root are thresholds costs.
