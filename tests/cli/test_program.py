@@ -76,3 +76,14 @@ def test_a_value_may_start_with_a_minus_sign(flag, text, value):
     _, parser = load_command(["search"])
     args = parser.parse_intermixed_args(["q.txt", f"--{flag}", text, "t.txt"])
     assert (getattr(args, flag), args.files) == (value, ["q.txt", "t.txt"])
+
+
+def test_names_may_be_capitals_and_shares_percentages():
+    _, parser = load_command(["detect"])
+    args = parser.parse_intermixed_args(shlex.split("t.txt --like q.txt --measure MDC --format CSV --overlap 25%"))
+    assert (args.measure, args.format, args.overlap) == ("mdc", "csv", 0.25)
+
+
+@pytest.mark.parametrize("flag", ["--plot", "--annotate", "--checkpoint"])
+def test_an_output_needs_a_name(run, flag):
+    assert run(f"detect t.txt --like q.txt {flag}", "").error.startswith(f"{flag}: expected the name of a file")

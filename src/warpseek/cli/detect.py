@@ -5,12 +5,13 @@ Events are printed in order of start. A score is the root mean square
 difference between an example and a window, once they are aligned."""
 
 import argparse
+import contextlib
 import time
 from typing import TYPE_CHECKING, Any
 
 from .examples import add_examples, by_label, detection_options, places_of
 from .messages import as_flag, note
-from .options import add_amplitude, add_comparison, add_max_gap, count, length
+from .options import add_amplitude, add_comparison, add_max_gap, count, duration, output_file
 from .output import as_cells, check_files, save_figure, write_rows
 from .reading import add_reading, note_summaries, paths_of
 from .searching import (
@@ -35,7 +36,9 @@ warpseek detect imu.csv --like walk=a.csv --like run=b.csv --stretch 0.7..1.4"""
 
 
 def _mark(text: str) -> int | str:
-    return int(text) if text.isdecimal() else length(text)
+    with contextlib.suppress(argparse.ArgumentTypeError):
+        return int(text) if text.isdecimal() else duration(text)
+    raise argparse.ArgumentTypeError(f"expected a sample, from 0 up, or a time such as 0.2s, but got {text!r}")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -49,9 +52,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_ignore(group)
     add_comparison(parser, searching=True)
     group = add_output(parser)
-    group.add_argument(
-        "--annotate", metavar="FILE", help="save the events as .csv, .edf (EDF+), .txt (Audacity) or .wsk (WFDB)"
-    )
+    about = "save the events as .csv, .edf (EDF+), .txt (Audacity) or .wsk (WFDB)"
+    group.add_argument("--annotate", type=output_file, metavar="FILE", help=about)
     group.add_argument(
         "--mark", type=_mark, metavar="AT", help="find this sample (72) or time (0.2s) of its example in each event"
     )

@@ -5,7 +5,7 @@ import contextlib
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from .options import Group, multiples
+from .options import Group, multiples, share
 from .searching import Place
 from .spans import span
 
@@ -65,7 +65,7 @@ def add_examples(group: Group, *, live: bool) -> None:
     )
     group.add_argument(
         "--overlap",
-        type=float,
+        type=share,
         default=argparse.SUPPRESS,
         metavar="SHARE",
         help="how much of the shorter of two events both may cover (default: 0.5)",

@@ -64,7 +64,7 @@ def _inspect(args: argparse.Namespace) -> None:
     if args.plot:
         from ..plots.recordings import plot_recordings
 
-        save_figure(plot_recordings(shown), args.plot, first.paths)
+        save_figure(plot_recordings(recordings), args.plot, first.paths)
 
 
 def _show(lines: Any, end: str = "\n") -> None:

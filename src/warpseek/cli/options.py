@@ -19,16 +19,27 @@ def _is_duration(text: str) -> bool:
     return is_duration(text)
 
 
+def share(text: str) -> float:
+    with contextlib.suppress(ValueError):
+        # Moving the decimal point keeps the share as it was written, which dividing by 100 would not.
+        if 0 <= (value := float(text[:-1].rstrip() + "e-2" if text.endswith("%") else text)) <= 1:
+            return value
+    raise argparse.ArgumentTypeError(f"expected a share from 0 to 1, such as 0.5 or 50%, but got {text!r}")
+
+
+def output_file(text: str) -> str:
+    if not text:  # As an unset variable leaves it.
+        raise argparse.ArgumentTypeError("expected the name of a file, but it is empty")
+    return text
+
+
 def window(text: str) -> int | float | str | None:
     if text.lower() == "none":
         return None
     if text.isdecimal():
         return int(text)
-    with contextlib.suppress(ValueError):
-        # Moving the decimal point keeps the share as it was written, which dividing by 100 would not.
-        share = float(text[:-1].rstrip() + "e-2" if text.endswith("%") else text)
-        if 0 <= share <= 1:
-            return share
+    with contextlib.suppress(argparse.ArgumentTypeError):
+        return share(text)
     if _is_duration(text):
         return text
     expected = "samples (6), a share up to 100% (5%), a time (2h) or none"
@@ -106,9 +117,8 @@ def fill(text: str) -> int | str:
 def add_comparison(parser: argparse.ArgumentParser, *, searching: bool = False, learning: bool = False) -> None:
     """How two series are compared. Search has its own defaults."""
     group = parser.add_argument_group("how series are compared")
-    group.add_argument(
-        "--measure", choices=MEASURES, default="dtw", metavar="NAME", help=f"{', '.join(MEASURES)} (default: dtw)"
-    )
+    about = f"{', '.join(MEASURES)} (default: dtw)"
+    group.add_argument("--measure", type=str.lower, choices=MEASURES, default="dtw", metavar="NAME", help=about)
     group.add_argument(
         "--window",
         type=_learned_window if learning else _any_window,
@@ -188,10 +198,9 @@ def add_progress(group: Group) -> None:
 
 
 def add_format(group: Group) -> None:
-    group.add_argument(
-        "--format", choices=FORMATS, default="table", help="csv and jsonl keep full precision (default: table)"
-    )
+    about = "csv and jsonl keep full precision (default: table)"
+    group.add_argument("--format", type=str.lower, choices=FORMATS, default="table", help=about)
 
 
 def add_plot(group: Group) -> None:
-    group.add_argument("--plot", metavar="FILE", help="draw the result in a .png, .svg or .pdf file")
+    group.add_argument("--plot", type=output_file, metavar="FILE", help="draw the result in a .png, .svg or .pdf file")

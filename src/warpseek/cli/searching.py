@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from .messages import note
-from .options import Group, add_format, add_plot, add_progress, add_threads, comparison
+from .options import Group, add_format, add_plot, add_progress, add_threads, comparison, output_file
 from .reading import open_all, open_query, require_one_stream
 from .spans import Span, cut, locate, span
 
@@ -36,7 +36,7 @@ def add_running(parser: argparse.ArgumentParser, *, cluster: bool = True, gpu: b
     group = parser.add_argument_group("long runs")
     add_threads(group)
     add_progress(group)
-    group.add_argument("--checkpoint", metavar="FILE", help="save progress there, and resume from it")
+    group.add_argument("--checkpoint", type=output_file, metavar="FILE", help="save progress there, and resume from it")
     if gpu:
         group.add_argument("--device", choices=("cpu", "cuda"), default="cpu", help="cuda is an NVIDIA GPU")
     if cluster:
