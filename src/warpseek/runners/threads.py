@@ -39,15 +39,15 @@ def chain_in_order(
     With `caller_works`, the caller's thread is one of the `threads`. That spares a job of a few milliseconds the time
     to start and wake another, but suits only items that cost nothing to draw.
     """
-    items = iter(items)
-    first = list(itertools.islice(items, 2)) if threads > 1 else []
-    inline = len(first) < 2
-    items = itertools.chain(_drain(first), items)
-    if inline:
+    if threads > 1:
+        rest = iter(items)
+        first = list(itertools.islice(rest, 2))
+        threads, items = threads if len(first) > 1 else 1, itertools.chain(_drain(first), rest)
+    if threads > 1:
+        yield from _chain_on_threads(function, items, threads, size, caller_works)
+    else:
         for item in items:
             yield from function(item)
-    else:
-        yield from _chain_on_threads(function, items, threads, size, caller_works)
 
 
 def _drain(items: list[Item]) -> Iterator[Item]:
@@ -58,7 +58,7 @@ def _drain(items: list[Item]) -> Iterator[Item]:
 
 def _chain_on_threads(
     function: Callable[[Item], Iterable[Result]],
-    items: Iterator[Item],
+    items: Iterable[Item],
     threads: int,
     size: Callable[[Result], int],
     caller_works: bool,

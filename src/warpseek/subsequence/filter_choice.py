@@ -29,11 +29,10 @@ class FilterChoice:
     """Chooses for one scanner, which is expected to meet so many windows. It never goes back to `NoFilter`."""
 
     _unfiltered_cells: ClassVar[int] = 0  # Over this whole process, those that a filter could have saved.
-    _compiled: ClassVar[set[bool]] = set()  # For several channels or for one.
+    _compiled: ClassVar[set[bool]] = set()  # The filters known to be compiled: True for several channels.
 
-    def __init__(self, plan: Plan, counts: Integers, expected_windows: int) -> None:
-        self._plan, self._counts = plan, counts
-        self._cells_a_window = sum(plan.cells)
+    def __init__(self, plan: Plan, counts: Integers, cells_a_window: int, expected_windows: int) -> None:
+        self._plan, self._counts, self._cells_a_window = plan, counts, cells_a_window
         self._expected_cells = expected_windows * self._cells_a_window
         self._filter: Filter = NoFilter(plan, counts)
         self._is_final = not all(plan.measure.dtw_factor(len(query)) for query in plan.queries)  # No bound holds.
@@ -57,11 +56,12 @@ class FilterChoice:
 
     def _is_worth_having(self, cells: int, can_discard: bool) -> bool:
         channels = self._plan.queries[0].shape[1]
-        if self._cells >= self._next_look:  # Looking on disk is too slow to do for each of a monitor's chunks.
-            self._next_look = 2 * self._cells
-            if (channels > 1) not in self._compiled and CpuFilter.is_compiled(channels):
-                self._compiled.add(channels > 1)
-        if (channels > 1) in self._compiled:
+        is_several = channels > 1
+        if is_several not in self._compiled and self._cells >= self._next_look:
+            self._next_look = 2 * self._cells  # Looking on disk is too slow to do for each of a monitor's chunks.
+            if CpuFilter.is_compiled(channels):
+                self._compiled.add(is_several)
+        if is_several in self._compiled:
             return True
         if not can_discard:
             return False

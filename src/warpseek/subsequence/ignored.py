@@ -20,8 +20,10 @@ _NAMES_SHOWN = 10
 
 def as_ignored(ignore: Ignore | None, names: Sequence[Hashable]) -> list[Spans | None]:
     """The spans of each of the recordings that have these names."""
+    if ignore is None:
+        return [None] * len(names)
     if not isinstance(ignore, Mapping):
-        spans = None if ignore is None else _as_spans(ignore)
+        spans = _as_spans(ignore)
         if spans is not None and len(names) > 1:
             raise ValueError(
                 f"With several recordings, ignore must be a dict that says whose spans they are, but got {ignore!r}. "

@@ -56,8 +56,8 @@ class Job(NamedTuple):
         """Refuse a query that is longer than every recording, if their lengths are known."""
         if None in lengths or not self.given:
             return
-        name, query, _ = max(self.given, key=lambda each: len(each.samples))
-        if (longest := max(length or 0 for length in lengths)) >= len(query):
+        name, query, _ = self.given[0] if len(self.given) == 1 else max(self.given, key=lambda each: len(each.samples))
+        if (longest := max(cast("Sequence[int]", lengths))) >= len(query):
             return
         holder = self.sources[0].name if len(self.sources) == 1 else "the longest recording"
         raise ValueError(
@@ -104,15 +104,14 @@ def resolve_durations(options: SearchOptions, sources: Sequence[Source]) -> Sear
 
 def make_plan(queries: Mapping[str, Doubles], options: SearchOptions) -> Plan:
     """`options` have their durations resolved."""
-    window, exclusion = cast(Window, options.window), cast(int | None, options.exclusion)
-    measure = as_measure(options.measure, window)
+    window, exclusion = cast("Window", options.window), cast("int | None", options.exclusion)
+    measure, radii, exclusions = as_measure(options.measure, window), [], []
     for name, query in queries.items():
         measure.require_length(len(query), name)
         if options.amplitude is not None and (query == query[0]).all():
             raise OptionError(Option("amplitude"), f" is in multiples of the deviation of {name}, which is flat.")
-    lengths = [len(query) for query in queries.values()]
-    radii = tuple(measure.radius(window, length) for length in lengths)
-    exclusions = tuple(exclusion or (length + 1) // 2 for length in lengths)
+        radii.append(measure.radius(window, len(query)))
+        exclusions.append(exclusion or (len(query) + 1) // 2)
     k = 1 if options.k is None and options.max_distance is None else options.k
     normalization = as_normalization(options.normalize)
-    return Plan(tuple(queries.values()), radii, exclusions, k, measure, normalization, options.amplitude)
+    return Plan(tuple(queries.values()), tuple(radii), tuple(exclusions), k, measure, normalization, options.amplitude)

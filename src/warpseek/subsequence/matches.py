@@ -114,9 +114,9 @@ class Matches(Result[Match]):
         )
 
     def _caption(self, shown: int) -> str:
-        caption = counted(len(self), "match", "matches") + f", of which the first {shown} are shown" * (
-            shown < len(self)
-        )
+        caption = counted(len(self), "match", "matches")
+        if shown < len(self):
+            caption += f", of which the first {shown} are shown"
         return f"{caption}. {remark}" if (remark := self.stats.remark()) else caption
 
     def __getstate__(self) -> dict[str, Any]:

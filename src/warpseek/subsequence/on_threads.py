@@ -1,6 +1,5 @@
 """Scanning blocks on this machine's threads, as one ordered stream of reports."""
 
-import math
 import threading
 from collections.abc import Callable, Generator, Iterable, Iterator
 from typing import Any, NamedTuple
@@ -64,16 +63,18 @@ def scan_on_threads(
     job: Job, blocks: Iterable[Block | UnreadSpan], thresholds: Doubles, threads: int
 ) -> Generator[Report, None, None]:
     scanners: dict[int, RankingScanner] = {}
-    known_windows = sum(source.length or 0 for source in job.sources)
+    lengths = [source.length for source in job.sources]
+    known_windows = sum(filter(None, lengths))
 
     def scan(block: Block | UnreadSpan) -> Iterator[Report]:
         if (thread := threading.get_ident()) not in scanners:
             scanners[thread] = make_scanner(job.plan, known_windows // threads)
         return scan_block(scanners[thread], block if isinstance(block, Block) else block.read(job.overlap), thresholds)
 
-    if len(job.sources) > 1 and sum(source.length or math.inf for source in job.sources) <= least_block(job):
-        threads = 1
-    return chain_in_order(scan, blocks, threads=threads, size=_size, caller_works=all(map(is_viewed, job.sources)))
+    if len(lengths) > 1 and None not in lengths and known_windows <= least_block(job):
+        threads = 1  # Each recording is a block, but even together they are not worth a second thread.
+    caller_works = threads > 1 and all(map(is_viewed, job.sources))
+    return chain_in_order(scan, blocks, threads=threads, size=_size, caller_works=caller_works)
 
 
 def _size(report: Report) -> int:

@@ -71,18 +71,19 @@ class Scanner:
             for query, radius in zip(plan.queries, plan.radii, strict=True)
         ]
         self._counts = np.zeros((len(plan.queries), len(STAGES)), np.int64)
-        self._choice = FilterChoice(plan, self._counts, expected_windows)
+        self._choice = FilterChoice(plan, self._counts, sum(self._cells), expected_windows)
         self._amplitudes = [Amplitudes(query) for query in plan.queries] if plan.amplitude else []
-        self._inadmissible = np.zeros(len(plan.queries), np.int64)
+        self._inadmissible = [0] * len(self._amplitudes)
 
     def peek_counts(self) -> Integers:
+        """What became of each query's windows, in the layout of `Plan.new_counts`."""
         return np.column_stack([self._counts, self._inadmissible]) if self._amplitudes else self._counts.copy()
 
     def take_counts(self) -> Integers:
-        """What became of each query's windows since the last call, in the layout of `Plan.new_counts`."""
+        """The same, and count again from zero."""
         counts = self.peek_counts()
         self._counts.fill(0)
-        self._inadmissible.fill(0)
+        self._inadmissible = [0] * len(self._amplitudes)
         return counts
 
     def candidates(
@@ -151,7 +152,7 @@ class Scanner:
                 outside = self._amplitudes[query].inadmissible(values, count, *self._plan.amplitude)
                 if len(broken):  # Those are skipped for the break, and must not be counted twice.
                     outside &= ~is_skipped(np.arange(len(outside)), broken)
-                self._inadmissible[query] += np.count_nonzero(outside)
+                self._inadmissible[query] += int(np.count_nonzero(outside))
                 edges = np.flatnonzero(np.diff(outside, prepend=False, append=False))
                 parts.append(np.insert(edges.reshape(-1, 2), 0, query, axis=1))
         return sort_skips(*parts)

@@ -6,7 +6,6 @@ from typing import Protocol
 from ..inputs.arrays import Doubles, Integers
 from ..inputs.sources import Chunk
 from .plan import Plan
-from .rankings import SharedRanking
 from .scanner import Ranked, Scanner
 from .shared_scanner import SharedScanner
 
@@ -28,7 +27,4 @@ class RankingScanner(Protocol):
 
 def make_scanner(plan: Plan, expected_windows: int = 0) -> RankingScanner:
     """`expected_windows` is the size of the whole search, if known."""
-    ranking = plan.rankings[0]
-    if isinstance(ranking, SharedRanking):
-        return SharedScanner(plan, ranking, expected_windows)
-    return Scanner(plan, expected_windows)
+    return Scanner(plan, expected_windows) if plan.overlap is None else SharedScanner(plan, expected_windows)

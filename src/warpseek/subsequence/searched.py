@@ -1,6 +1,5 @@
 """What a result remembers of its search: enough to name its windows' places, read them, and search again."""
 
-import itertools
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any, NamedTuple, Self
@@ -69,14 +68,15 @@ class Searched:
 
     @classmethod
     def of(cls, job: Job, state: SearchState) -> Self:
-        origins = [0, *itertools.accumulate(length + job.spacing for length in state.done[:-1])]
-        spans = [(spans, samples) for spans, samples in zip(job.ignored, state.done, strict=True) if spans is not None]
-        ignored = [
-            sum(count_overlapping(each, len(query), samples) for each, samples in spans) for query in job.plan.queries
-        ]
+        origins, ignored = [0], [0] * len(job.plan.queries)
+        for spans, samples in zip(job.ignored, state.done, strict=True):
+            origins.append(origins[-1] + samples + job.spacing)
+            if spans is not None:
+                for number, query in enumerate(job.plan.queries):
+                    ignored[number] += count_overlapping(spans, len(query), samples)
         ignored = ignored if job.plan.overlap is None else [sum(ignored)]
         conditions = Conditions(job.ignored, job.max_gap, job.options.threads)
-        return cls(job.plan, job.sources, job.labels, origins, state.time_types, state.pauses, ignored, conditions)
+        return cls(job.plan, job.sources, job.labels, origins[:-1], state.time_types, state.pauses, ignored, conditions)
 
     @property
     def is_repeatable(self) -> bool:

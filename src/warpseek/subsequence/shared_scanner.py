@@ -10,7 +10,7 @@ import math
 from collections.abc import Generator, Iterator
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -44,7 +44,8 @@ class _TooMany(Exception):
 class SharedScanner:
     """A `RankingScanner` for a plan with a `SharedRanking`, whose one threshold is a score."""
 
-    def __init__(self, plan: Plan, ranking: SharedRanking, expected_windows: int) -> None:
+    def __init__(self, plan: Plan, expected_windows: int) -> None:
+        ranking = cast(SharedRanking, plan.rankings[0])
         self._ranking, self._k = ranking, plan.k
         # A query's own best window may lose to another query's, so by itself it excludes nothing and bounds nothing.
         apart = replace(plan, exclusions=(1,) * len(plan.queries), k=None, overlap=None)

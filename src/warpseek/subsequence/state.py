@@ -16,7 +16,7 @@ class SearchState:
     def __init__(self, job: Job) -> None:
         plan = job.plan
         self.selectors = [Selector(ranking, plan.k) for ranking in plan.rankings]
-        self.thresholds: Doubles = np.full(len(self.selectors), job.options.threshold)
+        self.thresholds: Doubles = np.array([job.options.threshold] * len(self.selectors))
         """Shared with the scanners, which read and lower them as they go."""
         self.counts = plan.new_counts()
         self.pauses = 0
@@ -29,7 +29,7 @@ class SearchState:
             selector = self.selectors[report.ranking]
             selector.feed(report.windows, report.stop)
             # There is no lock, so a scanner may write a looser threshold over this one. That is slower but as safe.
-            if selector.threshold < self.thresholds[report.ranking]:
+            if selector.threshold < self.thresholds.item(report.ranking):
                 self.thresholds[report.ranking] = selector.threshold
         else:
             self.counts += report.counts
