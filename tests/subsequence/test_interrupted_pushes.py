@@ -6,8 +6,10 @@ from faults.interrupts import interrupted
 
 import warpseek as ws
 
+UNSAVED = {"_scanner", "_owns_selector"}
 
-@pytest.mark.parametrize(("size", "timed"), [(3, False), (150, False), (150, True), (20_000, True)])
+
+@pytest.mark.parametrize(("size", "timed"), [(3, False), (150, False), (150, True), (4096, False), (20_000, True)])
 def test_a_push_or_flush_that_is_interrupted_can_be_made_again(size, timed, planted):
     query, series = planted
     series = series[4_500:5_400] if size < 1000 else series
@@ -20,8 +22,9 @@ def test_a_push_or_flush_that_is_interrupted_can_be_made_again(size, timed, plan
     rows = [slice(start, start + size) for start in range(0, len(series), size)]
     pushes = [lambda part=part: monitor.push(series[part], times[part] if timed else None) for part in rows]
     for call in [*pushes, monitor.flush]:
-        line = 0
+        line, before = 0, dict(vars(monitor))
         while (matches := interrupted(call, line)) is None:
+            assert {name for name, value in before.items() if getattr(monitor, name) is not value} <= UNSAVED
             line, stops = line + 1 + int(random.integers(line // 6 + 1)), stops + 1
         found += matches
     assert (found, monitor.stats.windows, monitor.stats.skipped) == (expected, whole.stats.windows, whole.stats.skipped)

@@ -8,6 +8,8 @@ import numpy as np
 import pytest
 
 import warpseek as ws
+from warpseek.runners.progress import Progress
+from warpseek.subsequence.filter_choice import compile_filter
 
 Q, T = [1, 3, 2, 5], np.arange(20.0) % 7
 
@@ -113,6 +115,16 @@ def test_blocks_paced_for_a_bar_give_the_same_matches(threads, outcome):
     series = np.random.default_rng(0).normal(size=1_000_000).cumsum()
     paced = ws.search(series[:256] ** 2, series, k=20, threads=threads, progress=True)
     assert outcome(paced) == outcome(ws.search(series[:256] ** 2, series, k=20))
+
+
+def test_the_bar_moves_through_blocks_that_find_nothing(monkeypatch, blocks_of):
+    steps, series = [], np.random.default_rng(0).normal(size=100_000)
+    monkeypatch.setattr(Progress, "advance", lambda _, amount: steps.append(amount))
+    compile_filter()
+    with blocks_of(20_000):
+        assert not ws.search(np.arange(64), {"a": series, "b": series}, max_distance=1, threads=1, progress=True)
+    assert sum(steps) == 200_000
+    assert max(steps) <= 20_000
 
 
 def test_a_long_search_shows_progress_only_when_asked(capsys, blocks_of):

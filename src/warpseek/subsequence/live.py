@@ -25,6 +25,7 @@ from .options import SearchOptions
 from .plan import Plan
 from .rankings import Windows, no_windows
 from .result import Result
+from .scanner import Ranked
 from .scanners import RankingScanner, make_scanner
 from .searched import Gone, Searched
 from .selection import Selector
@@ -79,7 +80,7 @@ class LiveSearch(ABC, Generic[Settled]):
         self._overlap, self._room = length - 1, max(_BUFFERED_VALUES // count, 2 * length)
         self._needs_times = options.max_gap not in (None, "auto")
         needs_checks = options.channels_first or options.fill or self._needs_times
-        self._sample_shape = None if needs_checks else (count,) * (count > 1)
+        self._sample_shape = None if needs_checks else (count,) if count > 1 else ()
         self._query = Gone("query", count, channels)
         self._rate: float | None = None
         self._scanner: RankingScanner | None = None
@@ -180,7 +181,7 @@ class LiveSearch(ABC, Generic[Settled]):
             self._scan()
 
     def _scan(self, is_last: bool = False) -> None:
-        """Scan each start that the longest query fits, or at the stream's end each that the shortest does."""
+        """Scan each start that has samples enough for the longest query, or at the stream's end for the shortest."""
         buffer, start = self._buffer, self._buffer.start
         chunk = buffer.cut()
         end = buffer.stop - min(map(len, self._plan.queries)) + 1 if is_last else buffer.start
@@ -190,7 +191,7 @@ class LiveSearch(ABC, Generic[Settled]):
             found = scanner.candidates(chunk, start, end - start, breaks, self._thresholds)
             if found or len(self._selector.windows):
                 selector = self._own_selector()
-                for _, windows, stop in found or [(0, self._no_windows, end)]:
+                for _, windows, stop in found or [Ranked(0, self._no_windows, end)]:
                     selector.feed(windows, stop)
             self._scanner_counts = scanner.peek_counts()
         # No match can settle any sooner, so samples may gather until then at no cost in delay.
