@@ -5,6 +5,7 @@ The file is read and never mapped, because touching a mapped page that another p
 
 import io
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -54,14 +55,16 @@ class StoredArray(NamedTuple):
             return
         batch = max(1, _BUFFER_BYTES // max(1, abs(step)))
         buffer = np.empty((min(batch, len(rows)) - 1) * abs(step) + high - low + size if len(rows) else 0, np.uint8)
-        spacing = int(np.gcd.reduce(places - low)) or size
+        # Elements that adjoin are copied together, which is several times quicker than picking each.
+        edges = [0, *(np.flatnonzero(np.diff(places) != size) + 1).tolist(), len(places)]
+        runs = [(left, right, int(places[left]) - low) for left, right in pairwise(edges)]
         for at in range(0, len(rows), batch):
             part = rows[at : at + batch]
             reach = (len(part) - 1) * step  # It is negative where the array runs backwards through the file.
             self._read_into(file, buffer[: abs(reach) + high - low + size], first + at * step + low + min(0, reach))
-            shape = len(part), (high - low) // spacing + 1
-            held: NDArray[Any] = np.ndarray(shape, self.dtype, buffer, -min(0, reach), (step, spacing))
-            part[:] = held if len(places) == 1 else held[:, (places - low) // spacing]
+            for left, right, place in runs:
+                shape = len(part), right - left
+                part[:, left:right] = np.ndarray(shape, self.dtype, buffer, place - min(0, reach), (step, size))
 
     def _read_into(self, file: io.FileIO, buffer: NDArray[np.uint8], offset: int) -> None:
         file.seek(offset)

@@ -67,17 +67,21 @@ class EdfReader(Reader):
         count, firsts, per_record = self.counts[signals[0]], self.firsts[signals], self.firsts[-1]
         records, size = range(start // count, -(-stop // count)), self.stored.dtype.itemsize
         if count < _LONG_STRETCH:
-            digital = self.stored.read(records.start, records.stop, (firsts + np.arange(count)[:, None]).ravel())
-            digital = digital.reshape(-1, len(signals))[start % count :][: stop - start]
+            held = self.stored.read(records.start, records.stop, (firsts[:, None] + np.arange(count)).ravel())
+            digital = held.reshape(len(records), -1, count).swapaxes(0, 1).reshape(len(signals), -1)
+            digital = digital[:, start % count :][:, : stop - start]
         else:
             flat = self.stored._replace(strides=(size, size))  # Its row i of column j is the file's sample i + j.
             spans = ((max(0, start - at * count), min(count, stop - at * count), at * per_record) for at in records)
-            digital = np.concatenate([flat.read(low, high, firsts + before) for low, high, before in spans])
+            digital = np.concatenate([flat.read(low, high, firsts + before).T for low, high, before in spans], axis=1)
         if size == 3:  # BDF's samples have 24 bits.
             parts = np.ascontiguousarray(digital).view([("low", "<u2"), ("high", "i1")])
             digital = parts["low"] + (parts["high"].astype(np.int32) << 16)
-        offsets, gains = np.array([self._calibration(signal) for signal in signals]).T
-        return Chunk((digital + offsets) * gains)
+        offsets, gains = np.array([self._calibration(signal) for signal in signals]).T[:, :, None]
+        values = digital.astype(np.float64)
+        values += offsets
+        values *= gains
+        return Chunk(np.ascontiguousarray(values.T))
 
     def _calibration(self, signal: int) -> tuple[float, float]:
         """The offset and the gain. A signal whose range is a single value, as a marker's may be, keeps its counts."""

@@ -50,16 +50,18 @@ class FastaReader(Reader):
                 if number >= _MOST_SEQUENCES or len(unfinished_title) > _MOST_TITLE_BYTES:
                     raise Fault(f"is past a limit: {_MOST_SEQUENCES:,} sequences, or as many bytes in a title.")
                 if number >= 0:
-                    yield number, name, lines.translate(None, b" \t\r\n")
+                    for space in b"\n", b"\r", b" ", b"\t":  # Three times as quick as one `translate`.
+                        lines = lines.replace(space, b"")
+                    yield number, name, lines
                 elif re.search(rb"(?m)^[^#;\s]", lines):
                     raise Fault("is not FASTA: it does not start with a title, such as '>name'.")
 
     def blocks(self, channels: Sequence[int]) -> Iterator[Chunk]:
-        level = 0.0
+        level = np.float64(0)
         for number, _, bases in itertools.takewhile(lambda piece: piece[0] <= self.number, self._pieces()):
             for start in range(0, len(bases) * (number == self.number), BLOCK_VALUES):
-                steps = _STEPS.take(np.frombuffer(bases, np.uint8)[start : start + BLOCK_VALUES])
-                walk = level + np.cumsum(steps, dtype=np.int64)
+                steps = np.frombuffer(bases[start : start + BLOCK_VALUES].translate(_STEPS.data), np.int8)
+                walk = level + np.cumsum(steps, dtype=np.int32)
                 level = walk[-1]
                 walk[steps == 0] = np.nan
                 yield Chunk(walk[:, None])
