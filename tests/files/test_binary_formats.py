@@ -66,7 +66,7 @@ def test_lossy_audio_that_is_cut_is_refused_but_not_for_its_tags(name, options, 
         for trailer in b"", b"TAG" + bytes(125):
             path.write_bytes(whole + trailer)
             assert len(values(path)) == 50_000
-        in_last_header = [whole.rindex(b"OggS") + kept for kept in (2, 20, 28)] if name == "x.ogg" else []
+        in_last_header = [whole.rindex(b"OggS") + kept for kept in (0, 2, 20, 28)] if name == "x.ogg" else []
         for size in len(whole) - 1, len(whole) - 3001, *in_last_header:
             path.write_bytes(whole[:size])
             assert "is truncated" in refusal(path)
@@ -93,13 +93,12 @@ def test_joined_ogg_files_are_not_read_in_part(subtype, tmp_path):
     assert "several recordings in a row" in refusal(path)
 
 
-def test_lossy_audio_that_states_no_end_is_read(tmp_path):
+def test_an_mp3_that_states_no_length_is_read_unless_it_ends_in_a_frame(tmp_path):
     soundfile.write(path := tmp_path / "x.mp3", TONE, 8000, bitrate_mode="CONSTANT", compression_level=0.5)
     patch(path, b"Info", bytes(4))
     assert len(values(path)) >= len(TONE)
-    soundfile.write(path := tmp_path / "x.ogg", np.random.default_rng(0).normal(0, 0.1, 50_000), 8000)
-    path.write_bytes(path.read_bytes().rpartition(b"OggS")[0])
-    assert 0 < len(values(path)) < 50_000
+    path.write_bytes(path.read_bytes()[:-10])
+    assert "ends in the middle of a frame" in refusal(path)
 
 
 def test_audio_whose_header_was_never_completed(tmp_path):

@@ -7,15 +7,16 @@ from typing import BinaryIO
 from ..reader import Fault
 
 _OGG_PAGE, _LONGEST_OGG_PAGE = b"OggS\0", 27 + 255 + 255 * 255
+_LAST_OGG_PAGE = 4  # A flag in the sixth byte.
 _MP3_HEADER = re.compile(rb"\xff[\xe2\xe3\xf2\xf3\xfa\xfb][\x10-\xef].", re.DOTALL)  # Layer III, at a listed bit rate.
 _MP3_COUNT = re.compile(rb"(?:Xing|Info)\0{3}[\x01\x03\x05\x07\x09\x0b\x0d\x0f]")  # The lowest flag announces a count.
 _MPEG_1_KILOBITS = (0, 32, 40, 48, 56, 64, 80, 96, 112, 128, 160, 192, 224, 256, 320)
 _MPEG_2_KILOBITS = (0, 8, 16, 24, 32, 40, 48, 56, 64, 80, 96, 112, 128, 144, 160)
 _MOST_TRIMMED = 2 * 4095 + 1152  # An encoder's delay and padding, and the silent frame that states them.
+_IF_WANTED = "If its recorder left it so, convert it to WAV or FLAC."
 
 
 def check_ogg(path: Path) -> None:
-    """Some recorders never mark a page as the last, so only a cut inside a page shows."""
     with path.open("rb") as file:
         opening = file.read(4096)
         file.seek(max(0, path.stat().st_size - _LONGEST_OGG_PAGE))
@@ -23,8 +24,8 @@ def check_ogg(path: Path) -> None:
     page = mark + rest
     table_end = 27 + sum(page[26:27])  # The header ends with the length of a table of the sizes of the page's parts.
     end = table_end + sum(page[27:table_end])
-    if mark and end != len(page) and _OGG_PAGE.startswith(page[end:]):
-        raise Fault("is truncated: it ends in the middle of a page of sound.")
+    if mark and (end > len(page) or not page[5] & _LAST_OGG_PAGE):
+        raise Fault(f"is truncated: it lacks its last page of sound. {_IF_WANTED}")
     if page[14:18] not in opening:  # The serial number of its stream. Streams that play together all begin the file.
         raise Fault("holds several recordings in a row, and only the first can be read. Convert it to WAV or FLAC.")
 
@@ -33,8 +34,9 @@ def check_mp3(path: Path, length: int) -> None:
     """`length` is where the library stops: at the count in the first frame, or else at a guess from its bit rate."""
     with path.open("rb") as file:
         held, is_stated, ends_in_frame = _count_samples(file, path.stat().st_size)
-    # A capture of a broadcast states no length, and may well end in the middle of a frame.
-    if is_stated and (held < length or ends_in_frame):
+    if ends_in_frame:
+        raise Fault(f"is truncated: it ends in the middle of a frame of sound. {_IF_WANTED}")
+    if is_stated and held < length:
         raise Fault(f"is truncated: it promises {length:,} samples, but ends sooner.")
     if held > length + _MOST_TRIMMED:
         cause = "several files were joined" if is_stated else "its bit rate varies and it states no length"
