@@ -11,6 +11,7 @@ READING = Target("Time of a search in a file, checked for changes at each read, 
 
 
 def write(path, seed, length):
+    import edfio
     import h5py
     import soundfile
 
@@ -20,6 +21,11 @@ def write(path, seed, length):
     elif path.suffix == ".h5":
         with h5py.File(path, "w") as file:
             file["walk"] = values
+    elif path.suffix == ".edf":
+        edfio.Edf([edfio.EdfSignal(values, 250)]).write(path)
+    elif path.suffix == ".fa":
+        bases = np.random.default_rng(seed).choice(np.frombuffer(b"ACGT", np.uint8), (length // 80, 80))
+        path.write_bytes(b"\n".join([b">walk", *map(bytes, bases), b""]))
     else:
         soundfile.write(path, values / np.abs(values).max(), 8000)
 
@@ -33,7 +39,7 @@ def search(query, path, loaded):
 
 def run(bench):
     length = 10**6 if bench.quick else 2 * 10**7
-    for suffix in ".npy", ".h5", ".wav", ".flac":
+    for suffix in ".npy", ".h5", ".wav", ".flac", ".edf", ".fa":
         with scratch_folder() as folder:
             path, name = Path(folder, f"walk{suffix}"), f"`{suffix}`, random walk of {length:,} points"
             bench.call(write, path, walk_seed(bench), length)

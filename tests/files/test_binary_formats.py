@@ -162,6 +162,15 @@ def test_wfdb_headers_with_no_length_another_name_or_no_signal_file(tmp_path):
     assert refusal("x.hea") == "needs the file 'x.dat' beside it, which is missing."
 
 
+@pytest.mark.parametrize(("format", "frames"), [(16, 400), (212, 533), (80, 800)])
+def test_a_wfdb_record_with_no_length_must_end_with_a_frame(format, frames, tmp_path):
+    (tmp_path / "x.hea").write_text("x 2 100\n" + f"x.dat {format} 200\n" * 2)
+    (tmp_path / "x.dat").write_bytes(whole := bytes(1600 - (format == 212)))
+    assert values("x.hea").shape == (frames, 2)
+    (tmp_path / "x.dat").write_bytes(whole[:-1])
+    assert "ends in the middle of a frame" in refusal("x.hea")
+
+
 def test_a_wfdb_header_cut_in_its_last_line_never_gives_other_values(tmp_path):
     COUNTS[:, 0].tofile("x.dat")
     (tmp_path / "all.hea").write_text("all/1 1 100 400\nx 400")

@@ -186,3 +186,16 @@ def test_a_bad_fill_is_refused(fill):
 def test_resample_needs_times_or_a_rate():
     with pytest.raises(ValueError, match=r"resample='30min' cannot be done: series has no times and no rate"):
         ResampledSource(Cut(np.zeros((9, 1))), 1800)
+
+
+def test_a_gap_in_a_query_points_to_fill_unless_that_was_given():
+    with pytest.raises(ValueError, match=r"at sample 1\..*pass fill='linear'"):
+        ws.search([0, np.nan, 2, 1], np.arange(9.0))
+    with pytest.raises(ValueError, match=r"at sample 0\. Fill it in or cut it out first\.$"):
+        ws.search([np.nan, 0, 2, 1], np.arange(9.0), fill="linear")
+
+
+def test_a_summary_gives_the_step_of_a_resampled_recording_once(tmp_path):
+    np.save(tmp_path / "x.npy", np.arange(100.0))
+    summary = ws.read_series(tmp_path / "x.npy", rate=1).resample("7s").summary()
+    assert summary.endswith("15 rows, 1 channel, resampled every 7s (positions count on that grid)")

@@ -118,13 +118,13 @@ def as_samples(values: Any, name: str, channels_first: bool | None = None) -> ND
     return array.T if is_time_last(array.shape, name, channels_first) else array.reshape(len(array), -1)
 
 
-def require_finite(series: NDArray[Any], name: str, remedy: str = "") -> None:
+def require_finite(series: NDArray[Any], name: str, *remedy: str | Option) -> None:
     finite = np.isfinite(series)
     if np.count_nonzero(finite) < finite.size:  # Quicker than all() on short series.
         sample, channel = np.argwhere(~finite)[0]
         place = f"sample {sample}" + (f" of channel {channel}" if series.shape[1] > 1 else "")
-        message = f"{name} has a gap ({series[sample, channel]}) at {place}. Fill it in or cut it out first. {remedy}"
-        raise ValueError(message.rstrip())
+        message = f"{name} has a gap ({series[sample, channel]}) at {place}. Fill it in or cut it out first."
+        raise OptionError(message, " " * any(remedy), *remedy)
 
 
 def as_series(values: Any, name: str, channels_first: bool | None = None, *, padded: bool = False) -> Doubles:

@@ -10,14 +10,13 @@ from numpy.typing import NDArray
 from .arrays import Doubles, Integers
 from .durations import Duration, as_seconds, is_duration
 from .errors import Option, OptionError
-from .pauses import MaxGap, PauseFinder
+from .pauses import NO_PAUSES, MaxGap, PauseFinder
 from .sources import Chunk
 
 Fill = int | Duration | Literal["linear"]
 """The longest gap to fill: a number of samples, a duration, or "linear" for no limit."""
 
 NO_LIMIT = 1 << 62
-NO_PAUSES: Integers = np.empty(0, np.int64)
 
 
 def as_fill(fill: Fill) -> int | Duration:

@@ -11,16 +11,18 @@ from numpy.typing import NDArray
 from .arrays import Doubles, Integers
 from .durations import Duration, as_seconds, is_duration
 from .errors import Option, OptionError
+from .times import widen_times
 
 GivenMaxGap = float | Duration | None
 MaxGap = float | Literal["auto"] | None
 """Resolved: seconds, or the axis's own unit where times are plain numbers."""
 
+NO_PAUSES: Integers = np.empty(0, np.int64)
+
 _LOOK_BACK, _RECURRENCES = 4096, 10
 _FACTOR = 10.001  # A step of just ten times the others is no pause, however its times were rounded.
 _FEWEST_STEPS = 16
 _HOUR, _DAY = 3600, 86400
-_NONE: Integers = np.empty(0, np.int64)
 
 
 def as_max_gap(max_gap: GivenMaxGap) -> MaxGap:
@@ -70,11 +72,11 @@ class PauseFinder:
         """The pauses so far."""
         self._latest: NDArray[Any] | None = None
         self._steps: Doubles = np.empty(0)
-        self._recent = _NONE
+        self._recent = NO_PAUSES
 
     def feed(self, times: NDArray[Any]) -> Integers:
         """The positions in the whole recording of those of these samples that follow a pause."""
-        found = _NONE
+        found = NO_PAUSES
         if self.max_gap is not None and len(times):
             if self._latest is not None and _is_dated(self._latest) == _is_dated(times):
                 found = self._find(np.concatenate([self._latest, times[:1]])) + self.position
@@ -103,7 +105,7 @@ class PauseFinder:
     def _find(self, times: NDArray[Any]) -> Integers:
         """Which of the steps between these times are pauses."""
         if len(times) < 2:
-            return _NONE
+            return NO_PAUSES
         ticks, seconds = _as_ticks(times)
         steps = ticks[1:] - ticks[:-1]
         if self.max_gap != "auto":
@@ -113,7 +115,7 @@ class PauseFinder:
         earlier, shortest = self._steps, steps.min() * seconds
         if steps.max() * seconds <= _FACTOR * earlier.min(initial=shortest) > 0:  # The usual, even steps.
             self._steps = np.concatenate([earlier, steps[-_LOOK_BACK:] * seconds], dtype=np.float64)[-_LOOK_BACK:]
-            return _NONE
+            return NO_PAUSES
         forward = np.flatnonzero(steps > 0)
         steps = np.concatenate([earlier, steps[forward] * seconds], dtype=np.float64)
         self._steps = steps[-_LOOK_BACK:].copy()
@@ -132,8 +134,7 @@ def _as_ticks(times: NDArray[Any]) -> tuple[NDArray[Any], float]:
     unit, multiple = np.datetime_data(times.dtype)
     if unit in ("Y", "M"):
         return _as_ticks(times.astype(f"{times.dtype.kind}8[s]"))
-    ticks = times.astype(times.dtype.newbyteorder("="), copy=False).view(np.int64)
-    return ticks, np.timedelta64(multiple, unit) / np.timedelta64(1, "s")  # type: ignore[call-overload]
+    return widen_times(times).view(np.int64), np.timedelta64(multiple, unit) / np.timedelta64(1, "s")  # type: ignore[call-overload]
 
 
 def _suspects(steps: Doubles, first: int) -> list[int]:

@@ -75,6 +75,14 @@ class Source(ABC):
     """False for a stream, which can be read only once."""
     sequential: bool = False
     """Whether `chunks` is far cheaper than overlapping reads, as when the samples are compressed in large pieces."""
+    remarks: tuple[str, ...] = ()
+    """What was guessed about the samples or done to them, in order, for a recording's summary."""
+
+    def _describe_as(self, other: "Source") -> None:
+        """Take on all that describes another source, but for its length."""
+        self.name, self.channels, self.channel_count = other.name, other.channels, other.channel_count
+        self.rate, self.timezone, self.has_other_units = other.rate, other.timezone, other.has_other_units
+        self.seekable, self.repeatable, self.sequential = other.seekable, other.repeatable, other.sequential
 
     @abstractmethod
     def chunks(self) -> Iterator[Chunk]:
@@ -95,6 +103,10 @@ class Source(ABC):
     def reads_concurrently(self) -> bool:
         """Whether several threads can `read` at once, in any order, and get done sooner by it."""
         return False
+
+    def progress(self) -> float | None:
+        """The share of its file that the current pass has read, where the length cannot tell."""
+        return None
 
     def fingerprint(self) -> str | None:
         """Text that changes whenever the samples do, or None if only reading them all would tell."""
@@ -123,12 +135,9 @@ class SeekableSource(Source):
 
 class _Selection(Source):
     def __init__(self, whole: Source, places: list[int]) -> None:
-        self.name, self.rate, self.timezone, self.length = whole.name, whole.rate, whole.timezone, whole.length
-        self.has_other_units = whole.has_other_units
-        self.seekable, self.repeatable, self.sequential = whole.seekable, whole.repeatable, whole.sequential
+        self._describe_as(whole)
         self.channels = whole.channels and tuple(whole.channels[place] for place in places)
-        self.channel_count = len(places)
-        self._whole, self._places = whole, places
+        self._whole, self._places, self.channel_count, self.length = whole, places, len(places), whole.length
 
     def chunks(self) -> Iterator[Chunk]:
         return map(self._narrow, self._whole.chunks())

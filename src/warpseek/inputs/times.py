@@ -28,6 +28,8 @@ def as_times(clock: Any) -> NDArray[Any] | None:
     times = np.asarray(clock)
     if times.dtype.kind in "Mmiuf":
         return times
+    if times.dtype.kind in "SU":  # NumPy 2.4 can crash on a bad date in a long array of fixed-width text.
+        times = times.astype(object)
     durations = times.size and isinstance(times.flat[0], datetime.timedelta)
     try:
         with warnings.catch_warnings(action="ignore"):  # NumPy warns as it turns zoned times into UTC.

@@ -35,7 +35,17 @@ def open_array(array: Any, name: str, channels_first: bool | None) -> Source:
     return ArraySource(as_numbers(array, name), name, channels_first)
 
 
-class ArraySource(SeekableSource):
+class InMemorySource(SeekableSource):
+    """Samples that only this process can read, and that nothing but their values identifies."""
+
+    def is_portable(self) -> bool:
+        return False
+
+    def fingerprint(self) -> str | None:
+        return str(checksum(self.chunks()))
+
+
+class ArraySource(InMemorySource):
     """An array of any dtype, layout or mask, converted only a slice at a time."""
 
     def __init__(self, array: Any, name: str, channels_first: bool | None) -> None:
@@ -63,12 +73,6 @@ class ArraySource(SeekableSource):
 
     def read(self, start: int, stop: int) -> Chunk:
         return self.as_chunk(self.part(start, stop))
-
-    def is_portable(self) -> bool:
-        return False
-
-    def fingerprint(self) -> str | None:
-        return str(checksum(self.chunks()))
 
 
 class _ChunkedArray(ArraySource):

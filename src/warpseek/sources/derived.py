@@ -7,8 +7,7 @@ from typing import Any, Self
 
 from ..inputs.arrays import Integers
 from ..inputs.columns import Columns
-from ..inputs.filling import NO_PAUSES
-from ..inputs.pauses import MaxGap, PauseFinder
+from ..inputs.pauses import NO_PAUSES, MaxGap, PauseFinder
 from ..inputs.sources import CHUNK_VALUES, Chunk, Reordered, Source, collect
 
 Marked = tuple[Chunk, Integers]
@@ -20,15 +19,12 @@ class DerivedSource(Source):
 
     def __init__(self, inner: Source, setting: Any, max_gap: MaxGap) -> None:
         self.inner, self.setting, self.max_gap = inner, setting, max_gap
-        self.name, self.channels, self.channel_count = inner.name, inner.channels, inner.channel_count
-        self.rate, self.timezone, self.has_other_units = inner.rate, inner.timezone, inner.has_other_units
-        self.seekable, self.repeatable, self.sequential = inner.seekable, inner.repeatable, inner.sequential
+        self._describe_as(inner)
         self._is_read_through = False
 
     @property
-    def remarks(self) -> list[str]:
-        """What was done to the samples, in order, for a recording's summary."""
-        return [*getattr(self.inner, "remarks", ()), self._remark()]
+    def remarks(self) -> tuple[str, ...]:  # type: ignore[override]
+        return *self.inner.remarks, self._remark()
 
     @abstractmethod
     def _remark(self) -> str: ...
@@ -77,15 +73,12 @@ class DerivedSource(Source):
         self.inner.check_unchanged()
 
     def progress(self) -> float | None:
-        """The share of a file that the current pass has read, if `inner` can tell."""
-        return getattr(self.inner, "progress", lambda: None)()
+        return self.inner.progress()
 
     def __getstate__(self) -> dict[str, Any]:
         # The length is stored so that unpickling needs no file.
-        return {
-            "version": 1,
-            **{name: getattr(self, name) for name in ("inner", "setting", "max_gap", "rate", "length")},
-        }
+        names = ("inner", "setting", "max_gap", "rate", "length")
+        return {"version": 1} | {name: getattr(self, name) for name in names}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         DerivedSource.__init__(self, state["inner"], state["setting"], state["max_gap"])

@@ -17,7 +17,7 @@ from ..inputs.columns import Columns, find_columns
 from ..inputs.errors import Option
 from ..inputs.fingerprints import Stamp
 from ..inputs.names import printable
-from ..inputs.sources import Chunk, Reordered, Source
+from ..inputs.sources import Chunk, Reordered, Source, collect
 from ..inputs.times import first_out_of_order, time_order
 
 # What is pickled besides the way of reading, so that a search can be planned, and matches shown, without the file.
@@ -54,7 +54,7 @@ class FileSource(Source):
         """After unpickling, the file is opened only when it is needed."""
         self.check_unchanged()
         with self._blame():
-            reopen = _reopen if any(state for _, state in self._stamp.files) else _reopen.__wrapped__
+            reopen = _reopen if self._is_stamped else _reopen.__wrapped__
             reader = reopen(self._path, self.format, self.options, self._stamp)
         names = (reader.names or ()) + reader.spare
         if self.channels and len(set(names)) == len(names):  # Another release may count the columns differently.
@@ -84,8 +84,13 @@ class FileSource(Source):
     def reads_concurrently(self) -> bool:
         return self.seekable and self._held is None and self.reader.reads_concurrently
 
+    @property
+    def _is_stamped(self) -> bool:
+        """0.2.0 pickled no stamp, and a pipe has none."""
+        return any(state for _, state in self._stamp.files)
+
     def check_unchanged(self) -> None:
-        if any(state for _, state in self._stamp.files):  # 0.2.0 pickled no stamp, and a pipe has none.
+        if self._is_stamped:
             self._stamp.check()
 
     def reading(self) -> dict[str, Any]:
@@ -145,11 +150,9 @@ class FileSource(Source):
     def _note_disorder(self, row: int, time: Any) -> None:
         if not self.repeatable:
             with self._blame():
+                cause = f"sample {row:,} goes back in time, to {time}. To wait for its end and sort it, pass "
                 raise Fault(
-                    f"sample {row:,} goes back in time, to {time}. To wait for its end and sort it, pass ",
-                    *(Option("sort", True), ", or "),
-                    Option("time", False),
-                    " to take the rows as they come.",
+                    cause, Option("sort", True), ", or ", Option("time", False), " to take the rows as they come."
                 )
         self.findings.in_order = False
 
@@ -186,32 +189,20 @@ class FileSource(Source):
         if self._held is not None:
             return self._held.cut(start, stop)
         if not (self.seekable and self.length):
-            try:
-                return self._collect(start, stop)
+            try:  # Until its times have been seen to the end, a later row might belong earlier.
+                return collect(self.chunks(), start, stop, read_on=self.has_times and self.findings.in_order is None)
             except Reordered:
-                return self._collect(start, stop)
+                return collect(self.chunks(), start, stop)
         first, reader = min(start, self.length - 1), self.reader  # An empty span takes its type from a sample.
         with self._blame(), reader.stamp.reading():
             chunk = reader.read(first, max(first + 1, min(stop, self.length)), self._positions)
         return chunk.cut(start - first, max(0, stop - first))
 
-    def _collect(self, start: int, stop: int) -> Chunk:
-        parts: list[Chunk] = []
-        offset = 0
-        for chunk in self.chunks():
-            if not parts or (offset < stop and start < offset + len(chunk.values)):
-                parts.append(chunk.cut(max(0, start - offset), max(0, stop - offset)))
-            offset += len(chunk.values)
-            if offset >= stop and (not self.has_times or self.findings.in_order is not None):
-                break  # No later row can turn out to belong earlier.
-        return Chunk.join(parts)
-
     def progress(self) -> float | None:
-        """The share of the file that the current pass has read, where the length cannot tell."""
         return None if self._held is not None else self.reader.progress()
 
     def __getstate__(self) -> dict[str, Any]:
-        can_reopen = self.repeatable and any(state for _, state in self._stamp.files)
+        can_reopen = self.repeatable and self._is_stamped
         return self.reading() | {
             "version": 1,
             "path": self._path and str(self._path),

@@ -7,9 +7,9 @@ import numpy as np
 
 from ..inputs.arrays import Integers
 from ..inputs.durations import Duration
-from ..inputs.filling import NO_LIMIT, NO_PAUSES, Anchors, Filler, interpolate
+from ..inputs.filling import NO_LIMIT, Anchors, Filler, interpolate
 from ..inputs.names import counted
-from ..inputs.pauses import MaxGap
+from ..inputs.pauses import NO_PAUSES, MaxGap
 from ..inputs.sources import CHUNK_VALUES, Chunk, Source
 from .derived import DerivedSource, Marked, mark_pauses
 from .durations import in_samples

@@ -13,10 +13,9 @@ from numpy.typing import NDArray
 from ..inputs.arrays import as_numbers, is_time_last
 from ..inputs.columns import Columns, as_columns, find_columns, fold, is_time_name
 from ..inputs.errors import OptionError
-from ..inputs.fingerprints import checksum
-from ..inputs.sources import Chunk, SeekableSource
+from ..inputs.sources import Chunk
 from ..inputs.times import as_times, zone_of
-from .arrays import is_instance
+from .arrays import InMemorySource, is_instance
 
 if TYPE_CHECKING:
     from ..files.table.description import Table
@@ -38,7 +37,7 @@ def is_frame(value: Any) -> bool:
     )
 
 
-class FrameSource(SeekableSource):
+class FrameSource(InMemorySource):
     """A frame's signals, told from its time, index and text columns as a file's are. Rows count in order of time.
 
     The frames of a stream are not sorted, and each is read `like` the first, as it may be too short to judge.
@@ -146,12 +145,6 @@ class FrameSource(SeekableSource):
         chosen._columns, chosen.channel_count = [values for _, values in picked], len(picked)
         chosen.channels = self.channels and tuple(label for label, _ in picked)
         return chosen
-
-    def is_portable(self) -> bool:
-        return False
-
-    def fingerprint(self) -> str:
-        return str(checksum(self.chunks()))
 
 
 def _split_columns(frame: Any) -> tuple[list[Any], list[Any]]:

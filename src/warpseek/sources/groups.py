@@ -9,19 +9,18 @@ from ..files.reader import Fault, blame
 from ..files.table.description import Table
 from ..files.table.reader import TableReader
 from ..inputs.columns import Columns, find_columns
-from ..inputs.fingerprints import checksum
-from ..inputs.sources import Chunk, SeekableSource
+from ..inputs.sources import Chunk
+from .arrays import InMemorySource
 from .summary import SORTED
 
 _DESCRIPTION = ("name", "channels", "rate", "timezone", "has_other_units", "has_local_times", "day_first", "remarks")
 
 
-class HeldSource(SeekableSource):
+class HeldSource(InMemorySource):
     """Samples of a table, in order of time. It pickles with them."""
 
     has_local_times, start_time = False, None
     day_first: bool | None = None
-    remarks: tuple[str, ...] = ()
     table: Table | None = None
     """How its table was read. That is not pickled."""
 
@@ -43,12 +42,6 @@ class HeldSource(SeekableSource):
         description = self._description() | {"channels": self.channels and tuple(self.channels[at] for at in places)}
         samples = Chunk(self._samples.values.take(places, axis=1), self._samples.times)
         return type(self)(samples, description, self.paths)
-
-    def is_portable(self) -> bool:
-        return False
-
-    def fingerprint(self) -> str:
-        return str(checksum(self.chunks()))
 
     def _description(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in _DESCRIPTION}

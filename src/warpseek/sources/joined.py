@@ -10,10 +10,9 @@ class JoinedSource(Source):
     """Consecutive parts of one recording, which have the same channels and rate."""
 
     def __init__(self, parts: Sequence[Source]) -> None:
-        self.parts, first = parts, parts[0]
-        self.name = f"{first.name} to {parts[-1].name}"
-        self.channels, self.channel_count, self.rate = first.channels, first.channel_count, first.rate
-        self.timezone, self.has_other_units = first.timezone, any(part.has_other_units for part in parts)
+        self._describe_as(parts[0])
+        self.parts, self.name = parts, f"{parts[0].name} to {parts[-1].name}"
+        self.has_other_units = any(part.has_other_units for part in parts)
         self.seekable = all(part.seekable for part in parts)
         self.repeatable = all(part.repeatable for part in parts)
         self.sequential = any(part.sequential for part in parts)

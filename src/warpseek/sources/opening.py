@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..inputs.arrays import Doubles, as_series, column_names
+from ..inputs.arrays import Doubles, as_samples, as_series, column_names, require_finite
 from ..inputs.columns import Columns, as_columns, find_columns, fold, list_channels, names_differ
 from ..inputs.errors import Option, OptionError
 from ..inputs.names import printable
@@ -16,6 +16,7 @@ from ..inputs.sources import Reordered, Source
 from .arrays import ArraySource, is_instance, open_array
 from .cases import split_cases
 from .dask_frames import DaskFrameSource
+from .filled import FilledSource
 from .frames import FrameSource, is_frame
 from .joined import JoinedSource
 from .streams import StreamSource
@@ -215,7 +216,10 @@ def load_samples(source: Source) -> NDArray[Any]:
 
 
 def load_query(query: Source) -> Doubles:
-    return as_series(load_samples(query), query.name, channels_first=False)
+    samples = as_samples(load_samples(query), query.name, False)
+    if not isinstance(query, FilledSource):
+        require_finite(samples, query.name, "To interpolate it, pass ", Option("fill", "linear"), ".")
+    return as_series(samples, query.name, channels_first=False)
 
 
 def settle_order(sources: Iterable[Source]) -> bool:

@@ -39,9 +39,7 @@ class Recording(Source):
 
     def __init__(self, source: Source, origin: Source | None = None) -> None:
         self.source, self.origin, self._summary = source, origin or source, Summary(source)
-        self.name, self.channels, self.channel_count = source.name, source.channels, source.channel_count
-        self.rate, self.timezone, self.has_other_units = source.rate, source.timezone, source.has_other_units
-        self.seekable, self.repeatable, self.sequential = source.seekable, source.repeatable, source.sequential
+        self._describe_as(source)
         self.has_times: bool = getattr(source, "has_times", getattr(self.origin, "has_times", False))
         self.format: str | None = getattr(self.origin, "format", None)
 
@@ -67,8 +65,7 @@ class Recording(Source):
         return self.source.fingerprint()
 
     def progress(self) -> float | None:
-        """The share of the file that the current pass has read, where the length cannot tell."""
-        return self.origin.progress() if isinstance(self.origin, FileSource) else None
+        return self.origin.progress()
 
     def select(self, columns: Columns) -> "Recording":
         """The same recording with only these channels, in this order, by name or by position."""
@@ -203,7 +200,7 @@ class Recording(Source):
     def summary(self) -> str:
         """One line on what has been read, by this recording or by one selected from it. It reads nothing itself."""
         table = getattr(vars(self.origin).get("reader"), "table", None)
-        remarks = [*(table.guesses()[:3] if table else ()), *getattr(self.source, "remarks", ())]
+        remarks = [*(table.guesses()[:3] if table else ()), *self.source.remarks]
         if isinstance(self.origin, FileSource) and self.origin.findings.in_order is False:
             remarks.append(SORTED)
         return self._summary.line(remarks)

@@ -12,10 +12,11 @@ from numpy.typing import NDArray
 from ..inputs.arrays import Doubles, Integers
 from ..inputs.durations import spell_seconds
 from ..inputs.errors import Option, OptionError
-from ..inputs.filling import NO_PAUSES, between
-from ..inputs.pauses import MaxGap
+from ..inputs.filling import between
+from ..inputs.pauses import NO_PAUSES, MaxGap
 from ..inputs.sources import CHUNK_VALUES, Chunk, Source
 from .derived import DerivedSource, Marked, mark_pauses
+from .summary import RESAMPLED
 
 _HEAD = 64  # The samples that settle the grid. A live stream waits for them.
 _BREAK = 10.001  # So many usual steps are a break, such as a market's night, across which no line is drawn.
@@ -146,7 +147,7 @@ class ResampledSource(DerivedSource):
             self.length = self._require_samples(math.floor(self._grid.places(last)[0]) + 1)
 
     def _remark(self) -> str:
-        return f"resampled every {spell_seconds(self.setting)} (positions count on that grid)"
+        return f"{RESAMPLED} {spell_seconds(self.setting)} (positions count on that grid)"
 
     def _refusal(self, *cause: str | Option) -> OptionError:
         return OptionError(Option("resample", spell_seconds(self.setting)), f" cannot be done: {self.name} ", *cause)

@@ -12,6 +12,7 @@ from ..inputs.pauses import MaxGap, PauseFinder
 from ..inputs.sources import Chunk, Source
 
 SORTED = "sorted by time (positions count in that order)"
+RESAMPLED = "resampled every"
 
 
 class Summary:
@@ -50,7 +51,8 @@ class Summary:
         read = self._source
         rows, names = read.length or self.rows, f" ({listing(read.channels, 4)})" if read.channels else ""
         facts = [counted(rows, "row")] if rows else []
-        facts.append(counted(read.channel_count, "channel") + names + (f" at {read.rate:g} Hz" if read.rate else ""))
+        has_own_rate = read.rate and not any(remark.startswith(RESAMPLED) for remark in remarks)
+        facts.append(counted(read.channel_count, "channel") + names + (f" at {read.rate:g} Hz" if has_own_rate else ""))
         if self._edges == [0, rows]:
             facts.append(counted(self.gaps, "gap") if self.gaps else "no gaps")
         if self.pauses.count and self.pauses.position == rows:

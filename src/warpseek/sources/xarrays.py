@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 
 from ..inputs.columns import is_time_name
 from ..inputs.fingerprints import checksum
-from ..inputs.sources import Chunk, SeekableSource, Source
+from ..inputs.sources import Chunk, Source
 from ..inputs.times import as_times, first_out_of_order, time_order, zone_of
-from .arrays import is_instance, open_array
+from .arrays import InMemorySource, is_instance, open_array
 
 _CHANNEL = "warpseek_channel"
 _SECONDS = ("", "s", "sec", "second", "seconds")
@@ -70,7 +70,7 @@ def open_xarray(data: Any, name: str, channels_first: bool | None) -> Source:
     return source if source.channels or source.has_times else source.samples
 
 
-class XarraySource(SeekableSource):
+class XarraySource(InMemorySource):
     """A DataArray of one or two dimensions, with its times and its channels' names, in order of time."""
 
     def __init__(self, array: Any, time: Hashable, name: str) -> None:
@@ -104,9 +104,6 @@ class XarraySource(SeekableSource):
 
     def read(self, start: int, stop: int) -> Chunk:
         return self._timed(self.samples.read(start, stop), start)
-
-    def is_portable(self) -> bool:
-        return False
 
     def fingerprint(self) -> str | None:
         samples = self.samples.fingerprint()

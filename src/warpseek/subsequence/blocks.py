@@ -9,8 +9,7 @@ import numpy as np
 
 from ..inputs.arrays import Integers
 from ..inputs.errors import Option, OptionError
-from ..inputs.filling import NO_PAUSES
-from ..inputs.pauses import MaxGap, PauseFinder
+from ..inputs.pauses import NO_PAUSES, MaxGap, PauseFinder
 from ..inputs.sources import CHUNK_VALUES, Chunk, Source
 from ..sources.arrays import ArraySource
 from .ignored import Spans, merge_spans

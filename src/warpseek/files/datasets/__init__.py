@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from ...inputs.arrays import Doubles
 from ...inputs.durations import is_duration, samples_in, usual_step
 from ...inputs.errors import Option
-from ...inputs.filling import NO_PAUSES, Anchors, Fill, as_fill, interpolate
+from ...inputs.filling import Anchors, Fill, as_fill, interpolate
+from ...inputs.pauses import NO_PAUSES
 from ...inputs.times import as_times
 from ..options import Options, checked
 from ..reader import Fault, blame

@@ -16,6 +16,10 @@ from ...inputs.sources import Chunk
 from ..options import Options
 from ..reader import Fault, Reader, shared_rate
 
+_PACKINGS = {"8": (1, 1), "80": (1, 1), "16": (1, 2), "61": (1, 2), "160": (1, 2), "24": (1, 3), "32": (1, 4)}
+_PACKINGS |= {"212": (2, 3), "310": (3, 4), "311": (3, 4)}
+"""For each uncompressed format, so many samples take so many bytes."""
+
 
 def _wfdb() -> ModuleType:
     return import_extra("wfdb", "wfdb", "Reading a WFDB record")
@@ -33,6 +37,15 @@ def _read_header(path: Path) -> Any:
             "If that line is whole, end it with a line break."
         )
     return header
+
+
+def _require_whole_frames(file: Path, signals: Sequence[Any], frames: int) -> None:
+    """Where no length is stated, a cut shows only by bytes beyond the last frame that every signal file has."""
+    held = [signal for signal in signals if signal.file_name == file.name]
+    if packing := _PACKINGS.get(held[0].format):
+        samples = (frames + max(signal.skew or 0 for signal in held)) * sum(signal.samples_per_frame for signal in held)
+        if file.stat().st_size - (held[0].byte_offset or 0) > -(-samples // packing[0]) * packing[1]:
+            raise Fault(f"is truncated: {file.name!r} ends in the middle of a frame, or after another signal file.")
 
 
 class WfdbReader(Reader):
@@ -66,6 +79,8 @@ class WfdbReader(Reader):
         self.names = tuple(signal.name or f"signal {at}" for at, signal in enumerate(first.metadata.signals))
         self.width = len(self.names)
         self.states_length = bool(header.n_frames)
+        for name in {signal.file_name for signal in getattr(header, "signals", ()) if not self.states_length}:
+            _require_whole_frames(path.with_name(name), header.signals, self.frames)
 
     def _leave_out_length(self) -> None:
         """A length of 0 means that none is stated, but the library takes it literally. So it gets a mended copy."""
