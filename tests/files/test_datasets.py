@@ -154,7 +154,7 @@ def test_options_settle_a_file_that_reads_two_ways(read):
         ("1,2,3\n,2,3\n", "line 2: this case has no label"),
         ("1,2,3\n1,2,3\n1,2,3\n1,2", "line 4: this row has 2 values"),
         ('"a\nb",1,2\n', "line 1: the quotes"),
-        (",t1,t2\n0,1,2\n1,3,4\n", "line 2: .*Name it label"),
+        (",t1,t2\n0,1,2\n1,3,4\n", "line 1: .*Name it label"),
         ("0,1,2\n1,5,6\n", "line 1: .*header=True"),
         ("activity,0,1,2\na,5,6,1\na,1,2,0\n", "line 1: .*header=True"),
         ("nm,400,410\n1,5,6\n2,1,2\n", "line 1: .*header=True"),

@@ -88,19 +88,21 @@ def _take_header(rows: Lines, delimiter: str, header: bool | None) -> tuple[tupl
     if first is None:
         raise fault(lines[0], "found no row that holds a label and then numbers.")
     names = _find_names(texts[: first + 1], delimiter) if first else None
-    # A row of words that has a case's label is a damaged case. It is kept, so that its text is reported.
-    labels = set(_labels((text for text in texts[first:] if text not in texts[:first]), delimiter)) if first else set()
-    damaged = [at for at, label in enumerate(_labels(texts[:first], delimiter)) if label and label in labels]
     if names is None and (header or (header is None and _is_header(lines[first], texts[first:], delimiter))):
         names, first = first, first + 1
-    if first:
-        # A case may equal a header that is all numbers, so such a header is not looked for again.
-        is_worded = names is not None and not all(map(is_number, filter(None, _cells(texts[names], delimiter))))
-        kept = [at for at in range(first, len(texts)) if not (is_worded and texts[at] == texts[names or 0])]
-        if not kept:
-            raise fault(lines[-1], "there is no case below this header.")
-        rows = {lines[at]: texts[at] for at in [*damaged, *kept]}
-    return None if names is None else (lines[names], texts[names]), rows
+    if not first:
+        return None, rows
+    # A row that is all numbers is not looked for again, as a case may equal it.
+    worded = {text for text in texts[:first] if not all(map(is_number, filter(None, _cells(text, delimiter))))}
+    cases = {line: rows[line] for line in lines[first:] if rows[line] not in worded}
+    if not cases:
+        raise fault(lines[first - 1], "there is no case below this header.")
+    # A row of words that has a case's label is a damaged case. It is kept, so that its text is reported.
+    labels, above = set(_labels(cases.values(), delimiter)) - {""}, _labels(texts[:first], delimiter)
+    damaged = {
+        lines[at]: texts[at] for at in range(first) if above[at] in labels and not _is_case([texts[at]], delimiter)
+    }
+    return None if names is None else (lines[names], texts[names]), damaged | cases
 
 
 def _is_case(rows: list[str], delimiter: str) -> bool:
@@ -172,7 +174,7 @@ def _find_columns(line: int, header: str, rows: list[str], delimiter: str) -> tu
         has_index = 0 not in others and is_unique  # One that repeats itself holds the labels, whatever its name.
         label = apart[0] if len(apart) == 1 and (has_index or 0 in others) else 0
         if has_index and label == 0:
-            raise fault(line + 1, "the first column looks like an index, so which is the label? Name it label.")
+            raise fault(line, "the first column looks like an index, so which is the label? Name it label.")
         if label == 0 and not apart and 0 in others:
             others = between_indexes(names, others[1:])
     apart += [place for place in others if place < label < others[-1]]

@@ -40,7 +40,7 @@ def read_ts(head: Lines, body: Lines) -> Dataset:
 
 def _read_declarations(head: Lines) -> tuple[dict[str, int], list[str]]:
     """The flags and counts by their names, and the classes."""
-    declared, classes = {}, []
+    declared, classes = dict[str, int](), list[str]()
     for line, text in head.items():
         key, *words = text.split()
         if (name := key[1:].lower()) in _FLAGS + _COUNTS and words:
