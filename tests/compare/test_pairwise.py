@@ -101,6 +101,18 @@ def test_every_way_of_holding_a_collection_reads_alike():
     assert as_collection(pandas.DataFrame(padded[..., 0]), "X").lengths.tolist() == list(map(len, X))
 
 
+@pytest.mark.parametrize(
+    "other",
+    [np.arange(4.0), np.arange(8.0)[::2], np.arange(4), np.arange(4.0).astype(">f8"), np.arange(4.0)[:, None]],
+    ids=["alike", "strided", "integers", "big-endian", "column"],
+)
+def test_a_list_reads_each_array_by_its_own_dtype_and_strides(other):
+    for cases in [np.ones(3), other], [other, other]:
+        collection = as_collection(cases, "X")
+        assert [case[:, 0].tolist() for case in collection] == [case.ravel().tolist() for case in cases]
+        assert not np.shares_memory(collection.values, other)
+
+
 def test_a_case_shorter_than_its_channels_is_fine_among_longer_ones():
     assert as_collection([np.zeros((2, 3)), np.zeros((9, 3))], "X").lengths.tolist() == [2, 9]
 

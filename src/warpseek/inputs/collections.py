@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, pairwise
+from struct import pack
 from typing import Any, Self
 
 import numpy as np
@@ -63,10 +64,10 @@ def as_collection(
         return cases
     if is_list(cases):
         cases = list(cases)
-        collection = _from_plain(cases, name, channels_first) or _from_list(cases, name, channels_first, keys)
+        collection = join_plain(cases, name, channels_first) or _from_list(cases, name, channels_first, keys)
     else:
         collection = _from_array(cases, name, channels_first)
-    return collection if np.isfinite(collection.values).all() else _without_padding(collection, remedy, keys)
+    return without_padding(collection, remedy, keys)
 
 
 def name_case(name: str, index: int, keys: Sequence[Any] | None) -> str:
@@ -104,26 +105,45 @@ def _from_array(cases: Any, name: str, channels_first: bool | None) -> Collectio
     return Collection(values, np.arange(count + 1, dtype=np.int64) * length, name)
 
 
-def _from_plain(cases: list[Any], name: str, channels_first: bool | None) -> Collection | None:
+def join_plain(cases: list[Any], name: str, channels_first: bool | None) -> Collection | None:
     """Plain arrays or lists, checked as one: for short series, a look at each would cost more than comparing it.
 
-    None if anything is amiss, for `_from_list` to say which case it is in.
+    None if anything is amiss, for `_from_list` to say which case it is in. Padding and gaps are left in.
     """
-    kinds = set(map(type, cases))
     try:
-        if kinds == {np.ndarray}:
-            cases = [case.T for case in cases] if channels_first else cases
-            values = as_numbers(np.concatenate(cases, casting="no"), name)
-        elif kinds == {list} and not channels_first:
-            values = as_numbers(list(chain.from_iterable(cases)), name)
-        else:
+        if (joined := _join_vectors(cases) or _join_alike(cases, channels_first)) is None:
             return None
-        lengths = np.fromiter(map(len, cases), np.int64, len(cases))
+        values, lengths = as_numbers(joined[0], name), joined[1]
         is_time_last((int(lengths.max()), *values.shape[1:]), name, channels_first)
     except (TypeError, ValueError):
         return None
     samples = np.ascontiguousarray(values.reshape(len(values), -1), dtype=np.float64)
     return Collection(samples, offsets_of(lengths), name) if lengths.all() else None
+
+
+def _join_vectors(cases: list[Any]) -> tuple[NDArray[Any], Integers] | None:
+    """Contiguous 1-D arrays of one dtype are joined as bytes, in a third of the time that `np.concatenate` takes."""
+    array, dtype = np.ndarray, cases[0].dtype if cases and type(cases[0]) is np.ndarray else None
+    lengths = [len(case) for case in cases if type(case) is array and case.dtype is dtype and case.ndim == 1]
+    if dtype is None or len(lengths) < len(cases):
+        return None
+    try:
+        return np.frombuffer(bytearray().join(cases), dtype), np.frombuffer(pack(f"{len(cases)}q", *lengths), np.int64)
+    except TypeError:  # One is not contiguous.
+        return None
+
+
+def _join_alike(cases: list[Any], channels_first: bool | None) -> tuple[Any, Integers] | None:
+    """The samples and lengths of cases that are all arrays or all lists."""
+    kinds = set(map(type, cases))
+    if kinds == {np.ndarray}:
+        cases = [case.T for case in cases] if channels_first else cases
+        samples: Any = np.concatenate(cases, casting="no")
+    elif kinds == {list} and not channels_first:
+        samples = list(chain.from_iterable(cases))
+    else:
+        return None
+    return samples, np.fromiter(map(len, cases), np.int64, len(cases))
 
 
 def _from_list(cases: list[Any], name: str, channels_first: bool | None, keys: Sequence[Any] | None) -> Collection:
@@ -149,7 +169,10 @@ def _from_list(cases: list[Any], name: str, channels_first: bool | None, keys: S
     return Collection.join(series, name)
 
 
-def _without_padding(padded: Collection, remedy: str, keys: Sequence[Any] | None) -> Collection:
+def without_padding(padded: Collection, remedy: str, keys: Sequence[Any] | None) -> Collection:
+    """Drop trailing samples that are NaN in every channel, and refuse any other gap."""
+    if np.isfinite(padded.values).all():
+        return padded
     starts, name = padded.offsets[:-1], padded.name
     ends = np.arange(1, len(padded.values) + 1)
     stops = np.maximum.reduceat(np.where(np.isnan(padded.values).all(axis=1), 0, ends), starts)

@@ -75,6 +75,8 @@ def as_collection(cases: Any, name: str, channels_first: bool | None = None, *, 
         array, names = _unwrap_block(cases, name, channels_first)
         collection = collections.as_collection(array, name, channels_first, remedy=remedy)
         return replace(collection, labels=names) if names else collection
+    if plain := collections.join_plain(listed, name, channels_first):
+        return collections.without_padding(plain, remedy, keys)
     names = ()
     if not set(map(type, listed)) <= _BARE:
         listed, names = _unwrap_each(listed, name, keys, channels_first)
