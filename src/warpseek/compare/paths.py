@@ -30,9 +30,9 @@ def find_path(pair: Pair, budget: int = BUDGET) -> tuple[float, Integers]:
         distance = pair.distance()  # The path is traced from its end, which only a whole sweep can tell.
         best = ends_in(pair.memory, pair.form, len(pair.x), len(pair.y))[BEST_END:]
         end = int(best[ROW]), int(best[COLUMN])
-        return distance, _path_in_stretch(pair, distance, end[0], budget) if pair.is_transposed else _trace(
-            pair, end, budget
-        )[1]
+        if pair.is_transposed:
+            return distance, _path_in_stretch(pair, distance, end[0], budget)
+        return distance, _trace(pair, end, budget)[1]
     corner = len(pair.x) - 1, len(pair.y) - 1
     found, path = _trace(pair, corner, budget)
     if pair.rescale(found):
@@ -46,9 +46,8 @@ def _path_in_stretch(whole: Pair, distance: float, last: int, budget: int) -> In
     length = 4 * len(x)
     while True:
         first = max(last + 1 - length, 0)
-        found, path = _trace(
-            Pair(x, y[first : last + 1], form, whole.radius + len(x)), (len(x) - 1, last - first), budget
-        )
+        tail = Pair(x, y[first : last + 1], form, whole.radius + len(x))
+        found, path = _trace(tail, (len(x) - 1, last - first), budget)
         if found / whole.scale == distance or not first:
             return path + np.array([0, first])
         length *= 4
