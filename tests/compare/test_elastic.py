@@ -152,8 +152,9 @@ def test_a_zero_vector_is_at_right_angles_to_all_but_itself():
     assert [ws.distance([[0, 0]], [other], **options) for other in ([0, 0], [0, -3])] == [0, 1]
 
 
-def test_many_channels_are_summed_in_the_same_order():
-    x, y = RNG.normal(size=(2, 9, 100))
+@pytest.mark.parametrize("channels", [100, 2100])
+def test_many_channels_are_summed_in_the_same_order(channels):
+    x, y = RNG.normal(size=(2, 9, channels))
     costs = ((x[:, None] - y) ** 2).cumsum(axis=2)[..., -1]
     assert ws.pairwise([x], [y], channels_first=False)[0, 0] == math.sqrt(elastic.warp(costs)[0])
 

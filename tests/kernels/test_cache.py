@@ -12,6 +12,7 @@ import pytest
 
 import warpseek
 from warpseek.kernels import cache
+from warpseek.kernels.exact.moves import Recurrence
 
 PACKAGE = Path(warpseek.__file__).parent
 MODULES = {
@@ -142,3 +143,8 @@ def test_the_cache_follows_every_import_between_kernel_modules():
         imports = [node for top in running for node in ast.walk(top) if isinstance(node, ast.ImportFrom)]
         named = {".".join([*parts[: -node.level], node.module or ""]) for node in imports if node.level}
         assert {name for name in named if name.startswith("kernels.")} <= set(cache._modules_reached(".".join(parts)))
+
+
+def test_the_sweep_is_compiled_again_when_any_recurrence_changes():
+    defined = {kind.__module__.removeprefix("warpseek.") for kind in Recurrence.__subclasses__()}
+    assert {"kernels.exact.moves.edits"} < defined <= set(cache._modules_reached("kernels.exact.matrices"))

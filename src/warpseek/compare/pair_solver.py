@@ -3,7 +3,6 @@
 import math
 from collections import deque
 from collections.abc import Generator, Iterator
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -72,7 +71,7 @@ def add_distances(total: Doubles, distances: Doubles) -> None:
         within_range(total.max(initial=0, where=distances != math.inf))
 
 
-def doubtful(distances: Doubles, *sources: NDArray[Any]) -> NDArray[np.bool_]:
+def doubtful(distances: Doubles, *sources: Doubles) -> NDArray[np.bool_]:
     """Which distances of a batch, made from these samples, only a `Pair` can settle: their squares left the range."""
     doubts = ~(distances < math.inf)
     small = distances < LEAST_DISTANCE

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numba import typeof
+from numba.core.dispatcher import Dispatcher
 
 from ..inputs.arrays import Doubles, Integers
 from ..inputs.options import RAW, Normalize, Window, as_normalization
@@ -43,7 +44,7 @@ def have_clear_layout(x_shape: Shape, y_shape: Shape) -> bool:
     return x_shape[1:] == y_shape[1:] and all(len(shape) in (1, 2) and shape[0] >= shape[-1] > 0 for shape in shapes)
 
 
-def _compiled(kernel: Any, *examples: object) -> Callable[..., Any]:
+def _compiled(kernel: Dispatcher, *examples: object) -> Callable[..., Any]:
     """The compiled code, which takes its arguments' types on trust. Checking them would cost a quarter of a call."""
     return kernel.compile(tuple(map(typeof, examples)))  # type: ignore[no-any-return]
 

@@ -13,7 +13,6 @@ import re
 import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
 
 import llvmlite
 import numba
@@ -39,7 +38,7 @@ class KernelCache(NullCache):
     Raises OSError or RuntimeError if no folder is writable, or if the kernel's sources are missing or have changed.
     """
 
-    def __init__(self, function: Callable[..., Any]) -> None:
+    def __init__(self, function: Callable[..., object]) -> None:
         self._function, self._module = function, function.__module__.partition(".")[2]
         self._folder, self._prefix = _locate_folder(), _prefix_of(self._module)
         _require_sources_as_imported(self._module)
@@ -84,7 +83,7 @@ class KernelCache(NullCache):
                     return self._rebuild(context, code)
         return None
 
-    def _rebuild(self, context: CPUContext, code: Any) -> CompileResult:
+    def _rebuild(self, context: CPUContext, code: tuple[object, ...]) -> CompileResult:
         return CompileResult._rebuild(context, *code)
 
     def save_overload(self, signature: Sequence[Type], compiled: CompileResult) -> None:
@@ -137,14 +136,16 @@ def _locate_folder() -> Path:
 
 
 def _file_of(module: str) -> Path:
-    return _PACKAGE / f"{module.replace('.', '/')}.py"
+    path = _PACKAGE / module.replace(".", "/")
+    return path / "__init__.py" if path.is_dir() else path.with_suffix(".py")
 
 
 @functools.cache
 def _read_module(module: str) -> tuple[bytes, list[str]]:
     """Its source, and the modules of kernels that it imports. No other folder holds code that a kernel calls."""
-    source = _file_of(module).read_bytes()
-    imported = [".".join([*module.split(".")[: -len(dots)], name.decode()]) for dots, name in _IMPORT.findall(source)]
+    file = _file_of(module)
+    source, parts = file.read_bytes(), file.relative_to(_PACKAGE).parts
+    imported = [".".join([*parts[: -len(dots)], name.decode()]) for dots, name in _IMPORT.findall(source)]
     return source, [name for name in imported if name.startswith("kernels.") and name != "kernels.cache"]
 
 

@@ -11,7 +11,6 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from types import SimpleNamespace
-from typing import Any
 
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler, CompileResult
@@ -52,7 +51,7 @@ _STATUS = _StatusLine()
 class EntryCompiler(Compiler):
     """For a function that Python calls."""
 
-    def compile_extra(self, function: Callable[..., Any]) -> CompileResult:
+    def compile_extra(self, function: Callable[..., object]) -> CompileResult:
         collects = gc.isenabled()
         gc.disable()  # Compiling makes millions of objects that stay alive, which the collector would visit in vain.
         try:
@@ -81,6 +80,6 @@ class _PartLibrary(JITCodeLibrary):
 class PartCompiler(EntryCompiler):
     """For a function that only other compiled functions call."""
 
-    def compile_extra(self, function: Callable[..., Any]) -> CompileResult:
+    def compile_extra(self, function: Callable[..., object]) -> CompileResult:
         self.state.library = _PartLibrary(self.state.targetctx.codegen(), function.__qualname__)
         return super().compile_extra(function)

@@ -6,15 +6,16 @@ fork. Kernels release the GIL and run on Python threads instead.
 
 import contextlib
 from collections.abc import Callable
-from typing import Any, TypeVar, overload
+from typing import TypeVar, overload
 
 from numba import njit
+from numba.core.dispatcher import Dispatcher
 from numba.extending import register_jitable
 
 from .cache import KernelCache
 from .compiler import EntryCompiler, PartCompiler
 
-Function = TypeVar("Function", bound=Callable[..., Any])
+Function = TypeVar("Function", bound=Callable[..., object])
 
 OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
@@ -23,7 +24,7 @@ OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 def kernel(function: Function) -> Function: ...
 @overload
 def kernel(*, inline: bool) -> Callable[[Function], Function]: ...
-def kernel(function: Any = None, *, inline: bool = False) -> Any:
+def kernel(function: Function | None = None, *, inline: bool = False) -> Function | Callable[[Function], Function]:
     """Compile a function on its first use.
 
     Bare `@kernel` is an entry point: Python calls it, and it is cached on disk. `@kernel(inline=True)` and
@@ -37,7 +38,7 @@ def kernel(function: Any = None, *, inline: bool = False) -> Any:
     return dispatcher
 
 
-def is_ready(entry_point: Any, *arguments: object) -> bool:
+def is_ready(entry_point: Dispatcher, *arguments: object) -> bool:
     """Whether a `@kernel` has been compiled for arguments of these types, in this process or an earlier one."""
     signature = tuple(map(entry_point.typeof_pyval, arguments))
     cache = entry_point._cache
@@ -45,7 +46,7 @@ def is_ready(entry_point: Any, *arguments: object) -> bool:
     return is_stored or signature in entry_point.overloads
 
 
-def add_demand(entry_point: Any, count: int, *arguments: object) -> int:
+def add_demand(entry_point: Dispatcher, count: int, *arguments: object) -> int:
     """Count work that was done the slow way for want of this kernel. Returns all processes' total, if it is known."""
     signature, cache = tuple(map(entry_point.typeof_pyval, arguments)), entry_point._cache
     return cache.add_demand(signature, entry_point.targetctx, count) if isinstance(cache, KernelCache) else 0

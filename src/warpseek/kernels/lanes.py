@@ -1,158 +1,45 @@
-"""A SIMD value for Numba. LLVM lowers it to AVX-512, AVX2, SSE or NEON, so one source serves every CPU.
+"""The functions that kernels call on `Lanes`, the SIMD values of `lane_type.py`.
 
-Lanes take `+ - * /` and comparisons, with each other or with a scalar, which is broadcast. Every operation but
-`multiply_add` rounds as IEEE 754 says, so results are the same for any lane count and on any CPU. Loads and stores
-check no bounds.
+Every operation but `multiply_add` rounds as IEEE 754 says, so results are the same for any lane count and on any CPU.
+Loads and stores check no bounds.
 
 The functions marked `@intrinsic` are called from kernels, without their first argument. Numba runs them while it
 compiles, on the *types* of the arguments, and they answer with a signature and a function that emits LLVM code.
 """
 
-import operator
-from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
 
 from llvmlite import ir
-from numba import config, types
+from numba import types
 from numba.core import cgutils
 from numba.core.base import BaseContext
-from numba.core.codegen import get_host_cpu_features
-from numba.core.datamodel import DataModelManager
 from numba.core.typing import Context as TypingContext
 from numba.core.typing import Signature
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import intrinsic
 
-Values = Sequence[ir.Value]
-Codegen = Callable[[BaseContext, ir.IRBuilder, Signature, Values], ir.Value]
-Typed = tuple[Signature, Codegen] | None
-"""What an intrinsic returns. None tells Numba that it does not take arguments of these types."""
+from .lane_type import (
+    INT32,
+    REGISTER_BYTES,
+    Lanes,
+    Typed,
+    Values,
+    common_lanes,
+    element_address,
+    emit_broadcast,
+    emit_call,
+    emit_shuffle,
+    instruction,
+    typed_lanewise,
+)
 
-_INT32 = ir.IntType(32)
-
-
-def _register_bytes() -> int:
-    features = (get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES).split(",")
-    return 64 if "+avx512f" in features else 32 if "+avx" in features else 16
-
-
-REGISTER_BYTES = _register_bytes()
 # The widest integers whose lanewise minimum is one instruction: none in SSE2, 32 bits in AVX2 and 64 in AVX-512.
 _INTEGER_MINIMUM_BITS = {16: 0, 32: 32, 64: 64}[REGISTER_BYTES]
-
-
-class Lanes(types.Type):
-    """`count` values of one dtype, held in as many registers as they need."""
-
-    def __init__(self, dtype: types.Type, count: int) -> None:
-        self.dtype, self.count = dtype, count
-        super().__init__(f"Lanes({dtype}, {count})")
-
-    if TYPE_CHECKING:  # The operators that `_define` gives to lanes in kernels.
-
-        def __add__(self, other: "Lanes | float") -> "Lanes": ...
-
-        __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __truediv__ = __rtruediv__ = __add__
-
-
-@register_model(Lanes)
-class _LanesModel(models.PrimitiveModel):
-    def __init__(self, manager: DataModelManager, lanes: Lanes) -> None:
-        super().__init__(manager, lanes, ir.VectorType(manager.lookup(lanes.dtype).get_value_type(), lanes.count))
-
-
-def emit_shuffle(builder: ir.IRBuilder, first: ir.Value, second: ir.Value, picks: Iterable[int]) -> ir.Value:
-    """A vector of the picked lanes, numbered through `first` and on into `second`."""
-    indices = list(picks)
-    return builder.shuffle_vector(first, second, ir.Constant(ir.VectorType(_INT32, len(indices)), indices))
-
-
-def emit_call(builder: ir.IRBuilder, name: str, lanes: Lanes, *args: ir.Value) -> ir.Value:
-    """A call to one of LLVM's own lanewise functions, such as "sqrt"."""
-    signature = ir.FunctionType(args[0].type, [arg.type for arg in args])
-    full_name = f"llvm.{name}.v{lanes.count}f{lanes.dtype.bitwidth}"
-    return builder.call(cgutils.get_or_insert_function(builder.module, signature, full_name), args)
-
-
-def emit_broadcast(
-    context: BaseContext, builder: ir.IRBuilder, value: ir.Value, kind: types.Type, lanes: Lanes
-) -> ir.Value:
-    """A scalar of type `kind` in every lane. A value that is already lanes passes through."""
-    if isinstance(kind, Lanes):
-        return value
-    empty = ir.Constant(context.get_value_type(lanes), ir.Undefined)
-    first = builder.insert_element(empty, context.cast(builder, value, kind, lanes.dtype), _INT32(0))
-    return emit_shuffle(builder, first, empty, [0] * lanes.count)
-
-
-def _common(*operands: types.Type) -> Lanes | None:
-    """The one lane type among operands that are otherwise scalars."""
-    found = {operand for operand in operands if not isinstance(operand, types.Number)}
-    lanes = found.pop() if len(found) == 1 else None
-    return lanes if isinstance(lanes, Lanes) else None
-
-
-def _lanewise(emit: Callable[..., ir.Value]) -> Codegen:
-    """Code generation for `emit(builder, lanes, *operands)`, with scalars broadcast."""
-
-    def codegen(context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: Values) -> ir.Value:
-        lanes = _common(*signature.args)
-        assert lanes is not None
-        pairs = zip(args, signature.args, strict=True)
-        return emit(builder, lanes, *(emit_broadcast(context, builder, value, kind, lanes) for value, kind in pairs))
-
-    return codegen
-
-
-def _typed(emit: Callable[..., ir.Value], *operands: types.Type) -> Typed:
-    lanes = _common(*operands)
-    return None if lanes is None else (lanes(*operands), _lanewise(emit))
-
-
-def _define(symbols: Iterable[object], emit: Callable[..., ir.Value], *, compares: bool = False) -> None:
-    """Teach Numba these binary operators on lanes."""
-
-    def typer(a: types.Type, b: types.Type) -> Lanes | None:
-        lanes = _common(a, b)
-        return Lanes(types.boolean, lanes.count) if lanes is not None and compares else lanes
-
-    for symbol in symbols:
-        type_callable(symbol)(lambda context: typer)
-        for operands in ((Lanes, Lanes), (Lanes, types.Number), (types.Number, Lanes)):
-            lower_builtin(symbol, *operands)(_lanewise(emit))
-
-
-def _instruction(name: str) -> Callable[..., ir.Value]:
-    return lambda builder, lanes, a, b: getattr(builder, name)(a, b)
-
-
-def _comparison(sign: str) -> Callable[..., ir.Value]:
-    return lambda builder, lanes, a, b: builder.fcmp_ordered(sign, a, b)
-
-
-_define((operator.add, operator.iadd), _instruction("fadd"))
-_define((operator.sub, operator.isub), _instruction("fsub"))
-_define((operator.mul, operator.imul), _instruction("fmul"))
-_define((operator.truediv, operator.itruediv), _instruction("fdiv"))
-_define((operator.and_, operator.iand), _instruction("and_"))
-_define((operator.or_, operator.ior), _instruction("or_"))
-_define((operator.lt,), _comparison("<"), compares=True)
-_define((operator.le,), _comparison("<="), compares=True)
-_define((operator.gt,), _comparison(">"), compares=True)
-_define((operator.ge,), _comparison(">="), compares=True)
-_define((operator.eq,), _comparison("=="), compares=True)
 
 
 def _sized(dtype: types.Type, count: types.Type) -> Lanes | None:
     if isinstance(count, types.IntegerLiteral):
         return Lanes(dtype, count.literal_value)
     return Lanes(dtype, count.count) if isinstance(count, Lanes) else None
-
-
-def element_address(
-    context: BaseContext, builder: ir.IRBuilder, kind: types.Type, memory: ir.Value, index: ir.Value
-) -> ir.Value:
-    base = memory if isinstance(kind, types.CPointer) else context.make_array(kind)(context, builder, memory).data
-    return builder.gep(base, [index])
 
 
 def _address(
@@ -223,13 +110,13 @@ def _greatest(builder: ir.IRBuilder, lanes: Lanes, a: ir.Value, b: ir.Value) -> 
 @intrinsic
 def minimum(typing: TypingContext, a: types.Type, b: types.Type) -> Typed:
     """The lesser in each lane; `b` where either is NaN."""
-    return _typed(_least, a, b)
+    return typed_lanewise(_least, a, b)
 
 
 @intrinsic
 def maximum(typing: TypingContext, a: types.Type, b: types.Type) -> Typed:
     """The greater in each lane; `b` where either is NaN."""
-    return _typed(_greatest, a, b)
+    return typed_lanewise(_greatest, a, b)
 
 
 @intrinsic
@@ -247,7 +134,7 @@ def lesser_cost(typing: TypingContext, a: types.Type, b: types.Type) -> Typed:
         first, second = (builder.bitcast(arg, integers) for arg in args)
         return builder.bitcast(builder.select(builder.icmp_unsigned("<", first, second), first, second), args[0].type)
 
-    return _typed(emit, a, b)
+    return typed_lanewise(emit, a, b)
 
 
 @intrinsic
@@ -263,29 +150,29 @@ def greater_or_zero(typing: TypingContext, a: types.Type, b: types.Type) -> Type
             most = builder.select(builder.icmp_signed(">", value, most), value, most)
         return builder.bitcast(most, args[0].type)
 
-    return _typed(emit, a, b)
+    return typed_lanewise(emit, a, b)
 
 
 @intrinsic
 def multiply_add(typing: TypingContext, a: types.Type, b: types.Type, c: types.Type) -> Typed:
     """a·b + c, rounded once where the CPU can and twice elsewhere. Exact kernels use it only where those agree."""
-    return _typed(lambda builder, lanes, *args: emit_call(builder, "fmuladd", lanes, *args), a, b, c)
+    return typed_lanewise(lambda builder, lanes, *args: emit_call(builder, "fmuladd", lanes, *args), a, b, c)
 
 
 @intrinsic
 def square_root(typing: TypingContext, a: types.Type) -> Typed:
-    return _typed(lambda builder, lanes, value: emit_call(builder, "sqrt", lanes, value), a)
+    return typed_lanewise(lambda builder, lanes, value: emit_call(builder, "sqrt", lanes, value), a)
 
 
 @intrinsic
 def absolute(typing: TypingContext, a: types.Type) -> Typed:
-    return _typed(lambda builder, lanes, value: emit_call(builder, "fabs", lanes, value), a)
+    return typed_lanewise(lambda builder, lanes, value: emit_call(builder, "fabs", lanes, value), a)
 
 
 @intrinsic
 def select(typing: TypingContext, mask: Lanes, chosen: types.Type, otherwise: types.Type) -> Typed:
     """`chosen` in the lanes where the comparison `mask` holds, and `otherwise` in the rest. One may be a scalar."""
-    lanes = _common(chosen, otherwise)
+    lanes = common_lanes(chosen, otherwise)
     if lanes is None:
         return None
 
@@ -325,7 +212,7 @@ def _conversion(dtype: types.Float) -> Callable[[Lanes], Lanes]:
 to_single, to_double = _conversion(types.float32), _conversion(types.float64)
 
 
-def _reduction(combine: Callable[..., ir.Value]) -> Callable[[Lanes], Any]:
+def _reduction(combine: Callable[..., ir.Value]) -> Callable[[Lanes], float]:
     """An intrinsic that folds all lanes into one scalar, by combining halves."""
 
     @intrinsic
@@ -336,14 +223,14 @@ def _reduction(combine: Callable[..., ir.Value]) -> Callable[[Lanes], Any]:
                 width //= 2
                 halves = (emit_shuffle(builder, value, value, range(first, first + width)) for first in (0, width))
                 value = combine(builder, lanes, *halves)
-            return builder.extract_element(value, _INT32(0))
+            return builder.extract_element(value, INT32(0))
 
         return lanes.dtype(lanes), codegen
 
     return reduce
 
 
-total, lowest, highest = _reduction(_instruction("fadd")), _reduction(_least), _reduction(_greatest)
+total, lowest, highest = _reduction(instruction("fadd")), _reduction(_least), _reduction(_greatest)
 
 
 @intrinsic(prefer_literal=True)
@@ -400,7 +287,7 @@ def gather_four(typing: TypingContext, memory: types.Type, offsets: types.Type, 
 
     def codegen(context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: Values) -> ir.Value:
         def four_from(index: int) -> ir.Value:
-            offset = builder.load(builder.gep(args[1], [_INT32(index)]))
+            offset = builder.load(builder.gep(args[1], [INT32(index)]))
             return builder.load(_address(context, builder, memory, args[0], offset, Lanes(memory.dtype, 4)), align=1)
 
         def joined(parts: Values) -> ir.Value:
@@ -431,7 +318,7 @@ def align_stack(typing: TypingContext) -> Typed:
 
     def codegen(context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: Values) -> ir.Value:
         with builder.goto_entry_block():
-            slot = builder.alloca(_INT32)
+            slot = builder.alloca(INT32)
         slot.align = 64
         keep = ir.FunctionType(ir.VoidType(), [slot.type])
         builder.asm(keep, "", "r", [slot], side_effect=True)  # An empty instruction that keeps the slot alive.

@@ -87,13 +87,10 @@ def fill_paths(
 
     A pair whose distance is not finite has no path to follow, and gets only the first cell.
     """
-    zero, width, pairs = splat(0.0, PAIRS), xs.table.shape[1], paths.pairs
-    work = carve(memory, form, longest[0], longest[1], zero)
+    work = carve(memory, form, longest[0], longest[1], splat(0.0, PAIRS))
     first, aligned = 0, advance(room, misalignment(advance(room, 0)))
-    while first < len(pairs):
-        query = pairs[first, 0]
-        count, lengths, radii = load_register(xs, ys, form, pairs, first, work)
-        x, rows = advance(xs.table, xs.offsets[query] * width), xs.offsets[query + 1] - xs.offsets[query]
+    while first < len(paths.pairs):
+        x, rows, count, lengths, radii = load_register(xs, ys, form, paths.pairs, first, work)
         band = band_of(rows, lengths, radii)
         pitch = _matrix_width(band.low, band.high, band.columns) * PAIRS
         matrix = Matrix(advance(aligned, HEIGHT * pitch), pitch)

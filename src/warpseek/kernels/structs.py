@@ -9,6 +9,7 @@ To use one, subclass `Struct`, make an `Allocation` of it in Python, and pass th
 
 import inspect
 import struct
+from collections.abc import Mapping
 from typing import Any, ClassVar, Self, TypeAlias
 
 import numpy as np
@@ -30,16 +31,22 @@ from numba.extending import (
     register_model,
     type_callable,
 )
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from ..inputs.arrays import Doubles, Integers
-from .lanes import Typed, Values, element_address
+from .lane_type import Typed, Values, element_address
 
 Singles = NDArray[np.float32]
 Pointer: TypeAlias = types.CPointer
 """In a kernel, the address of an array's elements, from `advance` or `pointer`. Indexing it checks no bounds."""
+Field: TypeAlias = "ArrayLike | Mapping[str, Field]"
+"""What a field is given at first: a number, an array's contents or size, or an inner struct's fields."""
 
-_ARRAYS: dict[Any, np.dtype[Any]] = {Singles: np.dtype("f4"), Doubles: np.dtype("f8"), Integers: np.dtype("i8")}
+_ARRAYS: dict[object, np.dtype[np.number]] = {
+    Singles: np.dtype("f4"),
+    Doubles: np.dtype("f8"),
+    Integers: np.dtype("i8"),
+}
 _WORD, _CACHE_LINE = 8, 64
 
 
@@ -95,13 +102,13 @@ class Struct:
     outer one, so `outer.inner.field` costs no more than `outer.field`. In Python that field is called "inner.field".
     """
 
-    declared: ClassVar[dict[str, Any]] = {}
+    declared: ClassVar[dict[str, type]] = {}
     numba_type: ClassVar[_StructType]
-    hints: ClassVar[dict[str, Any]]
+    hints: ClassVar[dict[str, object]]
     inner_structs: ClassVar[list[str]]
     positions: ClassVar[dict[str, int]]
     zeros: ClassVar[dict[str, int]]
-    arrays: ClassVar[dict[str, np.dtype[Any]]]
+    arrays: ClassVar[dict[str, np.dtype[np.number]]]
     packer: ClassVar[struct.Struct]
 
     def __init__(self, address: int) -> None:
@@ -115,6 +122,7 @@ class Struct:
             if hint in scalars or hint in _ARRAYS:
                 fields[name], cls.hints[name] = scalars.get(hint) or types.CPointer(from_dtype(_ARRAYS[hint])), hint
             else:
+                assert issubclass(hint, Struct)
                 fields[name] = hint.numba_type
                 cls.hints |= {f"{name}.{inner}": inner_hint for inner, inner_hint in hint.hints.items()}
         cls.inner_structs = [name for name in cls.declared if name not in cls.hints]
@@ -135,9 +143,11 @@ class Layout:
     Give an inner struct a dict of its fields.
     """
 
-    def __init__(self, kind: type[Struct], **fields: Any) -> None:
+    def __init__(self, kind: type[Struct], **fields: Field) -> None:
         for name in kind.inner_structs:
-            fields |= {f"{name}.{inner}": value for inner, value in fields.pop(name, {}).items()}
+            inner = fields.pop(name, {})
+            assert isinstance(inner, Mapping)
+            fields |= {f"{name}.{field}": value for field, value in inner.items()}
         self.places: dict[str, tuple[int, int]] = {}
         self.contents: dict[str, bytes] = {}
         size = _WORD * len(kind.positions)
@@ -155,7 +165,7 @@ class Layout:
 class Allocation:
     """A struct and its arrays in one block of memory. It takes the arguments of `Layout`."""
 
-    def __init__(self, kind: type[Struct], **fields: Any) -> None:
+    def __init__(self, kind: type[Struct], **fields: Field) -> None:
         self._allocate(Layout(kind, **fields), {})
 
     @classmethod
@@ -188,6 +198,7 @@ class Allocation:
         self._words[self._kind.positions[name]] = int(value)
 
     def array(self, name: str) -> NDArray[Any]:
+        """A view of an array field, whose dtype follows from its name."""
         return np.frombuffer(self._memory, self._kind.arrays[name], *self._places[name])
 
 

@@ -1,4 +1,4 @@
-"""The edit distances. docs/elastic.md has their recurrences, and `kernels/exact/moves.py` their moves' costs."""
+"""The edit distances. docs/elastic.md has their recurrences, and `kernels/exact/moves/` their moves' costs."""
 
 import math
 from dataclasses import dataclass

@@ -31,28 +31,35 @@ _SKEWED_LEAD = 8
 
 
 @kernel(inline=True)
+def _set_row(strip: Pointer, column: int, number: int, value: float, part: Lanes) -> None:
+    place = column * height_of(part) + number
+    if BROADCASTS:
+        strip[place] = value
+    else:
+        store(strip, place * count_of(part), splat(value, part))
+
+
+@kernel(inline=True)
 def load_strip(
     strip: Pointer, x: Pointer, rows: int, width: int, count: int, bottom: int, shift: int, outside: float, part: Lanes
 ) -> None:
-    """Lay the first `count` columns of x out as a step's cells are, each row with the sample from `shift` rows up.
+    """Lay the first `count` columns of x out for `x_samples`, each row with the sample from `shift` rows up.
 
     Rows above the matrix get the value `outside`.
     """
     for column in range(count):
         for number in range(height_of(part)):
-            sample = x[clip(bottom - number - shift, 0, rows - 1) * width + column]
-            value = sample if number <= bottom else outside
-            place = (column * height_of(part) + number) * count_of(part)
-            if BROADCASTS:
-                strip[place] = value
-            else:
-                store(strip, place, splat(value, part))
+            _set_row(strip, column, number, x[clip(bottom - number - shift, 0, rows - 1) * width + column], part)
+    for number in range(clip(bottom + 1, 0, height_of(part)), height_of(part)):
+        keep_rolled()
+        for column in range(count):
+            _set_row(strip, column, number, outside, part)
 
 
 @kernel(inline=True)
 def x_samples(work: Workspace, column: int, part: Lanes) -> Lanes:
     """For each cell of a step, its row's entry in one column of x's table."""
-    return load_rows(advance(work.strip, column * CELLS), part)
+    return load_rows(advance(work.strip, column * (height_of(part) if BROADCASTS else CELLS)), part)
 
 
 @kernel(inline=True)

@@ -16,7 +16,7 @@ from numba.core.typing import Signature
 from numba.extending import intrinsic, overload
 
 from ..jit import OPTIONS
-from ..lanes import REGISTER_BYTES, Lanes, Typed, Values, emit_broadcast, emit_call, emit_shuffle
+from ..lane_type import REGISTER_BYTES, Lanes, Typed, Values, emit_broadcast, emit_call, emit_shuffle
 
 PAIRS = REGISTER_BYTES // 8
 """How many series one sweep compares with a given one: a register of float64."""
@@ -150,13 +150,13 @@ def joined(typing: TypingContext, first: Lanes, second: Lanes) -> Typed:
 
 @intrinsic
 def load_rows(typing: TypingContext, memory: types.Type, part: Lanes) -> Typed:
-    """A step's lanes from memory in which each part is one value repeated. With BROADCASTS, only one copy is read."""
+    """A step's lanes, where each part is one value repeated. With BROADCASTS, memory holds only one copy of each."""
     wide = _widened(part)
 
     def codegen(context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: Values) -> ir.Value:
         if part.count == 1 or not BROADCASTS:
             return builder.load(builder.bitcast(args[0], context.get_value_type(wide).as_pointer()), align=1)
-        rows = [builder.load(builder.gep(args[0], [cgutils.intp_t(row * part.count)])) for row in range(4)]
+        rows = [builder.load(builder.gep(args[0], [cgutils.intp_t(row)])) for row in range(4)]
         a, b, c, d = (emit_broadcast(context, builder, row, part.dtype, part) for row in rows)
         return _join(builder, _join(builder, a, b), _join(builder, c, d))
 

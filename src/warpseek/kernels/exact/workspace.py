@@ -71,7 +71,7 @@ class Workspace(NamedTuple):
     stride: int
     """From one sample to the next."""
     strip: Pointer
-    """For each column of x's table, its samples in the strip being swept, laid out as a step's cells are."""
+    """For each column of x's table, its samples in the strip being swept, laid out for `load_rows`."""
     fence: Pointer
     """For each diagonal, 0 in the lanes whose band holds it and infinity in the others. It is added to local costs."""
     diagonals: Pointer
