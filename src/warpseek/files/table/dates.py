@@ -1,11 +1,13 @@
 """Dates and times of day in their usual spellings, read a column at a time.
 
-The cells of a column share a few shapes, such as 00/00/0000 0:00. Each shape is matched once, and NumPy then reads the
-digits of all its cells together. No strptime is as quick, and Arrow's takes no fractions of a second.
+The cells of a column share a few shapes, such as 00/00/0000 0:00. Each shape is matched once, its cells are rearranged
+into ISO 8601, and Arrow parses that. Arrow's strptime is slower, takes no fractions of a second and accepts 30 February.
 """
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
@@ -56,7 +58,7 @@ _DIRECTIVES = {
     "y": "(?P<year>00)",
     "m": "(?P<month>00?)",
     "d": "(?P<day>00?)",
-    "j": "(?P<day>0{1,3})",
+    "j": "(?P<ordinal>0{1,3})",
     "H": "(?P<hour>00?)",
     "I": "(?P<hour>00?)",
     "M": "(?P<minute>00?)",
@@ -73,8 +75,15 @@ _CLOCK_FIELDS = ("hour", "minute", "seconds", "fraction")
 _ZEROED = str.maketrans("123456789", "0" * 9)
 SECOND = 1_000_000
 DAY_LENGTH = 86_400 * SECOND
-_DAY_ORDERS = (Option("day_first", True), " or ", Option("day_first", False), ".")
-_NOT_A_TIME = np.iinfo(np.int64).min
+_DAY_FIRST, _MONTH_FIRST, _YEAR_FIRST = ("day", "month", "year"), ("month", "day", "year"), ("year", "month", "day")
+_ISO_PLACES = {
+    "year": (0, 4),
+    "month": (5, 7),
+    "day": (8, 10),
+    "hour": (11, 13),
+    "minute": (14, 16),
+    "seconds": (17, 19),
+}
 
 
 class BadTime(Exception):
@@ -115,7 +124,7 @@ def require_format(format: Any) -> None:
         fields = re.compile(_pattern_of(format)).groupindex
     except (KeyError, TypeError, re.error):
         fields = {}
-    if "year" not in fields and ("minute" not in fields or {"day", "month", "name"} & set(fields)):
+    if "year" not in fields and ("minute" not in fields or {"day", "ordinal", "month", "name"} & set(fields)):
         known = " ".join(f"%{letter}" for letter in _DIRECTIVES)
         raise OptionError(
             Option("time_format"), f" must spell a date with its year, or a time, with {known}, but got {format!r}."
@@ -143,118 +152,157 @@ def as_letters(cells: Sequence[str]) -> Letters:
     return texts.view(np.uint8).reshape(len(cells), texts.itemsize)
 
 
-def spelled(cell: NDArray[np.uint8]) -> str:
+def parse_times(
+    letters: Letters, *, dated: bool, day_first: bool | None = None, format: str | None = None
+) -> NDArray[Any]:
+    """datetime64 (in UTC, where a cell has an offset) or, if not `dated`, timedelta64. An empty cell gives NaT."""
+    ticks = _parse(letters, dated, _DAY_FIRST if day_first else _MONTH_FIRST, format)
+    return ticks.view("datetime64[us]" if dated else "timedelta64[us]")
+
+
+def _parse(letters: Letters, dated: bool, order: Sequence[str], format: str | None = None) -> Integers:
+    """Microseconds, where `order` names the fields of a date such as 01/02/03. Raises BadTime for the first bad cell."""
+
+    def attempt(letters: Letters) -> Integers | None:
+        ticks = np.full(len(letters), np.iinfo(np.int64).min)
+        with suppress(ValueError):
+            for rows, cells in _by_shape(letters):
+                if match := spelling(text := _spelled(cells[0]), format):
+                    ticks[rows] = _parse_shape(cells, match, order)
+                if text and (not match or has_date(match) != dated):
+                    return None
+            return ticks
+        return None
+
+    if (ticks := attempt(letters)) is None:  # Arrow does not say which cell it refused.
+        raise BadTime(bisect_left(range(len(letters)), True, key=lambda row: attempt(letters[: row + 1]) is None))
+    return ticks
+
+
+def _spelled(cell: NDArray[np.uint8]) -> str:
     return cell.tobytes().rstrip(b"\0").decode(errors="replace")
 
 
-class _Fields:
-    """Cells of one shape."""
-
-    def __init__(self, match: re.Match[str], letters: Letters) -> None:
-        self.match, self.letters = match, letters
-        self.texts = {name: text for name, text in match.groupdict().items() if text}
-
-    def __getitem__(self, name: str) -> Any:
-        """A field's value in each cell, to six digits, or 0 if the shape lacks the field."""
-        if name not in self.texts:
-            return np.int32(0)
-        start, stop = self.match.span(name)
-        stop, value = min(stop, start + 6), None
-        if (stop - start) % 2:
-            value, start = (self.letters[:, start] & 15).astype(np.int32), start + 1
-        for place in range(start, stop, 2):  # Gathering is the slow part, so digits are gathered in pairs.
-            pair = self.letters[:, place : place + 2].view("<u2")[:, 0].copy() & 0x0F0F
-            pair = (pair * (10 * 256 + 1) >> 8).astype(np.int32)  # The high byte becomes 10 × first + second.
-            value = pair if value is None else value * 100 + pair
-        return value
-
-    def date_runs(self) -> tuple["_Fields", NDArray[np.intp]]:
-        """The first cell of each run of one date, and the runs' lengths. A date is worked out once for its run."""
-        hour = self.match.start("hour") if "hour" in self.texts else 0
-        last = max(self.match.end(name) for name in ("year", "month", "day", "second", "name") if name in self.texts)
-        width = hour if hour >= last else self.letters.shape[1]
-        changed = np.zeros(len(self.letters), bool)
-        changed[0] = True
-        step = min(8, 1 << width.bit_length() - 1)  # So many letters are compared at a time.
-        for place in {*range(0, width - step, step), width - step}:
-            words = self.letters[:, place : place + step].view(f"u{step}")[:, 0].copy()
-            changed[1:] |= words[1:] != words[:-1]
-        starts = np.flatnonzero(changed)
-        return _Fields(self.match, self.letters[starts]), np.diff(starts, append=len(changed))
-
-
-def _by_shape(letters: Letters, format: str | None = None) -> Iterator[tuple[NDArray[np.intp] | slice, _Fields | None]]:
-    """The rows of each shape, in the order that the shapes first appear."""
+def _by_shape(letters: Letters) -> Iterator[tuple[NDArray[np.intp] | slice, Letters]]:
+    """The rows of each shape, and their cells."""
     shapes = letters - np.uint8(ord("0"))
     shapes.clip(np.uint8(9), np.uint8(255), out=shapes)  # All digits become one, and no other letter does.
-    changed = shapes[1:] != shapes[:-1]
-    if not changed.any():
-        yield slice(None), _fields_of(letters, format)
+    if (shapes[1:] == shapes[:-1]).all():
+        yield slice(None), letters
         return
-    # Shapes come in runs, so only the first cell of each is sorted.
-    is_first = np.zeros(len(letters), bool)
-    is_first[0] = is_first[np.flatnonzero(changed) // letters.shape[1] + 1] = True
-    firsts = np.flatnonzero(is_first)
-    distinct, numbers = np.unique(shapes.view(f"V{shapes.shape[1]}")[firsts, 0], return_inverse=True)
-    numbers = np.repeat(numbers.astype(np.min_scalar_type(len(distinct))), np.diff(firsts, append=len(letters)))
-    groups = np.split(np.argsort(numbers, kind="stable"), np.cumsum(np.bincount(numbers))[:-1])
-    for rows in sorted(groups, key=lambda rows: rows[0]):
-        yield rows, _fields_of(letters.take(rows, axis=0), format)
+    codes = np.from_dlpack(_as_strings(shapes).dictionary_encode().indices)
+    for rows in np.split(np.argsort(codes, kind="stable"), np.bincount(codes).cumsum()[:-1]):
+        yield rows, letters.take(rows, axis=0)
 
 
-def _fields_of(letters: Letters, format: str | None) -> _Fields | None:
-    match = spelling(spelled(letters[0]), format)
-    return match and _Fields(match, letters)
+def _as_strings(letters: Letters) -> Any:
+    import pyarrow as pa  # It is slow to import, and a search of an array needs only `spelling`.
+
+    offsets = np.arange(0, letters.size + 1, letters.shape[1], np.int32)
+    return pa.StringArray.from_buffers(len(letters), pa.py_buffer(offsets), pa.py_buffer(letters.ravel()))
+
+
+def _parse_shape(cells: Letters, match: re.Match[str], order: Sequence[str]) -> Integers:
+    """Raises ValueError."""
+    texts = {name: text for name, text in match.groupdict().items() if text}
+    fields = {name: cells[:, slice(*match.span(name))] for name in texts}
+    if "first" in fields:
+        fields |= zip(order, (fields["first"], fields["second"], fields["year"]), strict=True)
+    if not fields.keys() & {"half", "days", "ordinal"}:
+        with suppress(ValueError):
+            return _parse_as_iso(fields, texts, len(cells))
+    # Arrow takes no 12-hour clock, 24:00, leap second, long duration or day of the year, so these are added afterwards.
+    names = ("days", "ordinal", "hour" if "hour" in fields else "minute", "seconds")
+    counts = {name: np.from_dlpack(_as_strings(fields.pop(name)).cast("int64")) for name in names if name in fields}
+    hour, limits = (
+        counts.get("hour", 0),
+        {"hour": 12 if "half" in texts else 24 if "year" in texts else 9999, "seconds": 60},
+    )
+    if any(np.max(counts.get(name, 0)) > most for name, most in limits.items()):
+        raise ValueError
+    if "half" in texts:
+        hour = hour % 12 + 12 * (texts["half"] == "p")
+    ticks, days = _parse_as_iso(fields, texts, len(cells)), counts.get("days", 0) + counts.get("ordinal", 1) - 1
+    if (
+        "ordinal" in counts
+        and np.diff(np.array([ticks, ticks + days * DAY_LENGTH], "M8[us]").astype("M8[Y]"), axis=0).any()
+    ):
+        raise ValueError
+    return ticks + (((days * 24 + hour) * 60 + counts.get("minute", 0)) * 60 + counts.get("seconds", 0)) * SECOND
+
+
+def _parse_as_iso(fields: dict[str, Letters], texts: dict[str, str], count: int) -> Integers:
+    """The fields are copied into a template, which supplies those that are missing. Raises ValueError."""
+    import pyarrow as pa
+
+    month = _MONTHS.index(texts["name"]) + 1 if "name" in texts else int("month" not in fields)
+    template = f"{2000 if 'year' in fields else 1970}-{month:02}-{int('day' not in fields):02}T00:00:00"
+    places = dict(_ISO_PLACES)
+    if "fraction" in fields:
+        fields = fields | {"fraction": fields["fraction"][:, :6]}
+        template += "." + texts["fraction"][:6]
+        places["fraction"] = 20, len(template)
+    if "sign" in texts:
+        template += texts["sign"] + "0000"
+        places |= {"zone_hour": (-4, len(template) - 2), "zone_minute": (-2, len(template))}
+    iso = np.frombuffer(bytearray(template.encode()) * count, np.uint8).reshape(count, -1)
+    for name in places.keys() & fields.keys():
+        (start, stop), width = places[name], fields[name].shape[1]
+        iso[:, start:stop][:, -width:].view(f"V{width}")[:] = fields[name].view(f"V{width}")
+    if "year" in fields and fields["year"].shape[1] == 2:  # As POSIX reads them.
+        iso[iso[:, 2:4].view("S2")[:, 0] >= b"69", :2] = tuple(b"19")
+    return np.from_dlpack(_as_strings(iso).cast(pa.timestamp("us", "UTC" if "sign" in texts else None)).view("int64"))
 
 
 def settle_day_order(batches: Iterable[Letters]) -> bool | None:
-    """Whether the day comes first, by reading on until the dates tell. None if it makes no difference.
+    """Whether the day comes first, by reading on until one order alone fits. None if it makes no difference.
 
-    In 24-03-01 the year may come first too, unless that field varies most, as a day does.
+    An order fits while every date exists. A leading year, as in 24-03-01, is the rarest, so it must also not make
+    the rows travel much further through time than the others do.
     """
-    seen, example, mark = np.zeros((3, 100), bool), "", ""
-    day_first, matters, may_lead = None, False, True
+    travel = dict.fromkeys([_DAY_FIRST, _MONTH_FIRST, _YEAR_FIRST], 0.0)
+    example, matters, above = "", False, dict[Sequence[str], Integers]()
     for letters in batches:
-        for _, fields in _by_shape(letters):
-            if fields and "first" in fields.texts:
-                first, second, last = fields["first"], fields["second"], fields["year"]
-                example, mark = example or spelled(fields.letters[0]), fields.texts["mark"]
-                seen[0, first] = seen[1, second] = seen[2, last % 100] = True
-                is_date = second.max() <= 12 and 1 <= last.min() <= last.max() <= 31
-                may_lead &= bool(is_date) and len(fields.texts["first"]) == 2
-                matters |= bool((first != second).any())
-                if day_first is None and len(tells := np.flatnonzero((first > 12) != (second > 12))):
-                    day_first = bool(first[tells[0]] > 12)
-        firsts, seconds, lasts = seen.sum(axis=1)
-        may_lead &= not (firsts >= seconds and firsts > lasts)
-        if day_first is not None and not may_lead:
-            return day_first
-    if example and may_lead and (mark != "." or seen.sum() > 3):
-        format = Option("time_format", mark.join(["%y", "%m", "%d"]) + _clock_format(example))
+        if not (example := example or _open_example(letters)):
+            continue
+        ticks, faults = {}, {}
+        for order in travel:
+            try:
+                ticks[order] = np.r_[above.get(order, [])[-1:], _parse(letters, True, order)[letters[:, 0] > 0]]
+            except BadTime as bad:
+                faults[order] = bad.row
+        if not ticks:  # The order that gets furthest will report the fault.
+            return max(faults, key=faults.__getitem__) == _DAY_FIRST
+        above, travel = ticks, {order: travel[order] + np.abs(np.diff(ticks[order])).sum() for order in ticks}
+        if travel.get(_YEAR_FIRST, 0) > 2 * min(travel.values()):
+            del travel[_YEAR_FIRST]
+        if list(travel) in ([_DAY_FIRST], [_MONTH_FIRST]):
+            return _DAY_FIRST in travel
+        matters |= not np.array_equal(ticks.get(_DAY_FIRST, ()), ticks.get(_MONTH_FIRST, ()))
+    orders = Option("day_first", True), " or ", Option("day_first", False), "."
+    # Within one day the orders travel alike, and then points are a hint that the year comes last.
+    is_dotted = "." in example[:4] and len(set(travel.values())) == 1 < len(travel)
+    if example and _YEAR_FIRST in travel and not is_dotted:
+        directives = iter(["%y", "%m", "%d", "%H", "%M", "%S", "%f"])
+        format = re.sub("(?i)[ap]m", "%p", re.sub(r"\d+", lambda _: next(directives, ""), example.strip()))
         cause = f"dates such as {example!r} may start with a two-digit year. If so, pass "
-        raise Unclear(cause, format, ". If it comes last, pass ", *_DAY_ORDERS)
-    if matters and day_first is None:
-        raise Unclear(f"dates such as {example!r} fit both day-first and month-first. Pass ", *_DAY_ORDERS)
-    return day_first
+        raise Unclear(cause, Option("time_format", format), ". If it comes last, pass ", *orders)
+    if matters and _DAY_FIRST in travel and _MONTH_FIRST in travel:
+        raise Unclear(f"dates such as {example!r} fit both day-first and month-first. Pass ", *orders)
+    return _DAY_FIRST in travel if matters else None
 
 
-def _clock_format(example: str) -> str:
-    """The directives for what follows the date."""
-    directives = iter(["%H", "%M", "%S", "%f"])
-    return re.sub("(?i)[ap]m", "%p", re.sub(r"\d+", lambda _: next(directives, ""), example.strip()[8:]))
-
-
-def is_packed_clock(numbers: NDArray[Any], digits: int) -> NDArray[np.bool_]:
-    """Which of them are times of day of so many digits, with the colons left out."""
-    full = numbers * 10 ** (6 - digits)
-    return (full >= 0) & (full <= 240000) & (full % 10000 < 6000) & (full % 100 < 60)
+def _open_example(letters: Letters) -> str:
+    """A cell whose spelling leaves the order of its fields open, or nothing."""
+    matches = ((cell, spelling(cell)) for cell in (_spelled(cells[0]) for _, cells in _by_shape(letters)))
+    return next((cell for cell, match in matches if match and "first" in match.re.groupindex), "")
 
 
 def unpack_clock(numbers: NDArray[Any], digits: int) -> NDArray[Any]:
-    """Raises BadTime."""
-    if (is_bad := ~is_packed_clock(numbers, digits) & ~np.isnan(numbers)).any():
-        raise BadTime(int(is_bad.argmax()))
+    """Times of day of so many digits, with the colons left out, as in 830. Raises BadTime."""
     full = numbers.astype(np.float64) * 10 ** (6 - digits)
+    if (is_bad := (full < 0) | (full > 240000) | (full % 10000 >= 6000) | (full % 100 >= 60)).any():
+        raise BadTime(int(is_bad.argmax()))
     return (full // 10000 * 3600 + full // 100 % 100 * 60 + full % 100) * np.timedelta64(SECOND, "us")
 
 
@@ -262,75 +310,13 @@ def join_parts(parts: Sequence[NDArray[Any]]) -> NDArray[Any]:
     """Times from one column; a date and a time of day or an hour; or a year, a month and so on. Raises BadTime."""
     if len(parts) == 1:
         return parts[0]
-    if parts[0].dtype.kind == "M":
-        clock = parts[1] if parts[1].dtype.kind == "m" else parts[1] * np.timedelta64(3600 * SECOND, "us")
-        return parts[0] + clock
-    is_known: Any = np.isfinite(parts).all(axis=0)
-    year, month, day = (np.where(is_known, part, 1).clip(0, 9999).astype(np.int64) for part in [*parts, np.ones(1)][:3])
-    days, exists = _days_of(year, month, day)
-    if not exists.all():
-        raise BadTime(int(exists.argmin()))
-    seconds = sum(np.where(is_known, part, 0) * 60.0 ** (2 - at) for at, part in enumerate(parts[3:]))
-    ticks = days * DAY_LENGTH + np.rint(seconds * SECOND).astype(np.int64)
-    return np.where(is_known, ticks, _NOT_A_TIME).view("datetime64[us]")
-
-
-def parse_times(
-    letters: Letters, *, dated: bool, day_first: bool | None = None, format: str | None = None
-) -> NDArray[Any]:
-    """datetime64 (in UTC, where a cell has an offset) or, if not `dated`, timedelta64. An empty cell gives NaT."""
-    ticks, valid = np.full(len(letters), _NOT_A_TIME), np.zeros(len(letters), bool)
-    for rows, fields in _by_shape(letters, format):
-        if fields is None or has_date(fields.match) != dated:
-            valid[rows] = ~letters[rows].any(axis=1)
-            continue
-        clock, fits = _clock(fields, dated)
-        if dated:
-            distinct, repeats = fields.date_runs()
-            days, exists = (np.repeat(each, repeats) for each in _days(distinct, day_first))
-            clock, fits = clock + days * DAY_LENGTH, fits & exists
-        ticks[rows], valid[rows] = clock, fits
-    if not valid.all():
-        raise BadTime(int(valid.argmin()))
-    return ticks.view("datetime64[us]" if dated else "timedelta64[us]")
-
-
-def _clock(fields: _Fields, dated: bool) -> tuple[Any, Any]:
-    """Microseconds since midnight, and whether each is a time that exists."""
-    hour, minute, seconds = fields["hour"], fields["minute"], fields["seconds"]
-    fits = (seconds <= 60) & (minute < (60 if "hour" in fields.texts else 10_000)) & (hour <= (24 if dated else 10_000))
-    if half := fields.texts.get("half"):
-        fits &= hour <= 12
-        hour = hour % 12 + (12 if half == "p" else 0)
-    if sign := fields.texts.get("sign"):
-        minute = minute - int(f"{sign}1") * (fields["zone_hour"] * 60 + fields["zone_minute"])
-    ticks = (hour * 3600 + minute * 60 + seconds).astype(np.int64)
-    if "days" in fields.texts:
-        ticks += fields["days"].astype(np.int64) * 86_400
-    ticks *= SECOND
-    if fraction := fields.texts.get("fraction"):
-        ticks += fields["fraction"] * 10 ** max(0, 6 - len(fraction))
-    return ticks, fits
-
-
-def _days(fields: _Fields, day_first: bool | None) -> tuple[Integers, Any]:
-    """Days since 1970, and whether each is a date that exists."""
-    year, month, day = fields["year"], fields["month"], fields["day"] if "day" in fields.texts else 1
-    if len(fields.texts["year"]) == 2:
-        year = year + np.where(year < 69, 2000, 1900)  # As POSIX reads them.
-    if "name" in fields.texts:
-        month = _MONTHS.index(fields.texts["name"]) + 1
-    elif "first" in fields.texts:
-        day, month = (fields["first"], fields["second"]) if day_first else (fields["second"], fields["first"])
-    elif "month" not in fields.texts:  # The day, if any, counts through the year.
-        first, following = _days_of(year, 1, 1)[0], _days_of(year + 1, 1, 1)[0]
-        return first + (day - 1), (day >= 1) & (day <= following - first)
-    return _days_of(year, month, day)
-
-
-def _days_of(year: Any, month: Any, day: Any) -> tuple[Integers, Any]:
-    months = (year - 1970) * 12 + month - 1
-    least = int(months.min())
-    firsts = np.arange(least, months.max() + 2).astype("datetime64[M]").astype("datetime64[D]").view(np.int64)
-    exists = (month >= 1) & (month <= 12) & (day >= 1) & (day <= np.diff(firsts).take(months - least))
-    return firsts.take(months - least) + (day - 1), exists
+    days, clock = parts[0], parts[1:]
+    if days.dtype.kind != "M":
+        year, month, day, *clock = (np.asarray(part, np.float64) for part in [*parts, *[1] * (len(parts) == 2)])
+        months = np.datetime64("1970-01") + ((year - 1970) * 12 + month - 1) * np.timedelta64(1, "M")
+        days = months + (day - 1) * np.timedelta64(DAY_LENGTH, "us")
+        if (is_bad := (month < 1) | (month > 12) | (day < 1) | (days >= months + np.timedelta64(1, "M"))).any():
+            raise BadTime(int(is_bad.argmax()))
+    for part, unit in zip(clock, (3600 * SECOND, 60 * SECOND, SECOND), strict=False):
+        days = days + (part if part.dtype.kind == "m" else np.rint(part * float(unit)).astype("m8[us]"))
+    return days

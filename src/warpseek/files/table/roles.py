@@ -16,7 +16,7 @@ from ...inputs.arrays import Doubles
 from ...inputs.columns import is_index_name, is_time_name
 from ...inputs.errors import Option
 from ..reader import Unclear
-from .dates import BadTime, as_letters, is_packed_clock, parse_times, spelling
+from .dates import BadTime, as_letters, parse_times, spelling, unpack_clock
 
 # What a column holds. A clock is a time of day or a duration, with no date.
 NUMBER, DATE, CLOCK, TEXT, EMPTY = "number", "date", "clock", "text", "empty"
@@ -205,7 +205,11 @@ def packed_clock_digits(days: Column, clock: Column) -> int:
         return 0
     digits = 6 if numbers.max() > 2400 or len(clock.example) == 6 else 4
     within_days = np.diff(numbers)[[one == other for one, other in pairwise(days.cells)]]
-    return digits if is_packed_clock(numbers, digits).all() and direction_of(np.cumsum(np.r_[0, within_days])) else 0
+    try:
+        unpack_clock(numbers, digits)
+    except BadTime:
+        return 0
+    return digits if direction_of(np.cumsum(np.r_[0, within_days])) else 0
 
 
 def packed_date_format(column: Column) -> str | None:
