@@ -13,8 +13,9 @@ from bench.results import Target
 from bench.sides import our_search, places
 from bench.signals import CHUNK, power, scratch_folder, walk, walk_chunks, walk_query, walk_seed
 
-SPEED = Target("Time of searching a CSV over that of PyArrow reading it on one thread", at_most=1.3, summary="worst")
+SPEED = Target("Time of searching a CSV over that of PyArrow reading the same columns on one thread", at_most=1.3, summary="worst")
 ALL_COLUMNS = Target("The same with all 50 columns compared, where the search itself takes most time", at_most=1.3)
+UNPARSED = Target("The same with day-first dates that PyArrow leaves as text")
 MEMORY = Target("Peak memory for ten times the rows", at_most=1.2)
 LINEAR = Target("Time for ten times the rows", at_most=12)
 PASSES = Target("Reading of a file for 32 queries", at_most=1, unit="pass")
@@ -79,14 +80,27 @@ def group_places(query, seed, rows):
     return places(our_search(query, dict(enumerate(walk(seed, rows).round(3).reshape(GROUP_COUNT, -1))), k=10)())
 
 
-def read_table(path):
+def pyarrow_options(columns, spelling):
+    """Only the columns in use, with nothing to infer. Day-first dates are parsed too, unless they are left as text."""
+    import pyarrow as pa
     import pyarrow.csv
 
-    return pyarrow.csv.read_csv(path, read_options=pyarrow.csv.ReadOptions(use_threads=False))
+    types = {"time": pa.type_for_alias(spelling if spelling in ("int64", "string") else "timestamp[s]")}
+    types |= {name: pa.string() if name == "meter" else pa.float64() for name in columns or ["value"]}
+    parsers = [spelling] if spelling == DAY_FIRST else None
+    return {
+        "read_options": pyarrow.csv.ReadOptions(use_threads=False),
+        "convert_options": pyarrow.csv.ConvertOptions(
+            column_types=types, include_columns=list(types), timestamp_parsers=parsers
+        ),
+    }
 
 
-def pyarrow_read(path):
-    return lambda: read_table(path).num_rows
+def pyarrow_read(path, columns=None, spelling=None):
+    """In blocks. To hold the whole table, PyArrow would wait longer for fresh memory than it takes to parse."""
+    import pyarrow.csv
+
+    return lambda: sum(batch.num_rows for batch in pyarrow.csv.open_csv(path, **pyarrow_options(columns, spelling)))
 
 
 def file_search(query, path, columns=None):
@@ -95,7 +109,9 @@ def file_search(query, path, columns=None):
 
 
 def array_places(query, path, columns=None):
-    table = read_table(path)
+    import pyarrow.csv
+
+    table = pyarrow.csv.read_csv(path, **pyarrow_options(columns, "string"))
     return places(our_search(query, np.column_stack([table[name] for name in columns or ["value"]]), k=10)())
 
 
@@ -122,10 +138,12 @@ def bytes_for_many(queries, path):
     return bytes_read(lambda: ws.search_many(queries, path, threads=1))
 
 
-def speed(bench, name, query, path, note="", columns=None, target=SPEED):
-    peer, ours = bench.in_turns(bench.timer(pyarrow_read, path), bench.timer(file_search, query, path, columns))
+def speed(bench, name, query, path, spelling=None, columns=None, target=SPEED):
+    peer, ours = bench.in_turns(
+        bench.timer(pyarrow_read, path, columns, spelling), bench.timer(file_search, query, path, columns)
+    )
     bench.agree(name, ours.answer, bench.call(array_places, query, path, columns), tolerance=0)
-    bench.ratio(target, name, ours, peer, note=note)
+    bench.ratio(target, name, ours, peer)
 
 
 def wide(bench, query, path, seed, rows):
@@ -147,7 +165,8 @@ def groups(bench, query, path, seed, rows):
     expected = bench.call(group_places, query, seed, rows)
     for in_turns, layout in enumerate(["one below another", "taking turns"]):
         bench.call(write_groups, path, seed, rows, in_turns)
-        peer, ours = bench.in_turns(bench.timer(pyarrow_read, path), bench.timer(group_search, query, path))
+        reading = bench.timer(pyarrow_read, path, ["meter", "value"])
+        peer, ours = bench.in_turns(reading, bench.timer(group_search, query, path))
         bench.agree(layout, ours.answer, expected, tolerance=0)
         bench.ratio(GROUPS, f"{power(rows)} rows, {layout}", ours, peer)
 
@@ -172,9 +191,10 @@ def run(bench):
         bench.call(write_csv, dated, seed, rows, "datetime64[s]")
         speed(bench, f"{power(rows)} rows with dates", query, dated)
         bench.call(write_csv, dated, seed, rows, "datetime64[s]", DAY_FIRST)
-        speed(bench, f"{power(rows)} rows with day-first dates", query, dated, "which PyArrow leaves as text")
+        speed(bench, f"{power(rows)} rows with day-first dates", query, dated, DAY_FIRST)
+        speed(bench, f"{power(rows)} rows with day-first dates", query, dated, "string", target=UNPARSED)
         bench.call(write_csv, small, seed, rows, "int64")
-        speed(bench, f"{power(rows)} rows with seconds", query, small)
+        speed(bench, f"{power(rows)} rows with seconds", query, small, "int64")
         passes(bench, small)
         wide(bench, query, dated, seed, rows // 25)
         groups(bench, query, dated, seed, rows)
