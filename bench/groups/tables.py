@@ -13,7 +13,7 @@ from bench.results import Target
 from bench.sides import our_search, places
 from bench.signals import CHUNK, power, scratch_folder, walk, walk_chunks, walk_query, walk_seed
 
-SPEED = Target("Time of searching a CSV over that of PyArrow reading the same columns on one thread", at_most=1.3, summary="worst")
+SPEED = Target("Time of searching a CSV over that of PyArrow reading those columns", at_most=1.3, summary="worst")
 ALL_COLUMNS = Target("The same with all 50 columns compared, where the search itself takes most time", at_most=1.3)
 UNPARSED = Target("The same with day-first dates that PyArrow leaves as text")
 MEMORY = Target("Peak memory for ten times the rows", at_most=1.2)

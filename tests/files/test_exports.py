@@ -95,6 +95,21 @@ READ = {
     "too few digits": ("x-axis,a\n" + lines("{s},{a}", s=ROWS // 3 / 10), ("a",), 1, ROWS // 3 / 10),
     "a station's number": ("site,when,a\n" + lines("44,{date},{a}"), ("a",), 1, DATES),
     "years, newest first": ("Year,a\n" + lines("{y},{a}", ROWS[::-1], y=ROWS + 1990), ("a",), 1, ROWS + 1990),
+    "labels in the cells": (lines("{date} temp={a} hum={b}"), None, 2, DATES),
+    "signs lined up": ("time,a,b\n" + lines("{s},{a},+ {b}"), ("a", "b"), 2, SECONDS),
+    "spaces in the header": ("Time (s)  F (N)\n" + lines("{s}  {a}"), ("F (N)",), 1, SECONDS),
+    "one name for date and clock": ("timestamp a b\n" + lines("{date} {a} {b}"), ("a", "b"), 2, DATES),
+    "a table of settings": ("lat,lon\n52.5,13.4\n\ntime,a\n" + lines("{s},{a}"), ("a",), 1, SECONDS),
+    "a lone setting": ("Rate,,\n2000,,\ntime,a,b\n" + lines("{s},{a},{b}"), ("a", "b"), 2, SECONDS),
+    "remarks beside": ("time;a;;\n" + lines("{s};{a}{c}", c=only(0, ";;Checked")), ("a",), 1, SECONDS),
+    "a closing line": ("time,a\n" + lines("{s},{a}") + "Downloaded from here on 3 May\n", ("a",), 1, SECONDS),
+    "a day of the year": ("Year,DOY,Hour,a\n" + lines("{date:%Y,%j,%H},{a}", date=HOURS), ("a",), 1, HOURS),
+    "parts of any name": ("Tag;Monat;Jahr;a\n" + lines("{date:%d;%m;%Y};{a}", date=MONTHS), ("a",), 1, MONTHS),
+    "months in digits": (",a\n" + lines("{date:%Y%m},{a}", ROWS[::-1], date=MONTHS), ("a",), 1, MONTHS),
+    "years of any name": ("Année,a\n" + lines("{y},{a}", ROWS[::-1], y=ROWS + 1990), ("a",), 1, ROWS + 1990),
+    "a clock with points": ("Date;Time;a\n" + lines("{date:%d/%m/%Y;%H.%M.%S};{a}", ROWS[::-1]), ("a",), 1, DATES),
+    "a jittery uptime": ("uptime,a\n" + lines("{u},{a}", u=ROWS * 20 + ROWS % 3), ("a",), 1, ROWS * 20 + ROWS % 3),
+    "an index that is a signal": ("time,a,Index\n" + lines("{s},{a},{b}"), ("a", "Index"), 2, SECONDS),
     "units in the cells": ('"Time","shed","cost"\n' + lines("{date},{a} °C,${b}"), ("shed", "cost"), 2, DATES),
 }
 
@@ -125,6 +140,9 @@ def test_an_export_needs_no_option(save, kind):
             {"time_format": "%Y年%m月%d日%H時"},
             A,
         ),
+        ("time;x\n" + lines("{s};{c}", s=ROWS, c=["998", "1.002"] * 12), {"decimal": ","}, [998, 1002] * 12),
+        ("Date;Clock;x\n" + lines("{date:%F;%R} Uhr;{a}", ROWS[::-1]), {"time_format": "%H:%M Uhr"}, A),
+        ("time,x\n" + lines("{date},{c},5", c=ROWS % 7), {"header": False}, ROWS % 7),
         (lines("{c},{a}", c=100 - SECONDS), {"time": False}, 100 - SECONDS),
     ],
 )
@@ -138,6 +156,30 @@ def test_an_export_with_two_readings_names_the_option(save, text, options, value
 def test_a_time_with_three_digits_may_pass_a_power_of_ten(save, start):
     rows = "".join(f"{start + at * 2.5e-5:.2E},{A[at % 24]}\n" for at in range(2000))
     assert ws.read_series(save("x-axis,a\n" + rows)).channels == ("a",)
+
+
+def test_a_running_maximum_is_no_second_clock(save):
+    path = save("time,a,Max Response Time\n" + lines("{s},{a},{c}", c=np.minimum(ROWS, 3) * 7.5))
+    assert ws.read_series(path).channels == ("a", "Max Response Time")
+
+
+def test_falling_years_that_make_no_time_are_asked_about(save):
+    months = pd.date_range("2020", periods=24, freq="2MS")
+    with pytest.raises(ValueError, match=r"latest 'Year' first.*time=False"):
+        ws.read_series(save("Year,Month,a\n" + lines("{date:%Y,%B},{a}", ROWS[::-1], date=months)))
+
+
+def test_serial_dates_are_not_taken_for_seconds(save):
+    recording = ws.read_series(save("time,a\n" + lines("{d:.7f},{a}", d=45364 + ROWS / 24)))
+    with pytest.raises(ValueError, match="unit other than seconds"):
+        recording.position("12s")
+
+
+@pytest.mark.parametrize("parts", [{"Year": "%Y", "DOY": "%j", "Hour": "%H"}, {"Date": "%F", "HHMM": "%H%M"}])
+def test_a_frames_time_is_joined_as_a_files_is(parts):
+    columns = {name: HOURS.strftime(spelling) for name, spelling in parts.items()}
+    frame = pd.DataFrame({name: each if name == "Date" else each.astype(int) for name, each in columns.items()})
+    assert ws.search(A[5:12], frame.assign(a=A))[0].time == HOURS[5]
 
 
 def test_a_coarse_sensor_that_warms_is_no_time(save):

@@ -200,13 +200,14 @@ def test_a_file_with_two_readings_names_the_option_that_settles_it(save, content
         ("about 28.7812\n" + COLUMN, "line 1 has 'about 28.7812'"),
         ("load\nabout 28.78\n" + COLUMN, "line 2 has 'about 28.78'"),
         ("load\n<0.05\n" + COLUMN, "line 2 has '<0.05'"),
-        ("date,x\n2024-01-30,1\n2024-01-31,2\nTotal,3\n", "line 4 is labelled 'Total'"),
+        ("date,x\n2024-01-30,1\n2024-01-31,2\nTotal,3\n", "line 4 has 'Total'.*remove that row"),
         ("x,mass\n1,2 kg\n5,3 g\n", "line 2 has '2 kg'.*A unit.*picked with columns"),
         ("x,y\n" + ROWS + "x,y\n" + ROWS, "line 6 repeats the header"),
         ("x,y\n" + ROWS + "\n" + "The logger was moved\n" * 9 + ROWS, "line 7 has 1 cell"),
         ("x,y\n" + ROWS + "\nMean,2\n", "line 7 has 'Mean'"),
         (",x,y\n" + each_line("{at},{}") + "Total,1,2\n", "line 6 has 'Total'"),
-        ("site,x,y\n" + each_line("a,{}") * 9 + "Total,1,2\n", "line 38 is labelled 'Total'"),
+        ("place,x,y\n" + each_line("a,{}") * 9 + "Total,-20.25,49.5\n", "ends with 49.5, which is the sum"),
+        ("item,x,y\n" + each_line("p{at},{}") + "Summe,-2.25,5.5\n", "ends with 5.5, which is the sum"),
         ("x,y\n" + "".join(f"1,{at}\n2,ERR\n3,ERR\n" for at in range(20)), "line 3 has 'ERR'"),
         ("x,y\n1,1.5D+00\n2,2.5D+00\n", "line 2 has '1.5D"),
         ("x,y\n" + ROWS + "1,9C\n", "line 6 has '9C' in column 'y'.*A unit"),
@@ -232,7 +233,7 @@ def test_stray_text_is_an_error_with_its_line(save, small_pieces, content, messa
 
 
 def test_a_total_is_no_sample_though_dates_go_unread(save):
-    with pytest.raises(ValueError, match="line 4 is labelled 'Total'"):
+    with pytest.raises(ValueError, match="ends with a row that has 'Total' for a date"):
         ws.read_series(save("date,x\n2024-01-30,1\n2024-01-31,2\nTotal,3\n"), time=False).load()
 
 

@@ -42,6 +42,21 @@ def table(times, delimiter=";"):
         ("31-Jan-2024 08:05:09", "2024-01-31T08:05:09"),
         ("Jan 2024", "2024-01-01"),
         ("Wed Jan  3 08:05:09 2024", "2024-01-03T08:05:09"),
+        ("2024-01-31 8:5:9.25", "2024-01-31T08:05:09.25"),
+        ("2024-01-31 08:05:09:250", "2024-01-31T08:05:09.25"),
+        ("20240131 080509250", "2024-01-31T08:05:09.25"),
+        ("20240131:0805", "2024-01-31T08:05"),
+        ("31.01.2024 24:00", "2024-02-01"),
+        ("2016-12-31 23:59:60", "2017-01-01"),
+        ("Wed Jan 31 2024 08:05:09 GMT+0100 (CET)", "2024-01-31T07:05:09"),
+        ("Mi, 31.01.2024", "2024-01-31"),
+        ("2024年1月31日", "2024-01-31"),
+        ("2024. 01. 31.", "2024-01-31"),
+        ("2024-Q2", "2024-04-01"),
+        ("Q4 2024", "2024-10-01"),
+        ("2024M02", "2024-02-01"),
+        ("02/2024", "2024-02-01"),
+        ("2024 FEB", "2024-02-01"),
         ("31 January 2024", "2024-01-31"),
         ("Wed, Jan 31, 2024 8:05 PM", "2024-01-31T20:05"),
     ],
@@ -77,6 +92,23 @@ def test_day_order_is_asked_only_if_the_whole_column_fits_both(save, monkeypatch
     assert ws.read_series(save(table(doubtful)), day_first=False).times[0] == np.datetime64("2024-01-02")
     assert ws.read_series(save(table([*doubtful, "13/02/2024"]))).times[0] == np.datetime64("2024-02-01")
     assert ws.read_series(save(table(["02/02/2024"] * 2))).times[0] == np.datetime64("2024-02-02")
+
+
+def test_a_bad_date_is_found_among_many(save):
+    with pytest.raises(ValueError, match="line 5,002 has '31/02/2024'"):
+        ws.read_series(save(table(["13/01/2024"] * 5000 + ["31/02/2024"] + ["13/03/2024"] * 99))).load()
+
+
+@pytest.mark.parametrize("spelling", ["%d/%m/%Y %R", "%m/%d/%Y %R", "%d/%m/%Y;%R", "%m/%d/%Y;%R"])
+def test_rows_that_run_on_over_midnight_settle_the_day_order(save, spelling):
+    times = pd.date_range("2024-03-05 12:00", periods=40, freq="h")
+    path = save("".join(f"{time};{at % 3}\n" for at, time in enumerate(times.strftime(spelling))))
+    assert_array_equal(ws.read_series(path).times, times)
+
+
+def test_monthly_readings_near_midnight_do_not_settle_the_day_order(save):
+    with pytest.raises(ValueError, match="fit both"):
+        ws.read_series(save(table(["01/01/2024 23:00", "01/02/2024 01:00", "01/03/2024 09:00", "01/04/2024 08:00"])))
 
 
 def test_a_date_and_a_time_of_day_in_two_columns_are_joined(save):

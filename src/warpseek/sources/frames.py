@@ -25,8 +25,8 @@ _ROWS_JUDGED = 1000
 _OBJECTS_SAMPLED = 64
 _ROWS_CHECKED = 1 << 16
 
-Layout = tuple[list[Any], list[int], list[int]]
-"""A frame's labels, and the positions of its signals and of the columns that make its time."""
+Layout = tuple[list[Any], list[int], list[int], *tuple[Any, ...]]
+"""A frame's labels, the positions of its signals and of the columns that make its time, and how those are joined."""
 
 
 def is_frame(value: Any) -> bool:
@@ -55,8 +55,8 @@ class FrameSource(InMemorySource):
             self.layout = like
         elif len(frame.shape) == 2:
             table = _describe_table(frame, labels, columns, name)
-            self.layout = (labels, table.signals, table.time)
-        _, signals, clocks = self.layout
+            self.layout = (labels, table.signals, table.time, table.clock_digits, table.counts_days)
+        _, signals, clocks, *_ = self.layout
         is_time_last((self.length, len(signals)), name, channels_first)
         self._columns, self.channel_count = [columns[at] for at in signals], len(signals)
         self._spare = {fold(str(labels[at])): (labels[at], columns[at]) for at in table.spare} if table else {}
@@ -85,9 +85,8 @@ class FrameSource(InMemorySource):
         try:
             with _blame(self.name):
                 pairs = zip(parts, clocks, strict=True)
-                return dates.join_parts(
-                    [_parse_times(clock, len(parts) == 1) if part is None else part for part, clock in pairs]
-                )
+                parsed = [_parse_times(clock, len(parts) == 1) if part is None else part for part, clock in pairs]
+                return dates.join_parts(parsed, *self.layout[3:])
         except ValueError as error:
             if not isinstance(error.__cause__, dates.BadTime):
                 raise

@@ -25,10 +25,13 @@ GAPS = frozenset(
 _DRESSED_NUMBER = re.compile(
     r"\(?[-+−－]?[$€£]?\d+([.,'’\s]\d{3})*([.,．]\d+)?(\s?[%€]|\s[°a-zµ/]{1,5})?[-)]?"
     r"|\S{0,8}\s-?\d+[.,]\d{3,}|-?\d+[.,]\d+([°a-z/]{1,5}|d[-+]\d+)|-?\d+°[cf]?"
-    r"|#(DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!)",
+    r"|[-+] +\d+([.,]\d+)?|#(DIV/0!|VALUE!|REF!|NAME\?|NUM!|NULL!)",
     re.IGNORECASE,
 )
-_WITH_UNIT = re.compile(r"([$€£]?)[-+−]?\d(?:[\d.,'’\s]*\d)?(\s?[%€°a-zµ][°a-zµ/²³]{0,4}|)", re.IGNORECASE)
+_WITH_UNIT = re.compile(
+    r"""([$€£]?|(?:[a-z]\w{0,20} ?:|\w{0,20} ?=) ?"?)[-+−]?\d(?:[\d.,'’\s]*\d)?(\s?[%€°a-zµ"][°a-zµ/²³]{0,4}|)""",
+    re.IGNORECASE,
+)
 GROUP_MARKS = {decimal: f"{other}'’ \xa0\u2007\u2009\u202f" for decimal, other in (".,", ",.")}
 """What may part the thousands, for each decimal mark."""
 GROUPED = {
@@ -36,6 +39,7 @@ GROUPED = {
     for decimal, marks in GROUP_MARKS.items()
 }
 _ALPHANUMERIC = re.compile(r"[^\W_]")
+_PROSE = re.compile(r"[#(*<`]|[^\W\d]+( [^\W\d]+){2}")  # Unlike the start of a row that was cut short.
 _PADDED = re.compile(r"""[\s'"]""")
 
 
@@ -75,13 +79,13 @@ def kind_of(cell: str) -> str:
 
 
 def count_notes(upwards: Iterable[Row]) -> int:
-    """How many of a table's rows, given from the last, are a legend: a blank row, and below it only words."""
+    """How many of a table's rows, given from the last, are notes: only words below a blank row or a line of prose."""
     count = 0
     for seen, row in enumerate(upwards, 1):
-        if not any(row.cells):
-            count = seen
-        elif any(kind_of(cell) != TEXT for cell in row.cells if cell):
+        if any(kind_of(cell) != TEXT for cell in row.cells if cell):
             break
+        if not any(row.cells) or (len(row.cells) == 1 and _PROSE.match(row.cells[0])):
+            count = seen
     return count
 
 
@@ -107,6 +111,28 @@ def unit_of(cells: Iterable[str]) -> tuple[str, str] | None:
     return units.pop() if len(units) == 1 else None
 
 
+def holds_readings(cells: Sequence[str]) -> bool:
+    """Whether text is numbers behind one label, as in temp=20.5, and not codes."""
+    if not (unit := unit_of(cells[:1])) or not re.search("[:=]", unit[0]):
+        return False
+    return len(set(cells)) > 1 and "." in "".join(cells) and all(unit_of([cell]) == unit for cell in cells[:99])
+
+
+def require_clear_points(cells: Sequence[str]) -> None:
+    """A column that leaps between 998 and 1.002 may group its thousands with points."""
+    pointed = [cell for cell in cells if "." in cell]
+    may_group = len(pointed) > 3 and all(map(GROUPED[","].fullmatch, pointed))
+    if may_group and any(len(cell) == 3 and cell.isdecimal() for cell in cells):
+        raise _ask_decimal("point", pointed[0], ".", ",")
+
+
+def _ask_decimal(noun: str, cell: str, mark: str, other: str) -> Unclear:
+    return Unclear(
+        f"the {noun} in {cell!r} may be a decimal mark or may group thousands. Pass ",
+        *(Option("decimal", mark), " for the first, or ", Option("decimal", other), " for the second."),
+    )
+
+
 def decimal_mark(cells: Iterable[str], delimiter: str) -> str | None:
     """The mark that these cells use, or None if they hold only whole numbers."""
     marked = list(islice((cell for cell in cells if ("." in cell or "," in cell) and kind_of(cell) == NUMBER), 500))
@@ -124,10 +150,7 @@ def decimal_mark(cells: Iterable[str], delimiter: str) -> str | None:
         return votes.most_common(1)[0][0]
     if "," not in marked[0] or delimiter == ";":
         return "," if "," in marked[0] else "."
-    raise Unclear(
-        f"the comma in {marked[0]!r} may be a decimal mark or may group thousands. Pass ",
-        *(Option("decimal", ","), " for the first, or ", Option("decimal", "."), " for the second."),
-    )
+    raise _ask_decimal("comma", marked[0], ",", ".")
 
 
 def plain_number(cell: str, decimal: str) -> str:

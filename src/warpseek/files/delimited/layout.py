@@ -11,7 +11,19 @@ from ...inputs.errors import Option
 from ..options import Options, is_number
 from ..reader import Fault, Unclear
 from ..table.roles import CLOCK, DATE, EMPTY, NUMBER, TEXT
-from .cells import GAPS, NO_DELIMITER, SPACES, Row, column_kind, count_notes, decimal_mark, kind_of, split
+from .cells import (
+    GAPS,
+    NO_DELIMITER,
+    SPACES,
+    Row,
+    column_kind,
+    count_notes,
+    decimal_mark,
+    holds_readings,
+    kind_of,
+    require_clear_points,
+    split,
+)
 from .lines import HEAD_LINES
 
 _VALUES = (NUMBER, DATE, CLOCK)
@@ -54,13 +66,15 @@ def find_layout(lines: Sequence[str], options: Options) -> Layout:
     comments |= {row.line for row in rows if delimiter == SPACES and row.cells[:1] == ["#"]}
     kinds = _body_kinds([row for row in rows if row.line not in comments])
     rows = rows[: len(rows) - count_notes(reversed(rows))] if len(kinds) > 1 else rows
-    first = next((at for at, row in enumerate(rows) if row.line not in comments and _is_values(row, kinds)), len(rows))
-    first = _settle_first(rows, first, kinds, comments, options.header)
+    width = len(kinds)
+    for row in rows if width > 1 else ():  # Remarks may stand beside the table, with an empty column between.
+        if any(row.cells[width:]) and not row.cells[width] and _is_values(Row(0, row.cells[:width]), kinds):
+            del row.cells[width:]
+    first = _settle_first(rows, _first_values(rows, kinds, comments), kinds, comments, options.header)
     above = [_uncommented(row) if row.line in comments else row for row in rows[:first]]
     above = [row for row in above if any(row.cells) and (len(kinds) > 1 or row.line not in comments)]
     numbered = [row.cells[:1] for row in rows[first : first + 3]] == [["1"], ["2"], ["3"]]
     header = None if options.header is False else _header(above, kinds, bool(options.header), numbered)
-    width = len(kinds)
     if header and width == 1 and len(above) > 1 and header.line + 1 < rows[first].line and _is_setting(header):
         header = None
     first = _with_leading_gaps(rows, first, width, header, bool(options.header))
@@ -70,13 +84,27 @@ def find_layout(lines: Sequence[str], options: Options) -> Layout:
         raise Fault("holds no rows of numbers.")
     # Settings may stand beside the first rows, with an empty column between.
     beside = next((at for at, kind in enumerate(kinds) if kind != EMPTY), 0) if not header else 0
-    kinds = [column_kind(column) for column in zip(*body, strict=True)]
+    columns = list(zip(*body, strict=True))
+    kinds = [NUMBER if holds_readings(column) else column_kind(column) for column in columns]
     if beside > 1 and kinds[0] == TEXT and kinds[beside - 1] == EMPTY:
         kinds[: beside - 1] = [TEXT] * (beside - 1)
     numbers = (cell for cells in body for cell, kind in zip(cells, kinds, strict=True) if kind == NUMBER)
     decimal = options.decimal or decimal_mark(numbers, delimiter)
+    if not options.decimal and decimal == "." and delimiter != ",":
+        for column in columns:
+            require_clear_points(column)
+    if not header and options.header is None and above and delimiter == "," and decimal is None:
+        _refuse_split_numbers(above[-1], kinds)
     names = header.cells[:width] if header else None
     return Layout(delimiter, decimal, rows[first].line, names, kinds, body, GAPS | set(options.gaps), spare)
+
+
+def _refuse_split_numbers(above: Row, kinds: Sequence[str]) -> None:
+    """Decimal commas that are not quoted give each number two cells under one name."""
+    unnamed = len(kinds) - len(above.cells)
+    if len(above.cells) > 1 and is_time_name(above.cells[0]) and 0 < 2 * unnamed == kinds.count(NUMBER):
+        cause = f"line {above.line + 1} has too few names for its rows, as if decimal commas had split the numbers. "
+        raise Unclear(cause, "Save it with another delimiter, or pass ", Option("header", False), " if they are whole.")
 
 
 def _is_setting(row: Row) -> bool:
@@ -173,6 +201,16 @@ def _is_values(row: Row, kinds: Sequence[str]) -> bool:
     return fitting > 0 and not clashing and len(row.cells) == len(kinds)
 
 
+def _first_values(rows: Sequence[Row], kinds: Sequence[str], comments: set[int]) -> int:
+    """The first row that fits the columns, but for a row of settings that is sparse or set apart above their names."""
+    fitting = (at for at, row in enumerate(rows) if row.line not in comments and _is_values(row, kinds))
+    first, second = next(fitting, len(rows)), next(fitting, 0)
+    between = rows[first + 1 : second]
+    if not any(2 * _fit(row, kinds)[1] > len(kinds) > 1 for row in between):
+        return first
+    return second if not any(between[0].cells) or 2 * _fit(rows[first], kinds)[0] < len(kinds) else first
+
+
 def _settle_first(
     rows: Sequence[Row], first: int, kinds: Sequence[str], comments: set[int], header: bool | None
 ) -> int:
@@ -248,7 +286,11 @@ def _names_better(upper: Sequence[str], lower: Sequence[str], kinds: Sequence[st
 def _as_names(row: Row, kinds: Sequence[str], insist: bool, numbered: bool, may_be_longer: bool) -> Row | None:
     """The row with a name for each column and perhaps a few more, if it names most of them."""
     cells, width = row.cells, len(kinds)
-    if len(cells) == width - 1 and kinds[-1] == EMPTY:  # The rows end with a delimiter.
+    if len(cells) > width:  # Spaces part a unit from its name.
+        cells = re.sub(r"\n(?=[(\[])", " ", "\n".join(cells)).split("\n")
+    if len(cells) == width - 1 and kinds[:2] == [DATE, CLOCK] and list(map(is_time_name, cells[:2])) == [True, False]:
+        cells = [cells[0], "time of day", *cells[1:]]  # They part a date from its clock too.
+    elif len(cells) == width - 1 and kinds[-1] == EMPTY:  # The rows end with a delimiter.
         cells = [*cells, ""]
     elif len(cells) == width - 1 and numbered:  # R leaves its row numbers unnamed.
         cells = ["", *cells]

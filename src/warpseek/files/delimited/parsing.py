@@ -1,6 +1,5 @@
 """Blocks of delimited text as columns. Arrow does the parsing, with nothing left for it to guess."""
 
-import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import chain, islice
@@ -16,13 +15,11 @@ from ..reader import Fault, Unclear
 from ..streams import as_lines
 from ..table.dates import BadTime
 from ..table.reader import Batch
-from ..table.roles import DATE, EMPTY, TEXT
+from ..table.roles import DATE, EMPTY
 from ..table.scan import Untimed
 from .cells import NO_DELIMITER, SPACES, Row, decimal_mark, split, unit_of
 from .layout import Layout
 from .lines import count_lines, squeeze
-
-_TOTAL = re.compile(rb"(?i)\W*(grand )?total\b")
 
 
 class BadRow(Fault):
@@ -57,20 +54,15 @@ class Parser:
         """What `convert` makes of each block. If it finds a bad time, the message quotes the columns `time`."""
         # Once it has freed so much at a time, glibc stops unmapping each block's arrays and faulting them in again.
         pa.allocate_buffer(1 << 24, pa.system_memory_pool())
+        block = b""
         for block in self.blocks():
-            if self.layout.kinds[0] == DATE or (not time and self.layout.kinds[0] == TEXT):
-                self._refuse_total(block)
             yield from self._up_to_fault(block, convert, time)
             self.blocks_done += 1
             self.lines_done += 0 if self.repeatable else count_lines(block)
-
-    def _refuse_total(self, block: bytes) -> None:
-        """A label among numbers fails to parse. Among labels, or dates that go unread, nothing else gives it away."""
-        if _TOTAL.match(block, block.rfind(b"\n", 0, -1) + 1) and not any(
-            _TOTAL.match(row[0].encode()) for row in self.layout.rows[:-1]
-        ):
-            row = self._rows(block)[-1]
-            raise self._fault(row, f"is labelled {row.cells[0]!r}, so it is no sample. Remove that row.")
+        if self.layout.kinds[0] == DATE and 0 not in time:  # Dates that go unread must still not end in a label.
+            last = next(split(as_lines(block[block.rfind(b"\n", 0, -1) + 1 :]), self.layout.delimiter))
+            if (cell := "".join(last.cells[:1])).replace(" ", "").isalpha() and cell not in self.layout.gaps:
+                raise Fault(f"ends with a row that has {cell[:40]!r} for a date. Remove that row.")
 
     def _up_to_fault(self, block: bytes, convert: Callable[[Batch], Any], time: Sequence[int]) -> Iterator[Any]:
         """A stream gives the rows above a bad one first, so that what it yields does not depend on how it arrived."""
@@ -173,8 +165,9 @@ class Parser:
         raise self._bad_number(rows[index], at)
 
     def _fit_width(self, row: Row) -> None:
-        """Let a row lack empty cells at its end, or add a remark that the header has room for."""
-        remarks, beyond = row.cells[self.width :], row.cells[self.width + self.layout.spare :]
+        """Let a row lack empty cells at its end, or add a remark that stands apart or that the header has room for."""
+        remarks = row.cells[self.width :]
+        beyond = remarks[self.layout.spare :] if any(remarks[:1]) else []
         if (len(row.cells) < self.filled and any(row.cells)) or any(beyond) or any(map(is_number, remarks)):
             found = f"{counted(len(row.cells), 'cell')} where the table has {self.width}"
             cause = f"has {found}: {self.layout.delimiter.join(row.cells)[:60]!r}."
@@ -209,5 +202,7 @@ class Parser:
         if is_missing:
             return self._fault(row, "has a value but no time.")
         cause = f"has {' '.join(row.cells[at] for at in time)[:60]!r}, which is not a valid time like those above it."
+        if not any(map(str.isdigit, row.cells[time[0]])):
+            return self._fault(row, cause, "If it is no sample, remove that row.")
         remedy = "Spell them out with ", Option("time_format"), ", or ignore them with ", Option("time", False), "."
         return self._fault(row, cause, *remedy)

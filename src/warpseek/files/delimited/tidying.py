@@ -49,6 +49,8 @@ def convert(cells: Any, kind: Any, decimal: str) -> Any:
         return cells
     if _letters_in(cells, "−"):
         cells = compute.replace_substring(cells, "−", "-", max_replacements=1)
+    if _letters_in(cells, " "):  # A logger may line up its signs.
+        cells = compute.replace_substring_regex(cells, r"^([-+]) +", r"\1")
     if marks := _letters_in(cells, GROUP_MARKS[decimal]):
         joined = cells
         for mark in marks:

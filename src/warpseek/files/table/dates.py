@@ -1,14 +1,16 @@
 """Dates and times of day in their usual spellings, read a column at a time.
 
 The cells of a column share a few shapes, such as 00/00/0000 0:00. Each shape is matched once, its cells are rearranged
-into ISO 8601, and Arrow parses that. Arrow's strptime is slower, takes no fractions of a second and accepts 30 February.
+into ISO 8601, and Arrow parses that. Its strptime is slower, takes no fractions of a second and allows 30 February.
+NumPy's cast to dates crashes on a bad cell in a long array.
 """
 
 import re
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, reduce
 from typing import Any
 
 import numpy as np
@@ -25,30 +27,37 @@ LONGEST = 64
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _NAME = rf"(?P<name>{'|'.join(_MONTHS)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\.?"
 _DAY, _YEAR = r"(?P<day>00?)(?:st|nd|rd|th)?", r"(?P<year>0000|00)"
-_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +)?"
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +|[a-z]{2}\.?, )?"
+# Shapes are matched as bytes, of which an en dash has three, as has a sign for year, month or day in Chinese.
+_DASH, _SIGN = "(?:-|\xe2\x80\x93)", "[\x80-\xff]{3} ?"
 _DATES = (
     r"(?P<year>0000)[-/.](?P<month>00?)(?:[-/.](?P<day>00?))",
-    r"(?P<year>0000)[-/](?P<month>00)$",
-    r"(?P<year>0000)(?P<month>00)(?P<day>00)(?=[t _]0)",
+    rf"(?P<year>0000)(?:{_SIGN}|\. )(?P<month>00?)(?:{_SIGN}|\. )(?P<day>00?)(?:{_SIGN}|\.)?",
+    r"(?P<year>0000)(?P<month>00)(?P<day>00)(?=[t _:]0)",
     rf"(?P<first>00?)(?P<mark>[-/.])(?P<second>00?)(?P=mark){_YEAR}",
     rf"{_DAY}\.?[-/ ]?{_NAME},?[-/ ]?{_YEAR}",
     rf"{_NAME}[-/ ]+{_DAY},?[-/ ]{_YEAR}",
     rf"(?P<year>0000)[-/ ]{_NAME}[-/ ]{_DAY}",
-    rf"{_NAME}[-/ ](?P<year>0000)$",
 )
-_FRACTION, _HALF = r"(?:[.,](?P<fraction>0+))?", r"\s*(?P<half>[ap])\.?m\.?"
+_PERIODS = (
+    *(r"(?P<year>0000)(?:[-/]|-?m)(?P<month>00)", r"(?P<month>00)/(?P<year>0000)"),
+    *(rf"{_NAME}[-/ ](?P<year>0000)", rf"(?P<year>0000)[-/ ]{_NAME}"),
+    *(r"(?P<year>0000)[- ]?q(?P<quarter>0)", r"q(?P<quarter>0)[-/ ](?P<year>0000)"),
+)
+# Three digits after a colon, or after nothing, are milliseconds.
+_FRACTION, _HALF = r"(?:(?:[.,]|:?(?=000(?!0)))(?P<fraction>0+))?", r"\s*(?P<half>[ap])\.?m\.?"
 _OFFSET = r"(?P<sign>[-+])(?P<zone_hour>00):?(?P<zone_minute>00)?"
 _TIME_OF_DAY = (
-    rf"(?:(?:[t_:]|,? +|,? at )(?P<hour>00?)(?:[:.]?(?P<minute>00)(?:[:.]?(?P<seconds>00){_FRACTION})?)?(?:{_HALF})?"
-    rf" ?(?:z|utc|gmt)?(?:{_OFFSET})?)?"
+    rf"(?:(?:[t_:]|,? +|,? at )(?P<hour>00?)(?:[:.]?(?P<minute>00|(?<=:)0)(?:[:.]?(?P<seconds>00|(?<=:)0)"
+    rf"{_FRACTION})?)?(?:{_HALF})? ?(?:z|utc|gmt)?(?:{_OFFSET}(?: \(.*\))?)?)?"
 )
 _CTIME = rf"{_WEEKDAY}{_NAME} +{_DAY}{_TIME_OF_DAY} (?P<year>0000)"
 _CLOCK_FIRST = rf"(?P<hour>00?):(?P<minute>00)(?::(?P<seconds>00){_FRACTION})?(?:{_HALF})?,? "
-# An interval stands for its start. Shapes are matched as bytes, of which an en dash has three.
-_DASH = "(?:-|\xe2\x80\x93)"
+# An interval stands for its start.
 _END_DATE = rf"(?:(?: {_DASH} |/)0+[-/.]0+[-/.][-+0:.tz ]+)?"
 _CLOCKS = (
-    rf"(?:(?P<days>0+) days?,? )?(?P<hour>0{{1,4}}):(?P<minute>00)(?::(?P<seconds>00){_FRACTION})?(?:{_HALF})?",
+    rf"(?:(?P<days>0+) days?,? )?(?P<hour>0{{1,4}}):(?P<minute>00|0(?=:))"
+    rf"(?::(?P<seconds>00?){_FRACTION})?(?:{_HALF})?",
     r"(?P<minute>0{1,4}):(?P<seconds>00)[.,](?P<fraction>0+)",
     # Both ends have seconds or neither has, as 01:30:00-04:00 is a time and its offset.
     rf"(?P<hour>00?):(?P<minute>00)(?::(?P<seconds>00))? ?{_DASH} ?00?:00(?(seconds):00)",
@@ -76,14 +85,8 @@ _ZEROED = str.maketrans("123456789", "0" * 9)
 SECOND = 1_000_000
 DAY_LENGTH = 86_400 * SECOND
 _DAY_FIRST, _MONTH_FIRST, _YEAR_FIRST = ("day", "month", "year"), ("month", "day", "year"), ("year", "month", "day")
-_ISO_PLACES = {
-    "year": (0, 4),
-    "month": (5, 7),
-    "day": (8, 10),
-    "hour": (11, 13),
-    "minute": (14, 16),
-    "seconds": (17, 19),
-}
+_ISO_PLACES = {"year": (0, 4), "month": (5, 7), "day": (8, 10)}
+_ISO_PLACES |= {"hour": (11, 13), "minute": (14, 16), "seconds": (17, 19), "fraction": (20, 26)}
 
 
 class BadTime(Exception):
@@ -100,7 +103,7 @@ def spelling(cell: str, format: str | None = None) -> re.Match[str] | None:
 def _match(shape: str, format: str | None) -> re.Match[str] | None:
     if format is None and shape.count("0") < 3:
         return None
-    patterns = [*(_WEEKDAY + date + _TIME_OF_DAY + _END_DATE for date in _DATES), _CTIME, *_CLOCKS]
+    patterns = [*(_WEEKDAY + date + _TIME_OF_DAY + _END_DATE for date in _DATES), *_PERIODS, _CTIME, *_CLOCKS]
     patterns = [_pattern_of(format)] if format else patterns + [_CLOCK_FIRST + date for date in _DATES[:5]]
     shape = shape.lower() if shape.isascii() else _bytewise(shape.replace("\u202f", "   "))
     return next(filter(None, (re.fullmatch(rf"[ '\[]*{pattern}[] ']*", shape) for pattern in patterns)), None)
@@ -161,7 +164,7 @@ def parse_times(
 
 
 def _parse(letters: Letters, dated: bool, order: Sequence[str], format: str | None = None) -> Integers:
-    """Microseconds, where `order` names the fields of a date such as 01/02/03. Raises BadTime for the first bad cell."""
+    """Microseconds. `order` names the fields of a date such as 01/02/03. Raises BadTime for the first bad cell."""
 
     def attempt(letters: Letters) -> Integers | None:
         ticks = np.full(len(letters), np.iinfo(np.int64).min)
@@ -187,19 +190,14 @@ def _by_shape(letters: Letters) -> Iterator[tuple[NDArray[np.intp] | slice, Lett
     """The rows of each shape, and their cells."""
     shapes = letters - np.uint8(ord("0"))
     shapes.clip(np.uint8(9), np.uint8(255), out=shapes)  # All digits become one, and no other letter does.
-    if (shapes[1:] == shapes[:-1]).all():
+    if not (changed := shapes[1:] != shapes[:-1]).any():
         yield slice(None), letters
         return
-    codes = np.from_dlpack(_as_strings(shapes).dictionary_encode().indices)
+    firsts = np.flatnonzero(np.r_[True, changed.any(axis=1)])  # Shapes come in runs, which are quicker to sort.
+    codes = np.unique(shapes.view(f"V{shapes.shape[1]}")[firsts, 0], return_inverse=True)[1]
+    codes = np.repeat(codes.astype(np.min_scalar_type(codes.max())), np.diff(firsts, append=len(letters)))
     for rows in np.split(np.argsort(codes, kind="stable"), np.bincount(codes).cumsum()[:-1]):
         yield rows, letters.take(rows, axis=0)
-
-
-def _as_strings(letters: Letters) -> Any:
-    import pyarrow as pa  # It is slow to import, and a search of an array needs only `spelling`.
-
-    offsets = np.arange(0, letters.size + 1, letters.shape[1], np.int32)
-    return pa.StringArray.from_buffers(len(letters), pa.py_buffer(offsets), pa.py_buffer(letters.ravel()))
 
 
 def _parse_shape(cells: Letters, match: re.Match[str], order: Sequence[str]) -> Integers:
@@ -208,60 +206,65 @@ def _parse_shape(cells: Letters, match: re.Match[str], order: Sequence[str]) -> 
     fields = {name: cells[:, slice(*match.span(name))] for name in texts}
     if "first" in fields:
         fields |= zip(order, (fields["first"], fields["second"], fields["year"]), strict=True)
-    if not fields.keys() & {"half", "days", "ordinal"}:
+    if "quarter" in fields:
+        fields["month"] = as_letters(["00", "01", "04", "07", "10", *["00"] * 5])[fields["quarter"][:, 0] & 15]
+    if "year" in fields and fields["year"].shape[1] == 1:
+        raise ValueError
+    if not fields.keys() & {"half", "days", "ordinal", "sign"}:
         with suppress(ValueError):
             return _parse_as_iso(fields, texts, len(cells))
-    # Arrow takes no 12-hour clock, 24:00, leap second, long duration or day of the year, so these are added afterwards.
-    names = ("days", "ordinal", "hour" if "hour" in fields else "minute", "seconds")
-    counts = {name: np.from_dlpack(_as_strings(fields.pop(name)).cast("int64")) for name in names if name in fields}
-    hour, limits = (
-        counts.get("hour", 0),
-        {"hour": 12 if "half" in texts else 24 if "year" in texts else 9999, "seconds": 60},
-    )
-    if any(np.max(counts.get(name, 0)) > most for name, most in limits.items()):
+    # The template has no room for an offset, 8 PM, 24:00, a leap second or a count of days, so these are added on.
+    names = {"days", "ordinal", "hour" if "hour" in fields else "minute", "seconds", "zone_hour", "zone_minute"}
+    counts = defaultdict[str, Any](int, {name: _number(fields.pop(name)) for name in names & fields.keys()})
+    last_hour = 12 if "half" in texts else 24 if "year" in texts else 9999
+    if np.any(counts["hour"] > last_hour) or np.any(counts["seconds"] > 60):
         raise ValueError
     if "half" in texts:
-        hour = hour % 12 + 12 * (texts["half"] == "p")
-    ticks, days = _parse_as_iso(fields, texts, len(cells)), counts.get("days", 0) + counts.get("ordinal", 1) - 1
-    if (
-        "ordinal" in counts
-        and np.diff(np.array([ticks, ticks + days * DAY_LENGTH], "M8[us]").astype("M8[Y]"), axis=0).any()
-    ):
-        raise ValueError
-    return ticks + (((days * 24 + hour) * 60 + counts.get("minute", 0)) * 60 + counts.get("seconds", 0)) * SECOND
+        counts["hour"] = counts["hour"] % 12 + 12 * (texts["half"] == "p")
+    ticks = _parse_as_iso(fields, texts, len(cells))
+    if "ordinal" in texts:
+        years, ticks = ticks.view("M8[us]").astype("M8[Y]"), ticks + (counts["ordinal"] - 1) * DAY_LENGTH
+        if (ticks.view("M8[us]").astype("M8[Y]") != years).any():
+            raise ValueError
+    offset = int(texts.get("sign", "") + "1") * (counts["zone_hour"] * 60 + counts["zone_minute"])
+    minutes = (counts["days"] * 24 + counts["hour"]) * 60 + counts["minute"] - offset
+    return np.asarray(ticks + (minutes * 60 + counts["seconds"]) * SECOND)
+
+
+def _number(digits: Letters) -> Any:
+    return reduce(lambda number, digit: number * 10 + (digit & 15), digits.T, np.int64(0))
 
 
 def _parse_as_iso(fields: dict[str, Letters], texts: dict[str, str], count: int) -> Integers:
-    """The fields are copied into a template, which supplies those that are missing. Raises ValueError."""
-    import pyarrow as pa
+    """The fields are copied into a template, which supplies the rest. A bad or overlong one raises ValueError."""
+    import pyarrow as pa  # It is slow to import, and a search of an array needs only `spelling`.
+    from pyarrow import csv
 
     month = _MONTHS.index(texts["name"]) + 1 if "name" in texts else int("month" not in fields)
     template = f"{2000 if 'year' in fields else 1970}-{month:02}-{int('day' not in fields):02}T00:00:00"
-    places = dict(_ISO_PLACES)
-    if "fraction" in fields:
-        fields = fields | {"fraction": fields["fraction"][:, :6]}
-        template += "." + texts["fraction"][:6]
-        places["fraction"] = 20, len(template)
-    if "sign" in texts:
-        template += texts["sign"] + "0000"
-        places |= {"zone_hour": (-4, len(template) - 2), "zone_minute": (-2, len(template))}
-    iso = np.frombuffer(bytearray(template.encode()) * count, np.uint8).reshape(count, -1)
-    for name in places.keys() & fields.keys():
-        (start, stop), width = places[name], fields[name].shape[1]
-        iso[:, start:stop][:, -width:].view(f"V{width}")[:] = fields[name].view(f"V{width}")
+    template += "." + texts["fraction"][:6] if "fraction" in texts else ""
+    iso = np.frombuffer(text := bytearray(f"{template}\n".encode()) * count, np.uint8).reshape(count, -1)[:, :-1]
+    for name in _ISO_PLACES.keys() & fields.keys():
+        width = (field := fields[name][:, :6]).shape[1]  # As one item, a field is quicker to copy.
+        iso[:, slice(*_ISO_PLACES[name])][:, -width:].view(f"V{width}")[:] = field.view(f"V{width}")
     if "year" in fields and fields["year"].shape[1] == 2:  # As POSIX reads them.
-        iso[iso[:, 2:4].view("S2")[:, 0] >= b"69", :2] = tuple(b"19")
-    return np.from_dlpack(_as_strings(iso).cast(pa.timestamp("us", "UTC" if "sign" in texts else None)).view("int64"))
+        iso[_number(fields["year"]) >= 69, :2] = tuple(b"19")
+    # Arrow's cast would import all of its functions, which takes longer than reading most files.
+    reading = csv.ReadOptions(column_names=["time"], use_threads=False, block_size=len(text) + 1)
+    types = csv.ConvertOptions(column_types={"time": pa.timestamp("us")}, null_values=[])
+    times = csv.read_csv(pa.BufferReader(text), reading, csv.ParseOptions(quote_char=False), types)["time"].chunk(0)
+    return np.frombuffer(times.buffers()[1], np.int64, count)
 
 
-def settle_day_order(batches: Iterable[Letters]) -> bool | None:
+def settle_day_order(batches: Iterable[Letters], *, has_clock: bool = False) -> bool | None:
     """Whether the day comes first, by reading on until one order alone fits. None if it makes no difference.
 
     An order fits while every date exists. A leading year, as in 24-03-01, is the rarest, so it must also not make
-    the rows travel much further through time than the others do.
+    the rows travel much further through time than the others do. If two orders still fit, one wins only if the rows
+    run on over midnight in it. With `has_clock`, each date has several times of day in another column.
     """
     travel = dict.fromkeys([_DAY_FIRST, _MONTH_FIRST, _YEAR_FIRST], 0.0)
-    example, matters, above = "", False, dict[Sequence[str], Integers]()
+    example, matters, above, running_on = "", False, dict[Any, Any](), set[Any]()
     for letters in batches:
         if not (example := example or _open_example(letters)):
             continue
@@ -274,6 +277,7 @@ def settle_day_order(batches: Iterable[Letters]) -> bool | None:
         if not ticks:  # The order that gets furthest will report the fault.
             return max(faults, key=faults.__getitem__) == _DAY_FIRST
         above, travel = ticks, {order: travel[order] + np.abs(np.diff(ticks[order])).sum() for order in ticks}
+        running_on |= {order for order in ticks if _runs_over_midnight(ticks[order], has_clock)}
         if travel.get(_YEAR_FIRST, 0) > 2 * min(travel.values()):
             del travel[_YEAR_FIRST]
         if list(travel) in ([_DAY_FIRST], [_MONTH_FIRST]):
@@ -287,9 +291,16 @@ def settle_day_order(batches: Iterable[Letters]) -> bool | None:
         format = re.sub("(?i)[ap]m", "%p", re.sub(r"\d+", lambda _: next(directives, ""), example.strip()))
         cause = f"dates such as {example!r} may start with a two-digit year. If so, pass "
         raise Unclear(cause, Option("time_format", format), ". If it comes last, pass ", *orders)
-    if matters and _DAY_FIRST in travel and _MONTH_FIRST in travel:
+    fitting = travel.keys() & running_on or travel.keys()
+    if matters and _DAY_FIRST in fitting and _MONTH_FIRST in fitting:
         raise Unclear(f"dates such as {example!r} fit both day-first and month-first. Pass ", *orders)
-    return _DAY_FIRST in travel if matters else None
+    return _DAY_FIRST in fitting if matters else None
+
+
+def _runs_over_midnight(ticks: NDArray[Any], has_clock: bool) -> bool:
+    """Whether there are several rows a day, and a short step leads from one day into the next."""
+    steps = np.abs(np.diff(ticks))[np.diff(ticks // DAY_LENGTH) != 0]
+    return 3 * len(steps) < len(ticks) and bool((steps <= (DAY_LENGTH if has_clock else DAY_LENGTH / 4)).any())
 
 
 def _open_example(letters: Letters) -> str:
@@ -306,12 +317,19 @@ def unpack_clock(numbers: NDArray[Any], digits: int) -> NDArray[Any]:
     return (full // 10000 * 3600 + full // 100 % 100 * 60 + full % 100) * np.timedelta64(SECOND, "us")
 
 
-def join_parts(parts: Sequence[NDArray[Any]]) -> NDArray[Any]:
-    """Times from one column; a date and a time of day or an hour; or a year, a month and so on. Raises BadTime."""
+def join_parts(parts: Sequence[NDArray[Any]], clock_digits: int = 0, counts_days: bool = False) -> NDArray[Any]:
+    """Times from one column; a date and a time of day or an hour; or a year, a month and so on. Raises BadTime.
+
+    A time of day may be packed into `clock_digits`. If it `counts_days`, the day of the year follows the year.
+    """
     if len(parts) == 1:
         return parts[0]
     days, clock = parts[0], parts[1:]
-    if days.dtype.kind != "M":
+    if clock_digits:
+        clock = [unpack_clock(clock[0], clock_digits)]
+    elif counts_days:
+        days, clock = join_parts([days, np.ones(1)]) + (clock[0] - 1.0) * np.timedelta64(DAY_LENGTH, "us"), clock[1:]
+    elif days.dtype.kind != "M":
         year, month, day, *clock = (np.asarray(part, np.float64) for part in [*parts, *[1] * (len(parts) == 2)])
         months = np.datetime64("1970-01") + ((year - 1970) * 12 + month - 1) * np.timedelta64(1, "M")
         days = months + (day - 1) * np.timedelta64(DAY_LENGTH, "us")

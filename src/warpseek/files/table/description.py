@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from typing import Any
 
 import numpy as np
@@ -28,7 +28,9 @@ from .roles import (
     TIME,
     Column,
     Role,
+    direction_of,
     find_calendar,
+    is_day_of_year,
     is_time_of_day,
     packed_clock_digits,
     packed_date_format,
@@ -58,12 +60,16 @@ class Table:
             chosen = self._apply_format(options.time_format, chosen)
         elif options.time is not False and all(column.kind != DATE for column in columns):
             self._unpack_dates(chosen)
+        elif options.time is not False:
+            self._find_dotted_clock()
         self.roles = {at: _ROLE_OF_KIND[column.kind] for at, column in enumerate(self.columns) if column.kind != NUMBER}
         self.roles |= dict.fromkeys(self.groups, Role(GROUP, "it was named"))
         self.time: list[int] = []
         """No column; one; a date and then a time of day or an hour; or a year, a month and so on."""
         self.clock_digits = 0
         """Of a time of day that is written as one number, as 830 is."""
+        self.counts_days = False
+        """Whether the year is followed by the day of the year, in place of a month and a day."""
         if options.time is not False:
             self._find_time(chosen, has_index_times)
         for at in self._free():
@@ -120,6 +126,14 @@ class Table:
                 self._apply_format(format, at)
                 return
 
+    def _find_dotted_clock(self) -> None:
+        """Beside a date, 22.10.05 is a time of day if it changes within that date."""
+        for at, (day, clock) in enumerate(pairwise(self.columns), 1):
+            is_dotted = [bool(re.fullmatch(r"\d\d?\.\d\d\.\d\d", each.example)) for each in (day, clock)]
+            if is_dotted == [False, True] and _subdivides(day, clock):
+                self.options = self.options._replace(time_format="%H.%M.%S")
+                self._apply_format("%H.%M.%S", at)
+
     def _find_time(self, chosen: int | None, is_timed: bool) -> None:
         columns, roles = self.columns, self.roles
         if chosen is not None and columns[chosen].kind in (TEXT, EMPTY):
@@ -128,7 +142,7 @@ class Table:
             roles[chosen] = Role(TIME, "it was named")
         is_timed |= any(role.name == TIME for role in roles.values())
         if not is_timed and (parts := find_calendar(columns, self._free())):
-            self.time, is_timed = parts, True
+            self.time, is_timed, self.counts_days = parts, True, is_day_of_year(columns[parts[1]])
             roles |= dict.fromkeys(parts, Role(TIME, "it is a part of a date"))
         self._judge_numbers(is_timed)
         timed = sorted(at for at, role in roles.items() if role.name == TIME)
@@ -142,13 +156,23 @@ class Table:
             numbers = columns[at].numbers
             if self.time and at < self.time[0] and columns[at].is_whole and len(numbers) > 3 and not np.ptp(numbers):
                 roles[at] = Role(INDEX, "it is a constant label before the time", 1)
-        for at, column in enumerate(columns):
-            # Set aside as text, a time or a part of one would leave the rows in a wrong order without a word.
-            if roles.get(at) == _ROLE_OF_KIND[TEXT] and not (self.time or is_timed) and _is_meant_as_time(column):
+        for at in range(len(columns)):
+            self._refuse_lost_time(at, is_timed or bool(self.time))
+
+    def _refuse_lost_time(self, at: int, is_timed: bool) -> None:
+        """Set aside, a time or a part of one would leave the rows in a wrong order without a word."""
+        column, left, role = self.columns[at], self.columns[at - 1], self.roles.get(at)
+        as_they_come = Option("time", False), " to take the rows as they come."
+        if role == _ROLE_OF_KIND[TEXT]:
+            is_clock = self.time == [at - 1] and re.match(r"\d\d?[:.h]\d\d", column.example)
+            if (is_clock and _subdivides(left, column)) if is_timed else _is_meant_as_time(column):
                 raise self._unread(at)
-            if column.example.upper() in ("AM", "PM") and at - 1 in self.time and columns[at - 1].kind == CLOCK:
-                cause = f"has {column.example} in a column apart from its time. Put the two in one cell, or pass "
-                raise Unclear(cause, Option("time", False), " to take the rows as they come.")
+        if column.example.upper() in ("AM", "PM") and at - 1 in self.time and left.kind == CLOCK:
+            cause = f"has {column.example} in a column apart from its time. Put the two in one cell, or pass "
+            raise Unclear(cause, *as_they_come)
+        if column.words == "year" and not is_timed and direction_of(column.numbers) < 0 and np.ptp(column.numbers) > 1:
+            cause = f"has its latest {column.name!r} first, but no times to sort by. Add a column of dates, or pass "
+            raise Unclear(cause, *as_they_come)
 
     def _judge_numbers(self, is_timed: bool) -> None:
         free = [at for at in self._free() if not self.columns[at].is_index or is_time_name(self.labels[at])]
@@ -234,6 +258,11 @@ class Table:
                     found.append((not is_apart, not (is_named and recurs), role != TEXT, not recurs, distinct == 1, at))
         return [at for *_, at in sorted(found)[:_MOST_KEYS]]
 
+    def format_of(self, at: int) -> str | None:
+        """`time_format`, if it is this column's. It may spell only the date, or only the time of day beside it."""
+        format = self.options.time_format
+        return format if format and dates.spelling(self.columns[at].example, format) else None
+
     def guesses(self) -> list[str]:
         """Remarks on the columns of numbers that are set aside although their names do not say so."""
         remarks = []
@@ -260,6 +289,11 @@ class Table:
                 keys = [self.labels[at] for at in self.groups + self.keys[:1]]
                 raise ask_for_groups(f"{cause} stretches together", keys if self.keys else [])
         return time_order(times)
+
+
+def _subdivides(days: Column, clock: Column) -> bool:
+    """Whether dates recur, with several cells of the other column to each."""
+    return days.kind == DATE and len(set(clock.cells)) > 2 * len(set(days.cells))
 
 
 def _counts(column: Column) -> bool:

@@ -14,8 +14,8 @@ from ..options import Options
 from ..reader import Fault, Reader
 from . import dates
 from .description import Table
-from .roles import CLOCK, DATE, EMPTY, Column, counts_other_units
-from .scan import Clock, Scan, refuse_total
+from .roles import CLOCK, DATE, EMPTY, TEXT, Column, counts_other_units
+from .scan import Clock, Scan, refuse_sum
 
 MOST_COLUMNS = 1 << 14
 """As many as a spreadsheet has."""
@@ -40,11 +40,13 @@ class TableReader(Reader):
         self.has_other_units = len(table.time) == 1 and counts_other_units(time)
         if dates.has_offset(time.example, options.time_format):
             self.timezone, self.has_local_times = "UTC", re.search(r"[-+]00:?(00)?\W*$", time.example) is None
-        match = None if options.time_format or time.kind != DATE else dates.spelling(time.example)
+        match = None if table.format_of(table.time[0]) or time.kind != DATE else dates.spelling(time.example)
         if self.day_first is None and match and "first" in match.re.groupindex:
             head = dates.as_letters([cell[: dates.LONGEST] for cell in time.cells])
             rest = self._read(table.time[:1], lambda batch: batch[table.time[0]]) if self.repeatable else ()
-            self.day_first = dates.settle_day_order(chain([head], map(to_letters, rest)))
+            moments = set(zip(*(table.columns[at].cells for at in table.time), strict=False))
+            has_clock = len(moments) > 2 * len(set(time.cells))
+            self.day_first = dates.settle_day_order(chain([head], map(to_letters, rest)), has_clock=has_clock)
 
     def _read(self, positions: Sequence[int], convert: Callable[[Batch], Any]) -> Iterator[Any]:
         """What `convert` makes of each block of these columns. A BadTime that it raises is blamed on its row."""
@@ -63,7 +65,9 @@ class TableReader(Reader):
     def blocks(self, channels: Sequence[int]) -> Iterator[Chunk]:
         scan = self._scan(channels)
         chunks = (each for each in self._read(scan.needs, lambda batch: self._chunk(scan, batch)) if len(each.values))
-        return chunks if self.table.time or self.table.options.time is False else refuse_total(chunks)
+        if self.table.time or self.table.options.time is False:
+            return chunks
+        return refuse_sum(chunks, labelled=self.table.columns[0].kind == TEXT)
 
     def groups(self, channels: Sequence[int]) -> dict[tuple[Hashable, ...], Chunk]:
         """The rows of each group as they come, by its labels."""

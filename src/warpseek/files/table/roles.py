@@ -25,10 +25,14 @@ SIGNAL, TIME, INDEX, GROUP = "signal", "time", "index", "group"
 CONVINCING_ROWS = 16
 """So many values that step evenly are no longer likely to be a signal's."""
 
+_FEW_ROWS = 8
+"""So many will do if the steps are exact, or a name agrees."""
+
 _TIME_HINT = re.compile(
     r"((t|ts|elapsed|epoch) ?)?([mun]?s|m?secs?|(milli|micro|nano)?(s|seconds?)|mins?|minutes|hours|)( elapsed)?"
     r"|.*\b(times?|timestamps?|date|zeit|datum|temps|tiempo)\b.*"
 )
+_FAINT_TIME_HINT = re.compile(r".*time.*|.* (ts|[mun]s|secs?|seconds)|[bhm]?jd( .*)?")
 _INDEX_HINT = re.compile(r"i|n|no|nr|(.* )?(index|idx|id|row|samples?|frame|step|tick|seq|counter)( no| nr| number)?")
 _DURATION_HINT = re.compile(r"dura[tcz]|dur[ée]e|dauer|\b(pace|length|total|moving)\b")
 _OTHER_UNIT = re.compile(r"[mµμun]s(ecs?)?|(milli|micro|nano)(s|seconds?)|mins?|minutes|h|hours|days|year|ticks")
@@ -80,6 +84,12 @@ def counts_other_units(column: Column) -> bool:
     in_other_unit = any(map(_OTHER_UNIT.fullmatch, words)) or bool((column.numbers > 100 * _EPOCH).any())
     # A spreadsheet's serial dates count days, and 20240131 counts nothing.
     counts_days = bool({"date", "datetime", "datum"} & set(words)) and bool((column.numbers < _EPOCH / 10).any())
+    if len(steps := np.diff(column.numbers)) and 25_000 < column.numbers[0] < 60_000:
+        # Their steps are whole minutes, which as seconds would be no round number.
+        minutes, thousandths = np.abs(np.median(steps)) * np.array([1440, 1000])
+        counts_days |= bool(
+            minutes > 0.9 and abs(minutes - round(minutes)) < 0.01 < abs(thousandths - round(thousandths))
+        )
     return column.kind == NUMBER and (in_other_unit or counts_days)
 
 
@@ -100,12 +110,20 @@ def role_of_numbers(column: Column, at: int, *, first: bool, leading: bool, time
         return Role(TIME, "its name says so")
     if words == "year" and not timed and len(steps) and (np.abs(steps) == 1).mean() > 0.7:
         return Role(TIME, "it holds years")
+    may_be_years = name and first and not timed and len(steps) >= _FEW_ROWS and column.is_whole
+    if may_be_years and (steps == direction).all() and 1800 < numbers.min() < numbers.max() < 2101:
+        return Role(TIME, "it counts as years do", max(direction, 0))
     if column.is_whole and words in ("year", "month", "day", "hour", "minute", "weekday"):
         return Role(INDEX, "it is a part of a date")
-    if name is not None and is_index_name(name) and (direction or (column.is_whole and (first or bool(name)))):
+    if leading:
+        may_number_rows = direction or (column.is_whole and (first or name))
+    else:  # Among the signals it may be a heat index.
+        may_number_rows = column.is_whole and (direction or (name and 2 * np.sum(steps == 1) >= len(steps)))
+    if name is not None and is_index_name(name) and may_number_rows:
         return Role(INDEX, "its name says so" if name else "it has no name")
-    is_named = _hints_at_time(column)
-    is_convincing = len(steps) >= (3 if name is None and first and not timed else CONVINCING_ROWS)
+    is_convincing = len(steps) >= (3 if name is None and first and not timed else _FEW_ROWS)
+    is_faint = leading and is_convincing and not timed and _FAINT_TIME_HINT.fullmatch(words)
+    is_named = _hints_at_time(column) or bool(is_faint and ((steps > 0).all() or numbers.min() > _EPOCH))
     is_epoch = len(numbers) > 0 and any(unit <= numbers.min() <= numbers.max() < 2.5 * unit for unit in _EPOCHS)
     if is_epoch and (is_named or (name is None and leading and direction and len(steps) >= 3)):
         return Role(TIME, "its numbers are the size of times since 1970")
@@ -113,14 +131,14 @@ def role_of_numbers(column: Column, at: int, *, first: bool, leading: bool, time
         return None
     if is_epoch and is_convincing and _is_steady(steps * direction):
         return Role(TIME, "its numbers step as times since 1970 do", direction if timed else max(direction, 0))
-    if column.is_whole and _INDEX_HINT.fullmatch(words) and len(steps) > 1 and not np.ptp(steps):
+    counts = column.is_whole and not is_named and (steps == direction).mean() >= 0.9
+    if column.is_whole and _INDEX_HINT.fullmatch(words) and len(steps) > 1 and (counts or not np.ptp(steps)):
         return Role(INDEX, "it counts, and its name agrees")
-    if column.is_whole and not is_named and (steps == direction).mean() >= 0.9:
-        if len(steps) > 1 and _INDEX_HINT.fullmatch(words):
-            return Role(INDEX, "it counts, and its name agrees")
-        if leading and (is_convincing or (len(steps) > 4 and numbers[0] > 1e4)) and not is_epoch:
-            return Role(INDEX, "it counts by one", direction)
-    if is_named and (direction > 0 or timed):
+    if counts and leading and (is_convincing or (len(steps) > 4 and numbers[0] > 1e4)) and not is_epoch:
+        return Role(INDEX, "it counts by one", direction)
+    # A second clock keeps ticking, as a running maximum of response times does not.
+    keeps_ticking = leading or _is_steady(steps * direction) or np.count_nonzero(steps) >= CONVINCING_ROWS
+    if is_named and (keeps_ticking if timed else direction > 0):
         return Role(TIME, "it runs one way, and its name agrees", direction)
     is_candidate = leading and is_convincing and bool((steps * direction >= 0).all()) and not timed
     if is_candidate and direction > 0 and _is_even(numbers):
@@ -214,32 +232,65 @@ def packed_clock_digits(days: Column, clock: Column) -> int:
 
 def packed_date_format(column: Column) -> str | None:
     """The format of numbers such as 20240131 and 2024013108, if all are such dates and they run one way."""
-    if column.kind != NUMBER or not re.fullmatch(r"(18|19|20)\d{6}(\d\d){0,3}", column.example):
+    if column.kind != NUMBER or not re.fullmatch(r"(18|19|20)\d{4}(\d\d){0,4}", column.example):
         return None
     format = "%Y%m%d%H%M%S"[: len(column.example) - 2]
     try:
         parse_times(as_letters([f"{number:.0f}" for number in column.numbers]), dated=True, format=format)
     except BadTime:
         return None
-    # A count can stay among valid dates only for a month's length.
-    is_meant = len(set(column.numbers)) > 31 or _hints_at_time(column) or "yy" in column.words
+    # A count can stay among valid dates only for a month's length, and among valid months for a year's.
+    is_meant = (
+        len(set(column.numbers)) > (12 if format == "%Y%m" else 31) or _hints_at_time(column) or "yy" in column.words
+    )
     return format if is_meant and (direction_of(column.numbers) or not np.ptp(column.numbers)) else None
 
 
+def is_day_of_year(column: Column) -> bool:
+    return re.fullmatch(r"doy|day of (the )?year|j(ulian )?day", column.words) is not None
+
+
 def find_calendar(columns: Sequence[Column], free: Sequence[int]) -> list[int]:
-    """The columns among `free` that hold a year, its month, and then as many finer parts as tell the rows apart."""
+    """The columns among `free` that hold a year, its month or day, and as many finer parts as tell the rows apart.
+
+    Unless their names say which is which, they must stand side by side before the signals.
+    """
+    named: list[int] = []
+    for names, *_ in _CALENDAR:
+        named += [at for at in free if at not in named and re.fullmatch(names, columns[at].words)][:1] or [-1]
+    ordinals = [at for at in free if is_day_of_year(columns[at])]
+    ranges = [limits for _, *limits in _CALENDAR]
+    if free and columns[free[0]].name is None:
+        return _calendar(columns, free[:-1], ranges)
+    # Names in another language prove nothing, so the values must tell every row apart.
+    unnamed = (
+        (free[:-1], [*free[:-1][:3][::-1], *free[3:-1]]) if free and len(columns[free[0]].cells) > _FEW_ROWS else ()
+    )
+    return (
+        _calendar(columns, named, ranges)
+        or _calendar(
+            columns, [named[0], *ordinals[:1], *named[3:]] if ordinals else [], [ranges[0], (1, 366), *ranges[3:]]
+        )
+        or next(filter(None, (_calendar(columns, order, ranges, strict=True) for order in unnamed)), [])
+    )
+
+
+def _calendar(
+    columns: Sequence[Column], order: Sequence[int], ranges: Sequence[Any], strict: bool = False
+) -> list[int]:
+    """The first of these columns that lie in their ranges and together run one way. A missing one is -1.
+
+    If `strict`, no two rows may share a time.
+    """
     parts: list[int] = []
-    stamps = np.zeros(len(columns[free[0]].cells) if free else 0)
-    for place, (names, low, high) in enumerate(_CALENDAR):
-        if free and columns[free[0]].name is None:  # They must then stand side by side, before the signals.
-            found = list(free[place : min(place + 1, len(free) - 1)])
-        else:
-            found = [at for at in free if at not in parts and re.fullmatch(names, columns[at].words)]
-        numbers = columns[found[0]].numbers if found else stamps[:0]
-        if len(numbers) < max(len(stamps), 2) or not low <= numbers.min() <= numbers.max() <= high:
+    stamps = np.zeros(len(columns[order[0]].cells) if order else 0)
+    for at, (low, high) in zip(order, ranges, strict=False):
+        numbers = columns[at].numbers
+        may_have_fraction = high == 60 or (high == 24 and not strict and columns[at].name is not None)
+        if at < 0 or len(numbers) < max(len(stamps), 2) or not low <= numbers.min() <= numbers.max() <= high:
             break
-        is_idle = (place > 3 or columns[found[0]].name is not None) and not np.ptp(numbers)
-        if not (columns[found[0]].is_whole or place == 5) or (place and np.diff(stamps).all() and not is_idle):
+        is_idle = (len(parts) > 3 or (columns[at].name is not None and not strict)) and not np.ptp(numbers)
+        if not (columns[at].is_whole or may_have_fraction) or (parts and np.diff(stamps).all() and not is_idle):
             break
-        parts, stamps = [*parts, found[0]], stamps * 100 + numbers
-    return parts if len(parts) > 1 and direction_of(stamps) else []
+        parts, stamps = [*parts, at], stamps * (1000 if high > 99 else 100) + numbers
+    return parts if len(parts) > 1 and direction_of(stamps) and (not strict or np.diff(stamps).all()) else []

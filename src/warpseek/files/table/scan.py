@@ -1,6 +1,5 @@
 """One pass over a table's blocks: making the times, and checking every row against what the first ones suggested."""
 
-import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -64,17 +63,13 @@ class Scan:
     def times(self, block: Block) -> NDArray[Any] | None:
         parts: list[NDArray[Any]] = []
         for at in self.table.time:
-            part, is_date = block[at], self.table.columns[at].kind == DATE
+            part, is_date, format = block[at], self.table.columns[at].kind == DATE, self.table.format_of(at)
             if part.ndim == 2:
-                format = self.table.options.time_format
-                format = format if format and dates.spelling(self.table.columns[at].example, format) else None
                 if is_date and self.day_first is None and not format:
                     self.day_first = dates.settle_day_order([part])
                 part = dates.parse_times(part, dated=is_date, day_first=self.day_first, format=format)
-            elif parts and self.table.clock_digits:
-                part = dates.unpack_clock(part, self.table.clock_digits)
             parts.append(part)
-        return dates.join_parts(parts) if parts else None
+        return dates.join_parts(parts, self.table.clock_digits, self.table.counts_days) if parts else None
 
     def check(self, block: Block, times: NDArray[Any] | None, values: NDArray[Any]) -> None:
         """`values` are those of one signal."""
@@ -105,18 +100,20 @@ class Scan:
             self._latest[at] = numbers[[*moves[-1:], -1]]
 
 
-def refuse_total(chunks: Iterable[Chunk]) -> Iterator[Chunk]:
-    """A spreadsheet's sum below a column has no label, and in a table with no times only its value gives it away."""
-    rows, total, largest, last = 0, 0.0, 0.0, 0.0
+def refuse_sum(chunks: Iterable[Chunk], *, labelled: bool) -> Iterator[Chunk]:
+    """With no times to break, a spreadsheet's row of sums fits two readings, and only its values show that."""
+    rows, total, largest, last = 0, np.zeros(2), np.zeros(2), np.zeros(2)
     for chunk in chunks:
         if (rows := rows + len(chunk.values)) <= _SHEET_ROWS:
-            column = np.nan_to_num(chunk.values[:, -1].astype(np.float64), posinf=0, neginf=0)
-            above, last = np.r_[last, column[:-1]], float(column[-1])
+            outer = np.nan_to_num([chunk.values[:, 0], chunk.values[:, -1]], posinf=0, neginf=0).astype(np.float64)
+            above, last = np.c_[last, outer[:, :-1]], outer[:, -1]
             with np.errstate(all="ignore"):
-                total, largest = total + float(above.sum()), max(largest, float(np.abs(above).max()))
+                total, largest = total + above.sum(axis=1), np.maximum(largest, np.abs(above).max(axis=1))
         yield chunk
-    if rows <= _SHEET_ROWS and abs(last) > CONVINCING_ROWS * largest and math.isclose(last, total, rel_tol=1e-4):
-        cause = f"ends with {last:g}, which is the sum of the values above it. Remove that row, or pass "
+    # Small whole numbers often add up by chance. Where rows have labels, as a sum's does, less evidence will do.
+    least = np.where(last % 1, 1, 2) if labelled else CONVINCING_ROWS
+    if rows <= _SHEET_ROWS and len(sums := last[(np.abs(last) / least > largest) & np.isclose(total, last, 1e-4, 0)]):
+        cause = f"ends with {sums[-1]:g}, which is the sum of the values above it. Remove that row, or pass "
         raise Unclear(cause, Option("time", False), " if it is a sample.")
 
 
