@@ -145,7 +145,7 @@ def _run(whole: Tile, workers: int, device: Device, client: Any) -> Generator[Bl
 
         return run_on_gpu(whole)
     if client is None:
-        return chain_in_order(compute_stepwise, split(whole, workers), threads=workers)
+        return chain_in_order(compute_stepwise, split(whole, workers), threads=workers, caller_works=True)
     return map_on_cluster(compute, split(whole, workers), client=client)
 
 
