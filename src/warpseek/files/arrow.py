@@ -11,6 +11,11 @@ from .table.dates import LONGEST, Letters
 _GAP_OF_KIND = {"f": np.nan, "M": "NaT", "m": "NaT"}
 
 
+def keep_freed_memory() -> None:
+    """Once it has freed so much at a time, glibc stops unmapping each block's arrays and faulting them in again."""
+    pa.allocate_buffer(1 << 24, pa.system_memory_pool())
+
+
 def _whole(column: Any) -> Any:
     if not isinstance(column, pa.ChunkedArray):
         return column

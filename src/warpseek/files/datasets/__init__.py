@@ -22,7 +22,7 @@ from .table import read_table
 from .ts import read_ts
 
 _LONGEST_LINE, _MOST_LINES = 1 << 25, 4_000_000
-_PIECE_LETTERS = 1 << 16
+_PIECE_LETTERS = 1 << 19
 
 
 def read_dataset(
@@ -78,7 +78,7 @@ def _read_lines(path: Path, encoding: str) -> Lines:
     except UnicodeError as error:
         cause = f"is not {encoding.removesuffix('-sig')} text ({error}). If it is text, name its encoding, as with "
         raise Fault(cause, Option("encoding", "utf-16"), " or ", Option("encoding", "cp1252"), ".") from error
-    return {line: text for line, text in enumerate(texts, 1) if text.strip()}
+    return {line: text for line, text in enumerate(texts, 1) if text and not text.isspace()}
 
 
 def _parse(lines: Lines, options: Options) -> Dataset:

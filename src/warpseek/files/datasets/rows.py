@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ...inputs.arrays import Doubles, Integers
 from ...inputs.columns import is_index_name
-from ..arrow import to_numpy
+from ..arrow import keep_freed_memory, to_numpy
 from ..delimited.cells import GAPS, plain_number
 from ..delimited.tidying import bare, convert, first_refused
 from ..options import is_number
@@ -23,7 +23,7 @@ Lines = dict[int, str]
 COMMENT_MARKS = ("#", "%")
 LABEL_NAMES = ("label", "class", "target", "class_label", "classlabel")
 
-_BLOCK_LETTERS = 1 << 17
+_BLOCK_LETTERS = 1 << 19
 
 
 class _BadCell(Exception):
@@ -84,6 +84,7 @@ def parse_rows(
 
     Each of `lines` gave equally many rows, and the counts have shape (lines, rows of each).
     """
+    keep_freed_memory()
     values, counts, step = [], [], max(1, _BLOCK_LETTERS // (1 + sum(map(len, rows)) // len(rows)))
     for start in range(0, len(rows), step):
         letters = np.frombuffer("\n".join(["", *rows[start : start + step], ""]).encode(), np.uint8)

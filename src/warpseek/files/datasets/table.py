@@ -7,7 +7,7 @@ may differ in length, that a header may be all numbers, and which column holds t
 import re
 from collections import Counter
 from collections.abc import Iterable
-from itertools import filterfalse, islice, pairwise
+from itertools import filterfalse, islice, pairwise, repeat
 
 import numpy as np
 
@@ -190,6 +190,10 @@ def _are_notes(cells: list[str]) -> bool:
 
 def _split_labels(rows: Lines, delimiter: str, label: int, skipped: list[int]) -> tuple[list[str], list[str]]:
     """Each row's label, and the text of its samples."""
+    if label == 0 and not skipped:  # As in the archive, where splitting and joining would add a tenth to the time.
+        labels, marks, samples = map(list, zip(*map(str.partition, rows.values(), repeat(delimiter)), strict=True))
+        if all(marks):
+            return labels, samples
     taken = sorted([label, *skipped], reverse=True)
     table = [row.split(delimiter, taken[0] + 1) for row in rows.values()]
     if min(map(len, table)) <= (least := max(taken[0], len(taken))):

@@ -10,6 +10,7 @@ from pyarrow import csv
 
 from ...inputs.errors import Option
 from ...inputs.names import counted
+from ..arrow import keep_freed_memory
 from ..options import is_number
 from ..reader import Fault, Unclear
 from ..streams import as_lines
@@ -52,9 +53,7 @@ class Parser:
 
     def read(self, convert: Callable[[Batch], Any], time: Sequence[int] = ()) -> Iterator[Any]:
         """What `convert` makes of each block. If it finds a bad time, the message quotes the columns `time`."""
-        # Once it has freed so much at a time, glibc stops unmapping each block's arrays and faulting them in again.
-        pa.allocate_buffer(1 << 24, pa.system_memory_pool())
-        block = b""
+        keep_freed_memory()
         for block in self.blocks():
             yield from self._up_to_fault(block, convert, time)
             self.blocks_done += 1
