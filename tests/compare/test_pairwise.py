@@ -107,7 +107,7 @@ def test_every_way_of_holding_a_collection_reads_alike():
     ids=["alike", "strided", "integers", "big-endian", "column"],
 )
 def test_a_list_reads_each_array_by_its_own_dtype_and_strides(other):
-    for cases in [np.ones(3), other], [other, other]:
+    for cases in [np.ones(3), other], [other, other], [*np.arange(5000.0).reshape(-1, 2), other]:
         collection = as_collection(cases, "X")
         assert [case[:, 0].tolist() for case in collection] == [case.ravel().tolist() for case in cases]
         assert not np.shares_memory(collection.values, other)

@@ -12,6 +12,9 @@ from numpy.typing import NDArray
 from .arrays import Doubles, Integers, as_numbers, is_time_last, require_finite
 from .errors import Option, OptionError
 
+_JOINED_AT_ONCE = 1024  # `join` allocates 80 bytes an array, and fresh pages for all would undo its gain.
+_MOST_JOINED_SAMPLES = 1 << 17  # In so many arrays. Longer ones lose more by a second copy than they gain.
+
 
 @dataclass(frozen=True, eq=False)
 class Collection:
@@ -122,15 +125,21 @@ def join_plain(cases: list[Any], name: str, channels_first: bool | None) -> Coll
 
 
 def _join_vectors(cases: list[Any]) -> tuple[NDArray[Any], Integers] | None:
-    """Contiguous 1-D arrays of one dtype are joined as bytes, in a third of the time that `np.concatenate` takes."""
+    """Short contiguous 1-D arrays of one dtype are joined as bytes, which is faster than `np.concatenate`."""
     array, dtype = np.ndarray, cases[0].dtype if cases and type(cases[0]) is np.ndarray else None
     lengths = [len(case) for case in cases if type(case) is array and case.dtype is dtype and case.ndim == 1]
-    if dtype is None or len(lengths) < len(cases):
+    if dtype is None or len(lengths) < len(cases) or sum(lengths[:_JOINED_AT_ONCE]) > _MOST_JOINED_SAMPLES:
         return None
-    try:
-        return np.frombuffer(bytearray().join(cases), dtype), np.frombuffer(pack(f"{len(cases)}q", *lengths), np.int64)
-    except TypeError:  # One is not contiguous.
-        return None
+    counts = np.frombuffer(pack(f"{len(cases)}q", *lengths), np.int64)  # Faster than `np.array`.
+    joined, filled = np.empty(counts.sum() * dtype.itemsize, np.uint8), 0
+    for first in range(0, len(cases), _JOINED_AT_ONCE):
+        try:
+            part = b"".join(cases[first : first + _JOINED_AT_ONCE])
+        except TypeError:  # One is not contiguous.
+            return None
+        joined.data[filled : filled + len(part)] = part
+        filled += len(part)
+    return np.frombuffer(joined, dtype), counts
 
 
 def _join_alike(cases: list[Any], channels_first: bool | None) -> tuple[Any, Integers] | None:
