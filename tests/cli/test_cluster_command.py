@@ -4,6 +4,7 @@ from pathlib import Path
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
+import tqdm
 
 import warpseek as ws
 from warpseek.inputs.collections import as_collection
@@ -36,6 +37,15 @@ def test_a_labelled_set_gives_the_librarys_result(run):
     assert outcome.column("label", int) == [0, 1] * 6
     assert np.loadtxt("c.csv", delimiter=",", skiprows=1)[:, 3].tolist() == model.cluster_centers_.ravel().tolist()
     assert "adjusted Rand index" in outcome.err
+
+
+def test_progress_counts_the_rounds_and_changes_no_result(run, monkeypatch):
+    monkeypatch.setattr("tqdm.tqdm", lambda bar=tqdm.tqdm, **options: bar(**options | {"delay": 0}))
+    write_log()
+    shown, plain = (run(f"cluster log.csv --every 1d -k 2 {flag}") for flag in ("--progress", "--no-progress"))
+    assert shown.out == plain.out
+    assert "rounds" in shown.err
+    assert "rounds" not in plain.err
 
 
 def test_files_are_matched_by_their_channels_names(run):
