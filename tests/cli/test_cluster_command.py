@@ -169,3 +169,8 @@ def test_each_centre_is_drawn_over_its_own_members():
     drawn = [[line.get_ydata().tolist() for line in axes.lines] for axes in figure.axes]
     plt.close(figure)
     assert drawn == [[PEAK, [0, 8, 0], [1, 1, 1, 1]], [SHELF, [0, 0]]]
+
+
+@pytest.mark.parametrize("command", ["cluster set.tsv -k 2 --centers=", "classify set.tsv --predictions="])
+def test_an_output_needs_a_name(run, command):
+    assert "expected the name of a file" in run(command).err

@@ -9,7 +9,7 @@ from typing import Any
 
 from ..inputs.names import counted
 from .labelled import checked_set, read_set
-from .options import add_comparison, add_progress, add_threads, comparison, count
+from .options import add_comparison, add_progress, add_threads, comparison, count, output_file
 from .output import table_lines, write_rows
 from .reading import FLAGS, add_fill
 
@@ -39,7 +39,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--metric", choices=("ldml", "lmnn"), help="first learn a map of the channels")
     parser.add_argument("--folds", type=count, metavar="N", help="stratified folds, without TEST (default: 5)")
     parser.add_argument("--seed", type=int, default=0, metavar="N", help="shuffles the folds (default: 0)")
-    parser.add_argument("--predictions", metavar="FILE", help="write each series' predicted label to a CSV file")
+    parser.add_argument(
+        "--predictions", type=output_file, metavar="FILE", help="write each series' predicted label to a CSV file"
+    )
     add_threads(parser)
     add_progress(parser)
     add_comparison(parser, learning=True)

@@ -7,12 +7,21 @@ series each. --group-by, --every and --rows find the series in other tables."""
 import argparse
 from typing import Any
 
-from ..inputs.errors import Option
 from ..inputs.names import counted
 from .messages import note
-from .options import add_comparison, add_format, add_plot, add_progress, add_threads, comparison, count, length
-from .output import check_figure, save_figure, write_rows
-from .reading import add_reading
+from .options import (
+    add_comparison,
+    add_format,
+    add_plot,
+    add_progress,
+    add_threads,
+    comparison,
+    count,
+    length,
+    output_file,
+)
+from .output import check_files, save_figure, write_rows
+from .reading import add_reading, paths_of
 
 EXAMPLES = """\
 warpseek cluster load.csv --every 1d -k 4 --window 2h --plot days.png
@@ -39,23 +48,21 @@ def configure(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("output")
     add_format(group)
     add_plot(group)
-    group.add_argument("--centers", metavar="FILE", help="write the centres to a CSV file")
+    group.add_argument("--centers", type=output_file, metavar="FILE", help="write the centres to a CSV file")
     add_comparison(parser)
     add_reading(parser, groups=True)
 
 
 def run(args: argparse.Namespace) -> None:
-    from ..files.output import check_outputs, write_whole
+    from ..files.output import write_whole
     from ..sources.durations import in_samples
     from .cluster_cases import load_cases, open_inputs
 
     if args.relax is not None:
         raise ValueError("k-means averages whole series, so --relax does not apply. Use k-medoids on ws.pairwise.")
     options, recordings = comparison(args), open_inputs(args)
-    inputs = [path for recording in recordings for path in recording.paths] or args.series
-    check_outputs([Option("centers", args.centers), Option("plot", args.plot)], inputs)
-    if args.plot:
-        check_figure(args.plot, inputs)
+    inputs = paths_of(recordings) or args.series
+    check_files([args.plot], inputs, centers=args.centers)
     cases = load_cases(recordings, args)
     if args.k > len(cases.series):
         raise ValueError(f"-k is {args.k}, but the input has only {len(cases.series):,} series to cluster.")
