@@ -29,7 +29,9 @@ _DRESSED_NUMBER = re.compile(
     re.IGNORECASE,
 )
 _WITH_UNIT = re.compile(
-    r"""([$€£]?|(?:[a-z]\w{0,20} ?:|\w{0,20} ?=) ?"?)[-+−]?\d(?:[\d.,'’\s]*\d)?(\s?[%€°a-zµ"][°a-zµ/²³]{0,4}|)""",
+    r"""((?:[a-z]{0,2}\$|[€£¥₹]|[a-z]\w{0,20} ?[:(]|\w{0,20} ?=|\[) ?"?|)"""  # A currency, a label or a bracket.
+    r"[-+−]?\d(?:[\d.,'’\s]*\d)?(?:e[-+]\d+)?"
+    r"(\s?[^-−+\d\s.,:_/('][^-+\s014-9]{0,9}|)",
     re.IGNORECASE,
 )
 GROUP_MARKS = {decimal: f"{other}'’ \xa0\u2007\u2009\u202f" for decimal, other in (".,", ",.")}
@@ -112,10 +114,10 @@ def unit_of(cells: Iterable[str]) -> tuple[str, str] | None:
 
 
 def holds_readings(cells: Sequence[str]) -> bool:
-    """Whether text is numbers behind one label, as in temp=20.5, and not codes."""
-    if not (unit := unit_of(cells[:1])) or not re.search("[:=]", unit[0]):
-        return False
-    return len(set(cells)) > 1 and "." in "".join(cells) and all(unit_of([cell]) == unit for cell in cells[:99])
+    """Whether they are many fractions in one wrapping, such as temp=20.5 or 3.2 m3/h, and so no codes."""
+    unit, distinct = unit_of(cells[:9]), list(islice(dict.fromkeys(filterfalse(GAPS.__contains__, cells)), 99))
+    is_wrapped = unit is not None and len(distinct) > 4 and all(unit_of([cell]) == unit for cell in distinct)
+    return is_wrapped and any(re.search(r"\d[.,]\d", cell) for cell in distinct)
 
 
 def require_clear_points(cells: Sequence[str]) -> None:

@@ -82,10 +82,12 @@ def find_layout(lines: Sequence[str], options: Options) -> Layout:
     body = [row.cells[:width] for row in rows[first:] if width <= len(row.cells) <= width + spare]
     if not body:
         raise Fault("holds no rows of numbers.")
+    _refuse_longer_table(above, len(body), rows[first].line if header is None else header.line)
     # Settings may stand beside the first rows, with an empty column between.
     beside = next((at for at, kind in enumerate(kinds) if kind != EMPTY), 0) if not header else 0
     columns = list(zip(*body, strict=True))
-    kinds = [NUMBER if holds_readings(column) else column_kind(column) for column in columns]
+    kinds = [column_kind(column) for column in columns]
+    kinds = [NUMBER if kind == TEXT and holds_readings(columns[at]) else kind for at, kind in enumerate(kinds)]
     if beside > 1 and kinds[0] == TEXT and kinds[beside - 1] == EMPTY:
         kinds[: beside - 1] = [TEXT] * (beside - 1)
     numbers = (cell for cells in body for cell, kind in zip(cells, kinds, strict=True) if kind == NUMBER)
@@ -97,6 +99,13 @@ def find_layout(lines: Sequence[str], options: Options) -> Layout:
         _refuse_split_numbers(above[-1], kinds)
     names = header.cells[:width] if header else None
     return Layout(delimiter, decimal, rows[first].line, names, kinds, body, GAPS | set(options.gaps), spare)
+
+
+def _refuse_longer_table(above: Sequence[Row], length: int, start: int) -> None:
+    """The layout follows the last rows, so a summary of another width could pass for the table above it."""
+    if len(above) > length and sum(kind_of(row.cells[0]) in _VALUES for row in above) > max(length, 8):
+        cause = f"holds a second table from line {start + 1:,}. Save the first alone, or read the second with "
+        raise Unclear(cause, Option("skip_rows", start), ".")
 
 
 def _refuse_split_numbers(above: Row, kinds: Sequence[str]) -> None:
@@ -224,6 +233,9 @@ def _settle_first(
             return first + 1
         if cells == count and not any(cell.lstrip("-").isdecimal() for row in rows[first + 1 :] for cell in row.cells):
             raise Unclear(f"line {rows[first].line + 1} counts from 0, as numbered columns would. ", *_NAME_HEADER)
+    is_top = header is None and first < len(rows) - 1 and kinds[0] == TEXT and first - 1 not in written
+    if is_top and _counts_across(rows[first]) and not _counts_across(rows[first + 1]):
+        raise Unclear(f"line {rows[first].line + 1} counts from column to column, as years would. ", *_NAME_HEADER)
     if len(kinds) == 1 and written[-2:] == [first - 2, first - 1] and _is_spoiled(rows[first - 2 : first]):
         return first - 1
     for at in reversed(written):
@@ -234,6 +246,11 @@ def _settle_first(
             break
         first = at
     return first
+
+
+def _counts_across(row: Row) -> bool:
+    numbers = [int(cell) for cell in row.cells if cell.isdecimal() and len(cell) < 9]
+    return len(numbers) > 7 and numbers == list(range(numbers[0], numbers[0] + len(numbers)))
 
 
 def _is_spoiled(rows: Sequence[Row]) -> bool:

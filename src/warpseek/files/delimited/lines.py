@@ -45,16 +45,11 @@ def read_head(
 
 def _require_text(piece: bytes) -> None:
     sample = piece[:4096].decode(errors="replace")
-    if (
-        len(re.findall(r"[\x00-\x08\x0e-\x19]", sample)) > len(sample) / 100
-        or sample.count("\ufffd") > 8 + len(sample) / 4
-    ):
+    controls, undecoded = len(re.findall(r"[\x00-\x08\x0e-\x19]", sample)), sample.count("\ufffd")
+    if controls > len(sample) / 100 or undecoded > 8 + len(sample) / 4:
         raise Fault(
-            *(
-                "is binary, or text that is not UTF-8. For a spreadsheet's Unicode text, pass ",
-                Option("encoding", "utf-16"),
-            ),
-            *(". For raw samples, pass their type, such as ", Option("dtype", "int16")),
+            "is binary, or text that is not UTF-8. For a spreadsheet's Unicode text, pass ",
+            *(Option("encoding", "utf-16"), ". For raw samples, pass their type, such as ", Option("dtype", "int16")),
             ". For another format, give it its usual name ending.",
         )
 
@@ -135,12 +130,8 @@ def as_column(pieces: Iterable[bytes], delimiter: str, one_row: bool) -> Iterato
             row, newline, after = (b"", b"\n", piece) if ended else piece.partition(b"\n")
             if after.strip():
                 raise Fault(
-                    *(
-                        "has several very long rows. Pass ",
-                        Option("channels_first", True),
-                        " if each is a channel, or ",
-                    ),
-                    *(Option("format", "numbers"), " if they are consecutive parts of one series."),
+                    *("has several very long rows. Pass ", Option("channels_first", True), " if each is a channel, "),
+                    *("or ", Option("format", "numbers"), " if they are consecutive parts of one series."),
                 )
             piece, ended = row, bool(newline)
         pending += piece

@@ -23,7 +23,7 @@ from .layout import Layout
 from .lines import count_lines, squeeze
 
 
-class BadRow(Fault):
+class _BadRow(Fault):
     line = 0
     """The index of its line in the block."""
 
@@ -46,8 +46,7 @@ class Parser:
         self.decimal, self.width = layout.decimal, len(layout.kinds)
         self.filled = 1 + max((at for at, kind in enumerate(layout.kinds) if kind != EMPTY), default=0)
         self.numeric = [at for at, kind in types.items() if kind == pa.float64()]
-        head = layout.rows[:99]
-        self.whole = [at for at in self.numeric if head and all(row[at].lstrip("-").isdecimal() for row in head)]
+        self.whole = [at for at in self.numeric if all(row[at].lstrip("-").isdecimal() for row in layout.rows[:99])]
         self.units = {at: unit for at in self.numeric if (unit := unit_of(row[at] for row in layout.rows))}
         self.blocks_done = self.lines_done = 0
 
@@ -71,7 +70,7 @@ class Parser:
                     yield convert(dict(zip(self.types, table.columns, strict=True)))
                 except BadTime as bad:
                     raise self._bad_time(self._rows(block)[bad.row], time, isinstance(bad, Untimed)) from None
-        except BadRow as bad:
+        except _BadRow as bad:
             if bad.line and not self.repeatable:
                 yield from self._up_to_fault(block[: -len(block.split(b"\n", bad.line)[-1])], convert, time)
             raise
@@ -181,7 +180,7 @@ class Parser:
             skip = "If it lies above the table, pass ", Option("skip_rows", line), "."
             names = () if row.line else ("If it names the columns, pass ", Option("header", True), ". ")
             return Unclear(f"line {line} {cause} ", *names, *skip)
-        fault = BadRow(f"{self.noun} {line:,} {cause}" + " " * bool(remedy), *remedy)
+        fault = _BadRow(f"{self.noun} {line:,} {cause}" + " " * bool(remedy), *remedy)
         fault.line = row.line
         return fault
 

@@ -1,7 +1,7 @@
 """Delimited text, from a file or a pipe."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import chain
@@ -171,28 +171,22 @@ class NumbersReader(TextReader):
 
     width = 1
 
-    def __init__(self, text: Text, delimiter: str, decimal: str | None, start: int, one_row: bool) -> None:
-        self.text, self.repeatable = text, text.repeatable
-        self.delimiter, self.decimal, self.start, self.one_row = delimiter, decimal, start, one_row
-
-    def _pieces(self) -> Iterator[bytes]:
-        return skip_lines(self.text.pieces(), self.start)
+    def __init__(self, text: Text, layout: Layout, one_row: bool) -> None:
+        self.text, self.repeatable, self.layout, self.one_row = text, text.repeatable, layout, one_row
 
     def blocks(self, channels: Sequence[int]) -> Iterator[Chunk]:
-        rows = partial(_rows_of_numbers, self._pieces, self.delimiter, self.one_row)
-        return _parse_numbers(rows, self.decimal, self.repeatable, "value", self.text.options)
+        return self.parse(lambda: skip_lines(self.text.pieces(), self.layout.start), "value")
 
+    def parse(self, pieces: Callable[[], Iterable[bytes]], noun: str) -> Iterator[Chunk]:
+        """The numbers are stacked and parsed as a column, so a message counts each `noun` and not lines."""
 
-def _rows_of_numbers(pieces: Callable[[], Iterator[bytes]], delimiter: str, one_row: bool) -> Iterator[bytes]:
-    return whole_rows(as_column(pieces(), delimiter, one_row), NO_DELIMITER, quoted_text=False)
+        def rows() -> Iterator[bytes]:
+            return whole_rows(as_column(pieces(), self.layout.delimiter, self.one_row), NO_DELIMITER, quoted_text=False)
 
-
-def _parse_numbers(
-    rows: Callable[[], Iterator[bytes]], decimal: str | None, repeatable: bool, noun: str, options: Options
-) -> Iterator[Chunk]:
-    layout = Layout(NO_DELIMITER, decimal, 0, None, [NUMBER], [], GAPS | set(options.gaps))
-    parser = Parser(layout, {0: pa.float64()}, rows, repeatable, noun)
-    return parser.read(lambda batch: Chunk(options.blanked(to_numpy(batch[0]).astype(np.float64, copy=False)[:, None])))
+        options = self.text.options
+        column = Layout(NO_DELIMITER, self.layout.decimal, 0, None, [NUMBER], [], GAPS | set(options.gaps))
+        for batch in Parser(column, {0: pa.float64()}, rows, self.repeatable, noun).read(dict):
+            yield Chunk(options.blanked(to_numpy(batch[0]).astype(np.float64, copy=False)[:, None]))
 
 
 def open_table(text: Text, options: Options) -> Reader:
@@ -204,7 +198,7 @@ def open_table(text: Text, options: Options) -> Reader:
     if options.channels_first and not others:
         return _transposed(text, layout)
     if options.channels_first is not False and not any(line.strip() for line in text.lines[layout.start + 1 :]):
-        return NumbersReader(text, layout.delimiter, layout.decimal, layout.start, one_row=True)
+        return NumbersReader(text, layout, one_row=True)
     if text.is_whole and not others:
         orient((len(layout.rows), numbers), options.channels_first)
     elif text.repeatable and not others and len(layout.rows) < numbers:
@@ -213,11 +207,10 @@ def open_table(text: Text, options: Options) -> Reader:
 
 
 def _transposed(text: Text, layout: Layout) -> Reader:
-    channels = []
+    channels, reader = [], NumbersReader(text, layout, one_row=True)
     for number, line in enumerate(b"".join(text.pieces()).split(b"\n")[layout.start :], layout.start + 1):
         if line.strip():
-            rows = partial(_rows_of_numbers, [line + b"\n"].__iter__, layout.delimiter, one_row=True)
-            chunks = _parse_numbers(rows, layout.decimal, True, f"line {number:,}, value", text.options)
+            chunks = reader.parse([line + b"\n"].copy, f"line {number:,}, value")
             channels.append(np.concatenate([np.empty(0), *(chunk.values[:, 0] for chunk in chunks)]))
             if len(channels[-1]) != len(channels[0]):
                 raise Fault(
@@ -249,4 +242,4 @@ def open_numbers(stream: Stream, options: Options) -> Reader:
     delimiter = options.delimiter or find_delimiter(sample, options)
     cells = [cell for row in split(sample[:9], delimiter) for cell in row.cells]
     decimal = options.decimal or decimal_mark(cells, delimiter)
-    return NumbersReader(text, delimiter, decimal, options.skip_rows, one_row=False)
+    return NumbersReader(text, Layout(delimiter, decimal, options.skip_rows, None, [], []), one_row=False)

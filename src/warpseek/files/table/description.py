@@ -309,10 +309,14 @@ def _holds_hours(column: Column, follows_date: bool) -> bool:
 
 
 def _is_meant_as_time(column: Column) -> bool:
-    """Going by its name or its clock; or because it holds years, which do not show that the oldest come first."""
+    """Going by its name or its clock; or because it holds days that fall, or years that do not rise."""
     is_named = is_time_name(column.name or "") or column.words in ("datum", "zeit", "month", "day", "hour")
     if re.search(r"\d\d" if is_named else r"\b\d{4}\b.*\b\d\d?:\d\d\b", column.example):
         return True
+    if re.fullmatch(r"\d\d?[-/. ]+\w+\.?[-/. ]+\d\d?(:\d\d)*|[A-Z][a-z]{2} \d\d?( [\d:]+)?", column.example):
+        numbers = [tuple(map(int, re.findall(r"\d{1,4}", str(cell)))) for cell in column.cells]
+        if sum(above > below for above, below in pairwise(numbers)) > max(3, 0.7 * len(numbers)):
+            return True
     found = [re.search(r"^(19|20)\d\d(?=\D.{,20}$)|(?<=[ ./-])(19|20)\d\d$", str(cell)) for cell in column.cells]
     years = [match[0] for match in found if match]
     return len(years) == len(found) and 2 * len(set(column.cells)) > len(years) > 1 and years[0] >= years[-1]

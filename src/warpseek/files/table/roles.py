@@ -129,7 +129,7 @@ def role_of_numbers(column: Column, at: int, *, first: bool, leading: bool, time
         return Role(TIME, "its numbers are the size of times since 1970")
     if not direction:
         return None
-    if is_epoch and is_convincing and _is_steady(steps * direction):
+    if is_epoch and is_convincing and (_is_steady(steps * direction) or (leading and not timed)):
         return Role(TIME, "its numbers step as times since 1970 do", direction if timed else max(direction, 0))
     counts = column.is_whole and not is_named and (steps == direction).mean() >= 0.9
     if column.is_whole and _INDEX_HINT.fullmatch(words) and len(steps) > 1 and (counts or not np.ptp(steps)):
@@ -144,7 +144,9 @@ def role_of_numbers(column: Column, at: int, *, first: bool, leading: bool, time
     if is_candidate and direction > 0 and _is_even(numbers):
         return Role(TIME, "it rises in even steps", direction)
     is_brisk = np.count_nonzero(steps) >= max(CONVINCING_ROWS, len(steps) / 2)
-    is_doubtful = (is_brisk or _is_even(numbers)) if name is None else len(steps) >= 64 and _is_steady(steps)
+    is_doubtful = (
+        (is_brisk or _is_even(numbers)) if name is None else len(steps) >= CONVINCING_ROWS and _is_steady(steps)
+    )
     if not timed and (is_named or (is_candidate and is_doubtful)):
         raise time_or_signal(name or at, "runs one way, as a time would")
     return None
