@@ -190,7 +190,7 @@ def test_correlation_by_fft_loses_no_window(monkeypatch):
     [
         ("walk", 200, 10, "lb_means"),
         ("noise", 40, 0, "lb_keogh"),
-        ("walk", 300, 15, "lb_improved"),
+        ("walk", 300, 20, "lb_improved"),
         ("noise", 100, 20, "dtw"),
         ("period", 30, 3, "judged"),
         ("bursts", 20, 2, "lb_keogh"),
@@ -206,6 +206,23 @@ def test_each_stage_is_exact_on_a_series_that_outgrows_the_pool(shape, length, r
     assert_nothing_is_lost(profile, found, limits[0], length // 2)
     assert counts.sum() == len(profile)
     assert counts[STAGES.index(stage)] > 1000
+
+
+@pytest.mark.parametrize("lengths", [(2, 8), (8, 60), (100, 400)])
+def test_16_bit_dtw_loses_no_window_at_the_limit(lengths):
+    """A repeating signal puts hundreds of windows within a rounding of the limit, so that they fill its batches."""
+    for seed in range(60):
+        rng = np.random.default_rng(seed)
+        period = SHAPES[("noise", "walk", "bursts")[seed % 3]](rng, 450)[: rng.choice([3, 7, 40, 450])]
+        series = np.resize(period, (3000, 1)) * rng.normal(1, 1e-6, (3000, 1))
+        length = int(rng.integers(*lengths))
+        query = series[:length] + rng.choice([1e-5, 0.02, 1, 30]) * period.std() * rng.normal(size=(length, 1))
+        radius, normalization = int(rng.integers(1, min(length, 20))), int(rng.choice([STANDARDIZED, CENTERED, RAW]))
+        plan = Plan((query,), (radius,), (1,), None, DTW(), normalization)
+        profile = judged_profile(plan, 0, series, [])
+        for limit in np.quantile(profile, [0.001, 0.05, 0.5], method="lower"):
+            (found,), _ = scan_in_blocks(plan, series, np.empty((0, 2), np.int64), np.array([limit]), len(series))
+            assert list(found) == np.flatnonzero(profile <= limit).tolist()
 
 
 def test_a_flat_stretch_is_judged_once(monkeypatch):

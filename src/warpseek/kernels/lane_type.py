@@ -125,8 +125,12 @@ def instruction(name: str) -> Callable[..., ir.Value]:
     return lambda builder, lanes, a, b: getattr(builder, name)(a, b)
 
 
+def emit_comparison(builder: ir.IRBuilder, lanes: Lanes, sign: str, a: ir.Value, b: ir.Value) -> ir.Value:
+    return (builder.icmp_signed if isinstance(lanes.dtype, types.Integer) else builder.fcmp_ordered)(sign, a, b)
+
+
 def _comparison(sign: str) -> Callable[..., ir.Value]:
-    return lambda builder, lanes, a, b: builder.fcmp_ordered(sign, a, b)
+    return lambda builder, lanes, a, b: emit_comparison(builder, lanes, sign, a, b)
 
 
 _define((operator.add, operator.iadd), instruction("fadd"))

@@ -27,6 +27,7 @@ from .lane_type import (
     element_address,
     emit_broadcast,
     emit_call,
+    emit_comparison,
     emit_shuffle,
     instruction,
     typed_lanewise,
@@ -86,6 +87,13 @@ def splat(typing: TypingContext, scalar: types.Type, count: types.Type) -> Typed
 
 
 @intrinsic
+def ceiling(typing: TypingContext, like: Lanes) -> Typed:
+    """Lanes of the same type that nothing exceeds: infinity, or the largest integer."""
+    value = like.dtype.maxval if isinstance(like.dtype, types.Integer) else float("inf")
+    return like(like), lambda context, builder, _, args: args[0].type([value] * like.count)
+
+
+@intrinsic
 def lane(typing: TypingContext, lanes: Lanes, index: types.Type) -> Typed:
     return lanes.dtype(lanes, types.intp), lambda context, builder, _, args: builder.extract_element(*args)
 
@@ -100,11 +108,11 @@ def with_lane(typing: TypingContext, lanes: Lanes, index: types.Type, value: typ
 
 
 def _least(builder: ir.IRBuilder, lanes: Lanes, a: ir.Value, b: ir.Value) -> ir.Value:
-    return builder.select(builder.fcmp_ordered("<", a, b), a, b)
+    return builder.select(emit_comparison(builder, lanes, "<", a, b), a, b)
 
 
 def _greatest(builder: ir.IRBuilder, lanes: Lanes, a: ir.Value, b: ir.Value) -> ir.Value:
-    return builder.select(builder.fcmp_ordered(">", a, b), a, b)
+    return builder.select(emit_comparison(builder, lanes, ">", a, b), a, b)
 
 
 @intrinsic

@@ -5,10 +5,8 @@ next strip need only begin at the first live cell and go on until a whole column
 from Herrmann and Webb, "Early abandoning and pruning for elastic distances including dynamic time warping" (2021).
 """
 
-import numpy as np
-
 from .jit import kernel
-from .lanes import Lanes, bits, lesser_cost, load, minimum, multiply_add, splat, store
+from .lanes import Lanes, bits, ceiling, lesser_cost, load, minimum, multiply_add, store
 from .structs import Singles
 
 STRIP = 4
@@ -46,7 +44,7 @@ def is_alive(column: Column, allowance: Lanes) -> bool:
 def block_cells(row: Singles, first: int, stop: int, like: Lanes, lanes: int) -> int:
     """Make these cells of the row impassable, and return where that ends."""
     for j in range(first, stop):
-        store(row, j * lanes, splat(np.inf, like))
+        store(row, j * lanes, ceiling(like))
     return max(first, stop)
 
 
@@ -55,7 +53,7 @@ def live_span(row: Singles, first: int, stop: int, allowance: Lanes, lanes: int)
     """Narrow a span of the row to its live cells. Those cut from its end are blocked, as later strips read them."""
     while stop > first and not bits(load(row, (stop - 1) * lanes, allowance) <= allowance):
         stop -= 1
-        store(row, stop * lanes, splat(np.inf, allowance))
+        store(row, stop * lanes, ceiling(allowance))
     while first < stop and not bits(load(row, first * lanes, allowance) <= allowance):
         first += 1
     return first, stop

@@ -25,7 +25,7 @@ from ..lanes import (
 )
 from ..structs import Singles, advance
 from .state import ALL_LANES, GROUP, Query, Spectrum, Work
-from .tiles import SUMS_START
+from .tiles import SUMS_START, drop_discarded
 
 Complex = tuple[Lanes, Lanes]
 ROW = 2 * GROUP
@@ -162,10 +162,6 @@ def bound_by_correlation(work: Work, query: Query, spectrum: Spectrum, count: in
             dot = multiply_add(to_double(load(work.tile.means, i, GROUP)) + error, scale, shift * query_sum)
             cost = to_single(maximum(multiply_add(energy + query_energy, 1.0 / query.margin_factor, dot * -2.0), 0.0))
             store(bounds, i, cost + load(bounds, i, GROUP) if channel else cost)
-    kept = 0
     for g in range(count):
-        i = live[g] >> GROUP
-        mask = live[g] & ALL_LANES & bits(load(bounds, i, GROUP) <= query.cost_threshold)
-        live[kept] = i << GROUP | mask
-        kept += mask != 0
-    return kept
+        live[g] &= ~ALL_LANES | bits(load(bounds, live[g] >> GROUP, GROUP) <= query.cost_threshold)
+    return drop_discarded(work, count)

@@ -6,7 +6,7 @@ from ...inputs.arrays import Integers
 from ..jit import kernel
 from ..lanes import bits, count_bits, load, splat, store
 from ..structs import Singles, advance
-from .state import AT, GROUP, GROUP_COLUMNS, LB_MEANS, LIVE, NEXT, REACH, SOLVED, START, Query, Work
+from .state import ALL_LANES, AT, GROUP, GROUP_COLUMNS, LB_MEANS, LIVE, NEXT, REACH, SOLVED, START, Query, Work
 from .survivors import count_windows
 
 
@@ -26,7 +26,7 @@ def pool_groups(work: Work, query: Query, count: int, reach: int) -> None:
     """Keep what later stages need of the tile's `count` live groups, whose samples end at `reach`."""
     tile, first = work.tile, work.pool.count
     for index in range(first, first + count):
-        i, mask = tile.live[index - first] >> GROUP, tile.live[index - first] & ((1 << GROUP) - 1)
+        i, mask = tile.live[index - first] >> GROUP, tile.live[index - first] & ALL_LANES
         group, values, bounds = group_at(work, index), values_of(work, index), load(tile.bounds, i, GROUP)
         group[AT], group[START], group[REACH] = tile.at + i, tile.start + i, reach
         group[LIVE], group[SOLVED], group[NEXT] = mask, 0, index + 1

@@ -10,10 +10,11 @@ sum is the early abandoning of Rakthanmanon et al. (2012), applied to each cell 
 import numpy as np
 
 from ..jit import kernel
-from ..lanes import REGISTER_BYTES, Lanes, gather_four, load, maximum, minimum, multiply_add, splat, store
+from ..lanes import REGISTER_BYTES, Lanes, ceiling, gather_four, load, maximum, minimum, multiply_add, splat, store
 from ..strips import STRIP, Column, block_cells, is_alive, live_span, next_column
-from ..structs import Singles, advance
+from ..structs import Pointer, Singles, advance
 from .runs import ABSOLUTE, RELATIVE, SCALE, SHIFT, channel_count, scaling_of, separation, widen
+from .shorts import PAIR
 from .state import GROUP, Level, Query, Work
 
 State = tuple[Column, Lanes]
@@ -48,20 +49,32 @@ def load_strip(work: Work, query: Query, level: Level, slot: int, first_row: int
 
 
 @kernel(inline=True)
-def gap_to(strip: Singles, k: int, value: float, spread: bool, sign: Lanes) -> Lanes:
+def load_column(memory: Pointer, at: int, like: Lanes, lanes: int) -> Column:
+    first, second = load(memory, at, like), load(memory, at + lanes, like)
+    return first, second, load(memory, at + 2 * lanes, like), load(memory, at + 3 * lanes, like)
+
+
+@kernel(inline=True)
+def intervals_of(work: Work, channel: int, like: Lanes) -> tuple[Column, Column]:
+    at = channel * 2 * HIGH
+    return load_column(work.dtw.strip, at, like, GROUP), load_column(work.dtw.strip, at + HIGH, like, GROUP)
+
+
+@kernel(inline=True)
+def gap_to(low: Lanes, high: Lanes, value: float, spread: bool, sign: Lanes) -> Lanes:
     """`sign` is −1. Multiplying by it moves a subtraction off the adders, which on AMD also take every minimum."""
-    low = load(strip, k * GROUP, GROUP)
     if not spread:
         return value - low
-    nearest = minimum(maximum(value, low), load(strip, HIGH + k * GROUP, GROUP))
+    nearest = minimum(maximum(value, low), high)
     return multiply_add(nearest, sign, value) if REGISTER_BYTES > 16 else value - nearest
 
 
 @kernel(inline=True)
-def gaps_to(strip: Singles, value: float, spread: bool, sign: Lanes) -> Column:
+def gaps_to(intervals: tuple[Column, Column], value: float, spread: bool, sign: Lanes) -> Column:
     """How far a value of the query lies from each of the strip's rows, in one channel."""
-    first, second = gap_to(strip, 0, value, spread, sign), gap_to(strip, 1, value, spread, sign)
-    return first, second, gap_to(strip, 2, value, spread, sign), gap_to(strip, 3, value, spread, sign)
+    low, high = intervals
+    a, b = gap_to(low[0], high[0], value, spread, sign), gap_to(low[1], high[1], value, spread, sign)
+    return a, b, gap_to(low[2], high[2], value, spread, sign), gap_to(low[3], high[3], value, spread, sign)
 
 
 @kernel(inline=True)
@@ -78,10 +91,11 @@ def sweep(
 
     With `spread` the rows are intervals, as in a run of several windows, and otherwise plain values.
     """
-    row, strip, stride, values = work.dtw.row, work.dtw.strip, query.stride, query.values
+    row, stride, values = work.dtw.row, query.stride, query.values
     (column, corner), sign = state, splat(work.dtw.minus_one, state[1])
+    intervals = intervals_of(work, 0, sign)
     for j in range(span[0], span[1]):
-        a, b, c, d = gaps_to(strip, values[j], spread, sign)
+        a, b, c, d = gaps_to(intervals, values[j], spread, sign)
         if not spread:  # Runs need no mask, since a wider band still bounds from below.
             a, b = multiply_add(a, a, band_mask[j + 3]), multiply_add(b, b, band_mask[j + 2])
             c, d = multiply_add(c, c, band_mask[j + 1]), multiply_add(d, d, band_mask[j])
@@ -89,7 +103,7 @@ def sweep(
             a, b, c, d = a * a, b * b, c * c, d * d
         if many_channels is not None:
             for channel in range(1, many_channels):
-                e, f, g, h = gaps_to(advance(strip, channel * 2 * HIGH), values[channel * stride + j], spread, sign)
+                e, f, g, h = gaps_to(intervals_of(work, channel, sign), values[channel * stride + j], spread, sign)
                 a, b, c, d = multiply_add(e, e, a), multiply_add(f, f, b), multiply_add(g, g, c), multiply_add(h, h, d)
         above = load(row, j * GROUP, GROUP)
         column, corner = next_column((a, b, c, d), spread and many_channels is None, column, above, corner), above
@@ -98,18 +112,30 @@ def sweep(
 
 
 @kernel(inline=True)
+def open_strip(row: Pointer, i: int, first: int, radius: int, width: int, like: Lanes, lanes: int) -> tuple[int, State]:
+    """The first column of the strip from row `i`, given the last row's first live one, and what lies to its left."""
+    zero, blocked = splat(0, like), ceiling(like)
+    entry = corner = blocked
+    if i < width:  # A path may begin on these rows, so the cells to their left cost nothing.
+        first, entry, corner = 0, zero if width > 1 else blocked, zero
+    elif i - width + 1 - radius > first:  # The band begins after the first live column.
+        first = i - width + 1 - radius
+        corner = load(row, (first - 1) * lanes, like)
+    return first, ((entry, entry, entry, blocked), corner)
+
+
+@kernel(inline=True)
 def fill_rows(work: Work, query: Query, level: Level, slot: int, many_channels: int | None, spread: bool) -> bool:
     """Fill `work.dtw.ends` with the cost at each window's last row, or infinity. Returns False if time ran out."""
     length, radius, width, row = query.length, query.radius, level.width, work.dtw.row
     channels = channel_count(many_channels)
     rest = load(work.runs.bounds, slot, GROUP)  # LB_Keogh of the rows to come.
-    zero, infinity, cost_threshold = splat(0.0, rest), splat(np.inf, rest), splat(query.cost_threshold, rest)
-    paused = work.dtw.paused
+    cost_threshold, paused = splat(query.cost_threshold, rest), work.dtw.paused
     # The columns from `first` to `stop` are within the threshold. Those from `cleared` on still hold old values.
     begin, first, stop, cleared = paused[0], paused[1], paused[2], paused[3]
     paused[0] = paused[1] = paused[2] = paused[3] = 0
     if begin == 0:
-        block_cells(work.dtw.ends, 0, width + 2 * STRIP, rest, GROUP)
+        block_cells(work.dtw.ends, 0, 2 * (width + 2 * STRIP), rest, GROUP)
     for i in range(begin, length + width - 1, STRIP):
         if i > begin and work.spent > work.cycles_a_call:
             paused[0], paused[1], paused[2], paused[3] = i, first, stop, cleared
@@ -118,14 +144,8 @@ def fill_rows(work: Work, query: Query, level: Level, slot: int, many_channels: 
         rest -= load_strip(work, query, level, slot, i, channels, spread)
         allowance, edge = cost_threshold - maximum(rest, 0.0), min(length, i + STRIP + radius)
         cleared = block_cells(row, cleared, edge, rest, GROUP)
-        entry, corner = infinity, infinity
-        if i < width:  # A path may begin on these rows, so the cells to their left cost nothing.
-            first, entry, corner = 0, zero if spread else infinity, zero
-        elif i - width + 1 - radius > first:  # The band begins after the first live column.
-            first = i - width + 1 - radius
-            corner = load(row, (first - 1) * GROUP, GROUP)
-        state, band_mask = ((entry, entry, entry, infinity), corner), advance(query.band_mask, radius - i)
-        span = first, min(edge, max(stop, first) + STRIP)
+        first, state = open_strip(row, i, first, radius, width, rest, GROUP)
+        band_mask, span = advance(query.band_mask, radius - i), (first, min(edge, max(stop, first) + STRIP))
         while True:  # Past the last strip's live columns, go on only while a cell of this one is alive.
             state, stop = sweep(work, query, band_mask, span, state, many_channels, spread), span[1]
             if stop == edge or not is_alive(state[0], allowance):
@@ -134,7 +154,7 @@ def fill_rows(work: Work, query: Query, level: Level, slot: int, many_channels: 
         work.spent += strip_cycles(stop - first, channels)
         if stop == length and i + STRIP >= length:  # A window may end on these rows.
             for k in range(STRIP):
-                store(work.dtw.ends, (i + k + STRIP - length + 1) * GROUP, state[0][k])
+                store(work.dtw.ends, (i + k + STRIP - length + 1) * PAIR, state[0][k])
         first, stop = live_span(row, first, stop, allowance, GROUP)
         if first == stop and i + STRIP >= width:
             break

@@ -19,6 +19,8 @@ from .pool import drop_dead_groups, group_at, list_groups, live_windows, values_
 from .pruned_dtw import pruned_dtw
 from .runs import add_run, bound_runs, channel_count, keogh_cycles
 from .seeds import drop_excluded, queue_seeds
+from .short_dtw import short_dtw
+from .shorts import LONGEST, PAIR
 from .state import DTW, GROUP, LIVE, MOST_RUNS, SOLVED, START, Level, Query, Work, level_of
 from .survivors import add_solved_window, count_windows
 from .threshold import lower_threshold
@@ -53,7 +55,7 @@ def keep_survivors(work: Work, query: Query, level: Level, slot: int, lane: int)
     index, mask, live = work.runs.groups[slot], work.runs.masks[slot], 0
     group, bounds, first = group_at(work, index), values_of(work, index), first_bit(mask)
     for window in range(first, bit_length(mask)):
-        cost = work.dtw.ends[(STRIP + window - first) * GROUP + lane]
+        cost = work.dtw.ends[(STRIP + window - first) * PAIR + lane]
         live |= (cost <= query.cost_threshold) << window
         if mask >> window & 1:
             bounds[window] = cost if level.width == 1 or cost > bounds[window] else bounds[window]
@@ -66,10 +68,18 @@ def keep_survivors(work: Work, query: Query, level: Level, slot: int, lane: int)
 
 
 @kernel(inline=True)
+def batch_size(work: Work, query: Query, level: Level) -> int:
+    """PAIR where `short_dtw` can take the level's runs, and otherwise GROUP. A paused batch must stay as it was."""
+    is_suited = work.channels == 1 and level.width > 1 and query.length <= LONGEST
+    return PAIR if is_suited and query.cost_threshold < np.inf and not work.dtw.paused[0] else GROUP
+
+
+@kernel(inline=True)
 def solve_batch(work: Work, query: Query, depth: int, many_channels: int | None) -> None:
-    """Take the last GROUP runs of the queue, or all if it has fewer, through DTW."""
+    """Take the last batch of runs in the queue, or all if it has fewer, through DTW."""
     runs, level = work.runs, level_of(query, depth)
-    count = min(runs.count, GROUP)
+    size = batch_size(work, query, level) if runs.count > GROUP else GROUP  # If they fit, float32 is tighter.
+    count = min(runs.count, size)
     first, windows = runs.count - count, 0
     for slot in range(first, runs.count):
         windows += count_bits(runs.masks[slot])
@@ -78,21 +88,23 @@ def solve_batch(work: Work, query: Query, depth: int, many_channels: int | None)
             group_at(work, runs.groups[slot])[LIVE] |= runs.masks[slot]
         runs.count = 0
         return
-    for slot in range(count, GROUP):  # Idle lanes read real samples, and begin past any threshold.
+    for slot in range(count, size):  # Idle lanes read real samples, and begin past any threshold.
         runs.places[slot], runs.bounds[slot] = runs.places[0], np.inf
     spent = work.spent
-    if not pruned_dtw(work, query, level, first, many_channels):
+    if many_channels is None and size == PAIR:
+        short_dtw(work, query, level, first)
+    elif not pruned_dtw(work, query, level, first, many_channels):
         return  # The queue is as it was, so the next call comes back to this batch.
     runs.count, lanes = first, 0
     for window in range(level.width):
-        lanes |= bits(load(work.dtw.ends, (STRIP + window) * GROUP, GROUP) <= query.cost_threshold)
+        lanes |= bits(load(work.dtw.ends, (STRIP + window) * PAIR, PAIR) <= query.cost_threshold)
     lanes &= (1 << count) - 1
     while lanes:
         windows -= keep_survivors(work, query, level, first + first_bit(lanes), first_bit(lanes))
         lanes &= lanes - 1
     count_windows(work, query, DTW, windows)
     finer = level_of(query, min(depth + 1, query.level_count - 1))
-    cycles = (work.spent - spent) * count / GROUP + count * keogh_cycles(work, query)
+    cycles = (work.spent - spent) * count / size + count * keogh_cycles(work, query)
     record_payoff(level, count, cycles, windows * finer.unit_cycles / finer.width)
 
 
@@ -129,10 +141,11 @@ def refine_query(work: Work, query: Query, many_channels: int | None) -> bool:
         if work.spent >= work.cycles_a_call:
             return False
         depth = agenda.depth if agenda.step == RUNS else query.level_count - 1
-        if runs.count >= GROUP or (runs.count and agenda.next == agenda.count):
+        level = level_of(query, depth)
+        if runs.count >= batch_size(work, query, level) or (runs.count and agenda.next == agenda.count):
             solve_batch(work, query, depth, many_channels)
         elif agenda.next < agenda.count:
-            level, first = level_of(query, depth), runs.count
+            first = runs.count
             if agenda.step == RUNS:
                 queue_runs(work, query, level, channels)
             else:

@@ -7,7 +7,7 @@ a seed among them shows that those which are worse are excluded by a better matc
 import numpy as np
 
 from ..jit import kernel
-from ..lanes import bit_length, bits, count_bits, first_bit, has_bit, load, lowest, select
+from ..lanes import bit_length, bits, count_bits, first_bit, has_bit, lane, load, lowest, select, splat
 from .payoff import record_payoff
 from .pool import group_at, lanes_within, values_of
 from .runs import add_run
@@ -34,15 +34,17 @@ def queue_seeds(work: Work, query: Query, is_local: bool, channels: int) -> None
             while stop < agenda.count and group_at(work, agenda.groups[stop])[START] < end:
                 windows, stop = windows + count_bits(group_at(work, agenda.groups[stop])[LIVE]), stop + 1
             first = first if windows >= RUNS_A_SEED * width else stop
-        agenda.next, best, best_bound, best_mask = stop, -1, query.cost_threshold, 0
+        agenda.next = stop
+        least = owners = splat(np.float32(np.inf), GROUP)  # Each lane's least bound, and the group that has it.
         for place in range(first, stop):
             index = agenda.groups[place]
             bounds = load(values_of(work, index), 0, GROUP)
-            bounds = select(has_bit(group_at(work, index)[LIVE], bounds), bounds, np.inf)
-            bound = lowest(bounds)
-            if bound < best_bound:
-                best, best_bound, best_mask = index, bound, 1 << first_bit(bits(bounds == bound))
-        if best >= 0:
+            is_better = has_bit(group_at(work, index)[LIVE], bounds) & (bounds < least)
+            least, owners = select(is_better, bounds, least), select(is_better, index, owners)
+        bound = lowest(least)
+        if bound < query.cost_threshold:
+            window = first_bit(bits(least == bound))
+            best, best_mask = int(lane(owners, window)), 1 << window
             group_at(work, best)[LIVE] ^= best_mask
             add_run(work, best, best_mask, False, channels)
             agenda.seeds += 1
@@ -55,7 +57,7 @@ def lanes_before(start: int, position: int) -> int:
 
 
 @kernel(inline=True)
-def exclude_around(work: Work, query: Query, place: int, lane: int) -> int:
+def exclude_around(work: Work, query: Query, place: int, window: int) -> int:
     """Discard the windows that are sure to be excluded, given one solved window, and return their count.
 
     That window is a match, or is excluded by a better match within `exclusion` of it. Either way there is a match at
@@ -63,10 +65,10 @@ def exclude_around(work: Work, query: Query, place: int, lane: int) -> int:
     within `exclusion` of every one of those, is no match.
     """
     groups, exclusion = work.agenda.groups, query.exclusion
-    seed = earliest = latest = group_at(work, groups[place])[START] + lane
+    seed = earliest = latest = group_at(work, groups[place])[START] + window
     if seed - exclusion + 1 < query.pooled_from or seed + exclusion > query.cursor:  # Some are not in the pool.
         return 0
-    threshold = cost_threshold_of(query, upper_distance(query, values_of(work, groups[place])[lane]))
+    threshold = cost_threshold_of(query, upper_distance(query, values_of(work, groups[place])[window]))
     first, stop, excluded = place, place + 1, 0
     while first > 0 and group_at(work, groups[first - 1])[START] + GROUP > seed - exclusion:
         first -= 1

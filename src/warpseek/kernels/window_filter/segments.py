@@ -12,14 +12,16 @@ import numpy as np
 
 from ..bounds import CORNER_LAYERS, excursion
 from ..jit import kernel
-from ..lanes import Lanes, absolute, bits, count_bits, load, minimum, multiply_add, store, to_single
+from ..lanes import Lanes, absolute, bits, lesser_cost, load, multiply_add, store, to_single
 from ..structs import Singles, advance, prefetch
 from .correlation import bound_by_correlation, correlation_cycles
+from .group_dtw import bound_by_warping, group_cycles
 from .payoff import is_worth_trying, record_payoff
 from .runs import keogh_cycles
 from .state import (
     ALL_LANES,
     BUNDLE,
+    DTW,
     GROUP,
     LB_KEOGH,
     LB_MEANS,
@@ -31,10 +33,12 @@ from .state import (
     segments_of,
 )
 from .survivors import count_windows
-from .tiles import SUMS_START, claim_prefetch
+from .tiles import SUMS_START, claim_prefetch, count_live, drop_discarded
 
 Segment = tuple[Singles, float, float]
 """The samples' means where a segment lies in the tile's first window, and the range of its envelope."""
+Bundle = tuple[Segment, Segment, Segment, Segment]
+Corner = tuple[float, float, float]
 BUNDLE_CYCLES = 8
 
 
@@ -50,16 +54,22 @@ def take_means(work: Work, width: int, first: int, stop: int) -> None:
 
 
 @kernel(inline=True)
-def corner_cost(samples: Singles, values: Singles, step: int, scale: Lanes, shift: Lanes, layers: int) -> Lanes:
+def corner_values(values: Singles, step: int, layers: int) -> Corner:
+    """The query's values from one corner inwards. Read before a loop, they stay in registers."""
+    return (values[0], values[step], values[2 * step]) if layers > 1 else (values[0], values[0], values[0])
+
+
+@kernel(inline=True)
+def corner_cost(samples: Singles, values: Corner, step: int, scale: Lanes, shift: Lanes, layers: int) -> Lanes:
     """LB_Kim at one corner, going inwards by `step`: the cheapest cell in each of 1 or 3 L-shaped layers."""
     x0, q0 = multiply_add(load(samples, 0, GROUP), scale, shift), values[0]
     cost = (x0 - q0) * (x0 - q0)
     if layers > 1:
-        x1, q1 = multiply_add(load(samples, step, GROUP), scale, shift), values[step]
-        x2, q2 = multiply_add(load(samples, 2 * step, GROUP), scale, shift), values[2 * step]
-        second = minimum(absolute(x1 - q1), minimum(absolute(x1 - q0), absolute(x0 - q1)))
-        third = minimum(absolute(x2 - q2), minimum(absolute(x2 - q1), absolute(x1 - q2)))
-        third = minimum(third, minimum(absolute(x2 - q0), absolute(x0 - q2)))
+        x1, q1 = multiply_add(load(samples, step, GROUP), scale, shift), values[1]
+        x2, q2 = multiply_add(load(samples, 2 * step, GROUP), scale, shift), values[2]
+        second = lesser_cost(absolute(x1 - q1), lesser_cost(absolute(x1 - q0), absolute(x0 - q1)))
+        third = lesser_cost(absolute(x2 - q2), lesser_cost(absolute(x2 - q1), absolute(x1 - q2)))
+        third = lesser_cost(third, lesser_cost(absolute(x2 - q0), absolute(x0 - q2)))
         cost = multiply_add(third, third, multiply_add(second, second, cost))
     return cost
 
@@ -77,66 +87,87 @@ def gap_at(segment: Segment, i: int, scale: Lanes, shift: Lanes, banded: bool) -
 
 
 @kernel(inline=True)
-def add_bundle(work: Work, query: Query, segments: Segments, bundle: int, count: int, layers: int, banded: bool) -> int:
-    """One pass over the tile's `count` live groups. Returns how many are left.
+def bundle_at(segments: Segments, source: Singles, bundle: int) -> Bundle:
+    k = bundle * BUNDLE
+    first, second = segment_at(segments, source, k), segment_at(segments, source, k + 1)
+    return first, second, segment_at(segments, source, k + 2), segment_at(segments, source, k + 3)
 
-    A stage's first pass has `layers`: it starts from LB_Kim with so many layers at each corner, in the bundle's
-    channel. Later passes add to the bounds that the last one left.
+
+@kernel(inline=True)
+def bundle_cost(bundle: Bundle, i: int, scale: Lanes, shift: Lanes, banded: bool) -> Lanes:
+    a, b = gap_at(bundle[0], i, scale, shift, banded), gap_at(bundle[1], i, scale, shift, banded)
+    c, d = gap_at(bundle[2], i, scale, shift, banded), gap_at(bundle[3], i, scale, shift, banded)
+    return multiply_add(d, d, multiply_add(c, c, multiply_add(b, b, a * a)))
+
+
+@kernel(inline=True)
+def add_bundles(
+    work: Work, query: Query, segments: Segments, span: tuple[int, int], count: int, layers: int, banded: bool
+) -> int:
+    """One pass over the tile's `count` live groups, with one or two bundles of one channel. Returns those left.
+
+    `span` holds the first bundle and how many there are. A stage's first pass has `layers`: it starts from LB_Kim with
+    so many layers at each corner, in the bundle's channel. Later passes add to the bounds that the last one left.
     """
-    channel, k, last = segments.channels[bundle], bundle * BUNDLE, query.length - 1
+    (bundle, bundles), last = span, query.length - 1
+    channel = segments.channels[bundle]
     base, bounds, live = channel * work.tile.stride, work.tile.bounds, work.tile.live
     scales, shifts = advance(work.tile.scales, base), advance(work.tile.shifts, base)
     samples = advance(work.pool.samples, channel * work.pool.stride + work.tile.at)
     values = advance(query.values, channel * query.stride)
     source = samples if segments.width == 1 else advance(work.tile.means, base)
-    first, second = segment_at(segments, source, k), segment_at(segments, source, k + 1)
-    third, fourth = segment_at(segments, source, k + 2), segment_at(segments, source, k + 3)
-    width, cost_threshold, kept = np.float32(segments.width), np.float32(query.cost_threshold), 0
+    first, second = bundle_at(segments, source, bundle), bundle_at(segments, source, bundle + bundles - 1)
+    width, cost_threshold = np.float32(segments.width), np.float32(query.cost_threshold)
     ahead, step = claim_prefetch(work, count * GROUP, GROUP) if layers else (0, 0)
+    head, tail = corner_values(values, 1, layers), corner_values(advance(values, last), -1, layers)
     for g in range(count):
         if layers:
             prefetch(ahead + g * step)
         i, mask = live[g] >> GROUP, live[g] & ALL_LANES
         scale, shift = load(scales, i, GROUP), load(shifts, i, GROUP)
         if layers:
-            cost = corner_cost(advance(samples, i), values, 1, scale, shift, layers)
-            cost += corner_cost(advance(samples, i + last), advance(values, last), -1, scale, shift, layers)
+            cost = corner_cost(advance(samples, i), head, 1, scale, shift, layers)
+            cost += corner_cost(advance(samples, i + last), tail, -1, scale, shift, layers)
         else:
             cost = load(bounds, i, GROUP)
-        a, b = gap_at(first, i, scale, shift, banded), gap_at(second, i, scale, shift, banded)
-        c, d = gap_at(third, i, scale, shift, banded), gap_at(fourth, i, scale, shift, banded)
-        cost = multiply_add(multiply_add(d, d, multiply_add(c, c, multiply_add(b, b, a * a))), width, cost)
+        cost = multiply_add(bundle_cost(first, i, scale, shift, banded), width, cost)
+        if bundles == 2:
+            cost = multiply_add(bundle_cost(second, i, scale, shift, banded), width, cost)
         store(bounds, i, cost)
         live[g] = i << GROUP | mask & bits(cost <= cost_threshold)
-    for g in range(count):  # A loop of its own, so that no iteration above waits for the one before.
-        live[kept] = group = live[g]
-        kept += group & ALL_LANES != 0
-    work.spent += count * BUNDLE_CYCLES
-    return kept
+    work.spent += count * bundles * BUNDLE_CYCLES
+    return drop_discarded(work, count)  # A loop of its own, so that no iteration above waits for the one before.
 
 
 @kernel(inline=True)
+def needs_clamp(query: Query, segments: Segments, bundle: int) -> bool:
+    """Without a band the envelope is a line, and needs none unless the bundle ends in padding."""
+    return query.radius > 0 or segments.upper[(bundle + 1) * BUNDLE - 1] == np.inf
+
+
+@kernel(inline=False)
 def bound_by_segments(work: Work, query: Query, segments: Segments, count: int) -> int:
     """Thin out the tile's `count` live groups, and return how many are left."""
     if segments.width > 1:
         last = work.tile.live[count - 1] >> GROUP
         take_means(work, segments.width, work.tile.live[0] >> GROUP, last + query.length + GROUP - segments.width)
-    bundle = 0
-    while count and bundle < segments.bundles:
-        # Without a band the envelope is a line, and needs no clamp unless the bundle ends in padding.
-        banded = query.radius > 0 or segments.upper[(bundle + 1) * BUNDLE - 1] == np.inf
-        # Constants let the compiler specialise each kind of pass.
-        if bundle == 0 and segments.layers > 1:
-            count = add_bundle(work, query, segments, bundle, count, CORNER_LAYERS, True)
-        elif bundle == 0 and banded:
-            count = add_bundle(work, query, segments, bundle, count, 1, True)
-        elif bundle == 0:
-            count = add_bundle(work, query, segments, bundle, count, 1, False)
-        elif banded:
-            count = add_bundle(work, query, segments, bundle, count, 0, True)
+    # Constants let the compiler specialise each kind of pass.
+    if segments.layers > 1:
+        count = add_bundles(work, query, segments, (0, 1), count, CORNER_LAYERS, True)
+    elif needs_clamp(query, segments, 0):
+        count = add_bundles(work, query, segments, (0, 1), count, 1, True)
+    else:
+        count = add_bundles(work, query, segments, (0, 1), count, 1, False)
+    bundle = 1
+    while count and bundle < segments.bundles:  # Later passes drop fewer groups, so they take two bundles at once.
+        is_alone = bundle + 1 == segments.bundles or segments.channels[bundle] != segments.channels[bundle + 1]
+        if is_alone:
+            count = add_bundles(work, query, segments, (bundle, 1), count, 0, True)
+        elif needs_clamp(query, segments, bundle) or needs_clamp(query, segments, bundle + 1):
+            count = add_bundles(work, query, segments, (bundle, 2), count, 0, True)
         else:
-            count = add_bundle(work, query, segments, bundle, count, 0, False)
-        bundle += 1
+            count = add_bundles(work, query, segments, (bundle, 2), count, 0, False)
+        bundle += 1 if is_alone else 2
     return count
 
 
@@ -149,26 +180,33 @@ def prefers_correlation(work: Work, query: Query, points: Segments, count: int) 
 
 @kernel(inline=True)
 def thin_groups(work: Work, query: Query, count: int, windows: int) -> int:
-    """Take the tile's `count` groups, which hold so many windows, through each width of segment. Returns those left."""
+    """Take the tile's `count` groups, which hold so many windows, through each of its bounds. Returns those left."""
     may_discard = not work.seeds_only and query.cost_threshold < np.inf
+    level = level_of(query, 0)
+    # The cycles that a window costs in the pool, if half of those there reach DTW.
+    pooled_worth = (keogh_cycles(work, query) + 0.5 * level.unit_cycles) / level.width
     for stage in range(query.segment_stages):
         segments = segments_of(query, stage)
         if count == 0:
             break
-        spent, left = work.spent, 0
+        spent, groups = work.spent, count
         if segments.width == 1 and query.spectrum and prefers_correlation(work, query, segments, count):
             count = bound_by_correlation(work, query, Spectrum(query.spectrum), count)
         elif stage == 0 or (may_discard and is_worth_trying(segments, windows)):
             count = bound_by_segments(work, query, segments, count)
         else:
             continue
-        for g in range(count):
-            left += count_bits(work.tile.live[g] & ALL_LANES)
+        left = count_live(work, count)
         count_windows(work, query, LB_KEOGH if segments.width == 1 else LB_MEANS, windows - left)
         # Discarding a window saves what the next stage would have spent on it.
         worth = segments_of(query, stage + 1).unit_cycles if stage + 1 < query.segment_stages else 0.0
-        level = level_of(query, 0)
-        worth = worth or (keogh_cycles(work, query) + 0.5 * level.unit_cycles) / level.width
-        record_payoff(segments, windows, work.spent - spent, (windows - left) * worth)
+        saved = (windows - left) * (worth or pooled_worth)
+        if query.warps_groups and query.warping.credit >= 0.0 and not worth:  # That stage costs by the group.
+            saved = min(saved, (groups - count) * group_cycles(query, query.length))
+        record_payoff(segments, windows, work.spent - spent, saved)
         windows = left
+    if count and query.warps_groups and may_discard:
+        bound_by_warping(work, query, count, 2 * pooled_worth)  # What LB_Keogh leaves nearly all reaches DTW.
+        count = drop_discarded(work, count)
+        count_windows(work, query, DTW, windows - count_live(work, count))
     return count

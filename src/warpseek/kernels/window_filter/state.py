@@ -10,7 +10,7 @@ ALL_LANES = 2**GROUP - 1
 BUNDLE = 4
 """How many segments are summed between checks for early abandoning."""
 MOST_TILE_WINDOWS = 32768
-MOST_RUNS = 4 * GROUP
+MOST_RUNS = 5 * GROUP
 """The length of the queue for DTW."""
 
 STAGES = ("skipped", "lb_means", "lb_keogh", "lb_improved", "dtw", "judged")
@@ -84,17 +84,21 @@ class Query(Struct):
     radius: int
     stride: int  # From one channel to the next, in every table of the query.
     values: Singles  # (channels, stride), normalised, and NaN past the end.
+    shorts: Singles  # Room for one channel's `values` as 16-bit integers.
     inner_lower: Singles  # For LB_Improved: the running minimum of the upper envelope,
     inner_upper: Singles  # and the running maximum of the lower one.
     band_mask: Singles  # Added to a cell: 0 on the diagonals in the band, and infinity on those beside it.
-    origin: Doubles  # The filter sees (x - origin) * gain, so that any scale fits float32.
-    gain: float
+    origin: Doubles  # Of each channel, and set only without normalisation.
+    gain: float  # The filter sees (x - origin) * gain, so that any scale fits float32.
+    amplitude: float  # The largest of `values`, without its sign.
     distance_gain: float  # A window at distance d has a DTW of at most d * distance_gain in the filter's units,
     margin: float  # which rounding can make as large as (d * distance_gain + margin) * margin_factor.
     margin_factor: float
     segment_stages: int
     segments: Integers  # Room for so many Segments, coarse to fine.
     spectrum: int  # The address of a Spectrum, or 0.
+    warps_groups: int  # Whether `group_dtw` suits it,
+    warping: Payoff  # and what that has saved.
     level_count: int
     levels: Integers  # Room for so many Levels, from wide runs to single windows.
     tables: Singles  # The memory that the Levels and the Segments point into.
@@ -169,6 +173,8 @@ class Tile(Struct):
     means: Singles  # Of the segment that begins at each sample. The FFT puts its dot products here.
     live: Integers  # The groups not yet discarded, each as its first window << GROUP | its live lanes.
     bounds: Singles  # Each window's best lower bound so far.
+    chosen: Integers  # The places in `live` of the groups that `group_dtw` takes,
+    shorts: Singles  # and the memory for its 16-bit integers.
 
 
 class Pool(Struct):
@@ -223,7 +229,7 @@ class Recurrence(Struct):
 
     strip: Singles  # (channels, 2, STRIP, GROUP): the least and greatest value of each row.
     row: Singles  # The last row of the last strip.
-    ends: Singles  # The cost in the last column, at the last row of each of a run's windows.
+    ends: Singles  # (rows, 2 * GROUP): the cost in the last column, at the last row of each of a run's windows.
     minus_one: float  # A constant that the compiler must not know, or it would turn a product back into a difference.
     paused: Integers  # Where a batch stopped for want of time: its next row, or 0, and the live span of its last.
 

@@ -15,6 +15,7 @@ from ..lanes import (
     REGISTER_BYTES,
     Lanes,
     bits,
+    count_bits,
     first_bit,
     load,
     multiply_add,
@@ -105,7 +106,7 @@ def accumulate(work: Work, channel: int, address: int, kind: int) -> None:
         store(squares, i, quadratic[3])
 
 
-@kernel(inline=True)
+@kernel(inline=False)
 def load_tile(work: Work, start: int, size: int, overlap: int) -> None:
     """Make these samples of the block the tile. The next tile is expected to begin with the last `overlap`."""
     work.tile.start, work.tile.size = start, size
@@ -163,7 +164,7 @@ def take_moments(
     return span[1]
 
 
-@kernel(inline=True)
+@kernel(inline=False)
 def measure_windows(work: Work, query: Query, channel: int, first: int, stop: int) -> int:
     """Set the scale and shift of the tile's windows from `first`, and return the first irregular one."""
     base, flat = channel * work.tile.stride, work.tile.gains[channel] == FLAT_GAIN
@@ -188,3 +189,21 @@ def measure_windows(work: Work, query: Query, channel: int, first: int, stop: in
     if work.normalization == STANDARDIZED:  # A constant lets the compiler specialise the loop.
         return take_moments(work, channel, query.length, (first, stop), (scale, shift), STANDARDIZED)
     return take_moments(work, channel, query.length, (first, stop), (scale, shift), work.normalization)
+
+
+@kernel(inline=True)
+def drop_discarded(work: Work, count: int) -> int:
+    """Of the tile's `count` listed groups, keep those that have a live window, and return how many they are."""
+    live, kept = work.tile.live, 0
+    for g in range(count):
+        live[kept] = group = live[g]
+        kept += group & ALL_LANES != 0
+    return kept
+
+
+@kernel(inline=True)
+def count_live(work: Work, count: int) -> int:
+    windows = 0
+    for g in range(count):
+        windows += count_bits(work.tile.live[g] & ALL_LANES)
+    return windows

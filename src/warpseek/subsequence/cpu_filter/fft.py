@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...inputs.arrays import Doubles
-from ...kernels.structs import Allocation
+from ...kernels.structs import Allocation, Layout
 from ...kernels.window_filter.correlation import MIXED_ROWS, ROW
 from ...kernels.window_filter.state import GROUP, MOST_TILE_WINDOWS, Spectrum
 
@@ -26,31 +26,37 @@ def transform_windows(length: int, rows: int) -> int:
     return (rows - -(-length // GROUP)) * GROUP
 
 
-@functools.lru_cache(maxsize=8)
-def _tables(rows: int) -> tuple[NDArray[np.intp], NDArray[np.complex64]]:
-    """The frequencies in bit-reversed order, and the roots of unity."""
+@functools.lru_cache(maxsize=64)
+def _spectrum_layout(length: int, channels: int, rows: int) -> tuple[Layout, NDArray[np.intp]]:
+    """What does not depend on the query's values: the struct's layout, and the frequencies in bit-reversed order."""
     order = np.arange(rows).reshape((2,) * (rows.bit_length() - 1)).T.ravel()
-    return order, np.exp(2j * np.pi / rows * np.arange(rows)).astype(np.complex64)
-
-
-def prepare_spectrum(values: Doubles, rows: int) -> Allocation:
-    """`values` is the query as the filter sees it, of shape (length, channels)."""
-    length, channels = values.shape
-    order, twiddles = _tables(rows)
-    padded = np.zeros((channels, rows * GROUP))
-    padded[:, :length] = values.T
-    weights = np.fft.ifft(padded.reshape(channels, rows, GROUP), axis=1)[:, order]
-    return Allocation(
+    roots = np.exp(2j * np.pi / rows * np.arange(rows)).astype(np.complex64)
+    layout = Layout(
         Spectrum,
         rows=rows,
         windows=transform_windows(length, rows),
         # Percival's bound for convolution by FFT, with room for mixing the columns and for rounding the inputs.
         error=(16 * rows.bit_length() + 64) * 2.0**-24,
-        twiddles=twiddles[: rows // 2].view(np.float32),
-        delays=twiddles[order].view(np.float32),
-        weights=np.ascontiguousarray(weights, np.complex64).view(np.float32),
-        sums=values.sum(axis=0),
-        energies=(values * values).sum(axis=0),
+        twiddles=roots[: rows // 2].view(np.float32),
+        delays=roots[order].view(np.float32),
+        weights=channels * rows * ROW,
+        sums=channels,
+        energies=channels,
         buffer=rows * ROW,
         scratch=2 * MIXED_ROWS * ROW,
     )
+    return layout, order
+
+
+def prepare_spectrum(values: Doubles, rows: int) -> Allocation:
+    """`values` is the query as the filter sees it, of shape (length, channels)."""
+    length, channels = values.shape
+    layout, order = _spectrum_layout(length, channels, rows)
+    padded = np.zeros((channels, rows * GROUP), np.complex128)
+    padded[:, :length] = values.T
+    weights = np.fft.ifft(padded.reshape(channels, rows, GROUP), axis=1).take(order, axis=1)
+    spectrum = Allocation.of(layout)
+    spectrum.array("weights").view(np.complex64)[:] = weights.ravel()
+    values.sum(axis=0, out=spectrum.array("sums"))
+    (values * values).sum(axis=0, out=spectrum.array("energies"))
+    return spectrum

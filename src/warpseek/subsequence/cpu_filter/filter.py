@@ -15,6 +15,7 @@ from ...kernels.strips import STRIP
 from ...kernels.structs import Allocation, Layout
 from ...kernels.window_filter import state
 from ...kernels.window_filter.cascade import BUSY, DONE, filter_block
+from ...kernels.window_filter.group_dtw import group_dtw_size
 from ...kernels.window_filter.runs import ENVELOPE_WINDOWS, SCALING_FIELDS
 from ...kernels.window_filter.state import COUNT, FIRST, GROUP, IDENTICAL, MOST_RUNS, SURVIVOR_COLUMNS, Work
 from ...kernels.window_filter.survivors import MOST_ENTRIES, take_survivors
@@ -55,12 +56,13 @@ class CpuFilter:
             for index, shape in enumerate(shapes)
         ]
         self._longest = longest
+        shorts = max(group_dtw_size(*shape.shape, band) for shape, band in zip(shapes, plan.radii, strict=True))
         # An FFT's bounds are so tight that its first seeds need no pass of their own.
         self._seeded_windows = _SEEDED_LENGTHS * k * longest if is_dtw and not rows else 0
         self._many_channels = channels if channels > 1 else None
         self._counts = counts  # Kept alive for the kernels.
         self._work = Allocation.of(
-            _work_layout(len(shapes), longest, channels, radius, tile_windows, setting.tile_size, is_dtw),
+            _work_layout(len(shapes), longest, channels, radius, tile_windows, setting.tile_size, is_dtw, shorts),
             normalization=plan.normalization,
             # Survivors are held back where possible, since a falling threshold soon discards most of them. But where
             # DTW is only a lower bound on the measure, nothing but the judge can make it fall.
@@ -163,7 +165,7 @@ def _sample_arguments(channels: int) -> tuple[object, ...]:
 
 @functools.lru_cache(maxsize=4)
 def _work_layout(
-    count: int, longest: int, channels: int, radius: int, tile_windows: int, tile: int, is_dtw: bool
+    count: int, longest: int, channels: int, radius: int, tile_windows: int, tile: int, is_dtw: bool, shorts: int
 ) -> Layout:
     """For `count` queries, and tiles of `tile` samples."""
     pooled_samples = 2 * tile + padded_size(2 * _POOL * GROUP // channels)
@@ -187,6 +189,8 @@ def _work_layout(
             **dict.fromkeys(("sums", "squares", "scales", "shifts", "means"), channels * tile),
             "live": tile // GROUP,
             "bounds": tile,
+            "chosen": tile // GROUP,
+            "shorts": (shorts + 1) // 2,
         },
         pool={
             "stride": pooled_samples,
@@ -206,7 +210,7 @@ def _work_layout(
         dtw={
             "strip": channels * 2 * STRIP * GROUP,
             "row": longest * GROUP,
-            "ends": (GROUP + 2 * STRIP) * GROUP,
+            "ends": (GROUP + 2 * STRIP) * 2 * GROUP,
             "minus_one": -1.0,
             "paused": [0] * 4,
         },

@@ -10,7 +10,9 @@ from ...inputs.arrays import Doubles, Integers
 from ...inputs.options import RAW, STANDARDIZED
 from ...kernels.strips import STRIP
 from ...kernels.structs import Allocation, Layout
+from ...kernels.window_filter.group_dtw import group_dtw_size
 from ...kernels.window_filter.prepare import BUCKETS, prepare_query
+from ...kernels.window_filter.shorts import LONGEST
 from ...kernels.window_filter.state import (
     GROUP,
     LEVEL_WORDS,
@@ -25,6 +27,8 @@ from .fft import prepare_spectrum, transform_rows
 
 SEGMENT_COUNTS = (16, 64)
 """How finely LB_Keogh on means cuts the query, in turn, before LB_Keogh on the samples themselves."""
+FINEST_COUNT = 256
+"""On the CPU, a long query with a band is also cut into so many."""
 RUN_STEP = 4
 """How many times narrower each level's runs are than the last's."""
 LEAST_EXCLUSION = 2 * GROUP
@@ -54,12 +58,12 @@ class PreparedQuery:
 
     def __init__(self, index: int, shape: Doubles, radius: int, exclusion: int, setting: Setting) -> None:
         length, channels = shape.shape
-        origin = 0.5 * shape.min(axis=0) + 0.5 * shape.max(axis=0) if setting.normalization == RAW else 0.0
-        values = shape - origin
+        origin = 0.5 * shape.min(axis=0) + 0.5 * shape.max(axis=0) if setting.normalization == RAW else None
+        values = shape if origin is None else shape - origin
         amplitude, gain = float(np.abs(values).max()), 1.0
         if setting.normalization != STANDARDIZED and amplitude:
             gain = min(max(1 / amplitude, _GAINS[0]), _GAINS[1])
-            values *= gain
+            values = values * gain
         margin, margin_factor = rounding_margin(length, channels, amplitude * gain, setting)
         rows = transform_rows(length, radius)
         self._spectrum = prepare_spectrum(values, rows) if rows else None
@@ -68,6 +72,7 @@ class PreparedQuery:
             layout,
             index=index,
             gain=gain,
+            amplitude=amplitude * gain,
             distance_gain=gain / setting.measure.dtw_factor(length),
             margin=margin,
             margin_factor=margin_factor,
@@ -75,7 +80,8 @@ class PreparedQuery:
             exclusion=min(exclusion, 2**61),
             excludes=setting.measure.is_dtw and exclusion >= LEAST_EXCLUSION,
         )
-        self.struct.array("origin")[:] = origin
+        if origin is not None:
+            self.struct.array("origin")[:] = origin
         prepare_query(self.struct.address, values, segments, runs)
 
 
@@ -83,18 +89,23 @@ class PreparedQuery:
 def _query_layout(length: int, channels: int, radius: int, k: int) -> tuple[Layout, Integers, Integers]:
     """What does not depend on the query's values: its struct's layout, and the widths of its segments and runs."""
     segments, runs, size = segment_widths(length), run_widths(length, radius), channels * padded_size(length)
+    if radius and (finest := (length - 2) // FINEST_COUNT) > 2:
+        # After so fine a cut, LB_Keogh on wide runs discards nearly as much as on single windows, for far less.
+        segments[-1:] = [finest] if runs[0] >= GROUP // 2 else [finest, 1]
     layout = Layout(
         Query,
         length=length,
         radius=radius,
         stride=padded_size(length),
         values=size,
+        shorts=padded_size(min(length, LONGEST)) // 2,
         inner_lower=size,
         inner_upper=size,
         band_mask=2 * (radius + STRIP),
         origin=channels,
         segment_stages=len(segments),
         segments=np.zeros(len(segments) * SEGMENTS_WORDS, np.int64),
+        warps_groups=group_dtw_size(length, channels, radius) > 0,
         level_count=len(runs),
         levels=np.zeros(len(runs) * LEVEL_WORDS, np.int64),
         tables=2 * size * (len(segments) + len(runs)),
