@@ -20,8 +20,9 @@ MOST_CELLS = 2500
 """In a larger band, runs are cheaper than whole groups."""
 
 
-def group_dtw_size(length: int, channels: int, radius: int) -> int:
+def group_dtw_size(shape: tuple[int, ...], radius: int) -> int:
     """How many 16-bit integers a query needs for this stage, or 0 if it is to go without."""
+    length, channels = shape
     is_suited = channels == 1 and radius > 0 and length * (2 * radius + 1) <= MOST_CELLS
     return (2 * radius + 2 + length) * LANES if is_suited else 0
 

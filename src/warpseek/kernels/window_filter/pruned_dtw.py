@@ -64,7 +64,7 @@ def intervals_of(work: Work, channel: int, like: Lanes) -> tuple[Column, Column]
 def gap_to(low: Lanes, high: Lanes, value: float, spread: bool, sign: Lanes) -> Lanes:
     """`sign` is −1. Multiplying by it moves a subtraction off the adders, which on AMD also take every minimum."""
     if not spread:
-        return value - low
+        return low - value
     nearest = minimum(maximum(value, low), high)
     return multiply_add(nearest, sign, value) if REGISTER_BYTES > 16 else value - nearest
 

@@ -90,19 +90,17 @@ def short_dtw(work: Work, query: Query, level: Level, slot: int) -> None:
         rest, next_rest = rest - cost, next_rest - next_cost
         # The limit's margin covers any part of a path, and one unit more covers rounding here.
         spare, next_spare = limit + 1 - maximum(rest, 0.0) * units, limit + 1 - maximum(next_rest, 0.0) * units
-        allowance, edge = (
-            to_shorts(maximum(spare, -1.0), maximum(next_spare, -1.0), 1.0),
-            min(length, i + STRIP + radius),
-        )
+        allowance = to_shorts(maximum(spare, -1.0), maximum(next_spare, -1.0), 1.0)
+        edge = min(length, i + STRIP + radius)
         cleared = block_cells(row, cleared, edge, allowance, PAIR)
         first, state = open_strip(row, i, first, radius, width, allowance, PAIR)
         span = first, min(edge, max(stop, first) + STRIP)
-        while True:
+        while True:  # As in `fill_rows`.
             state, stop = short_sweep(row, strip, values, span, state), span[1]
             if stop == edge or not is_alive(state[0], allowance):
                 break
             span = stop, min(edge, stop + STRIP)
-        work.spent += strip_cycles(stop - first + 4, 1)
+        work.spent += strip_cycles(stop - first + 4, 1)  # Loading twice the lanes costs four columns more.
         if stop == length and i + STRIP >= length:
             for k in range(STRIP):
                 # One unit more of margin covers float32's rounding here.

@@ -102,7 +102,7 @@ def convert_query(query: Query) -> tuple[float, float, int]:
     distance, margin = math.sqrt(query.cost_threshold), GAP_ERROR * math.sqrt(2 * query.length)
     # A peak whose difference wraps around may cost nothing, so the gain allows that only for the sake of precision.
     wanted = max(2**16 / (2 * query.amplitude + distance), math.sqrt(UNITS_A_ROW * query.length * COST_UNIT) / distance)
-    gain = np.float32(min(wanted, FARTHEST / distance, LARGEST_VALUE / max(query.amplitude, 1.0)))
+    gain = float(np.float32(min(wanted, FARTHEST / distance, LARGEST_VALUE / max(query.amplitude, 1.0))))
     for j in range(0, query.length, PAIR):
         store(
             short_values(query), j, to_shorts(load(query.values, j, GROUP), load(query.values, j + GROUP, GROUP), gain)

@@ -56,7 +56,7 @@ class CpuFilter:
             for index, shape in enumerate(shapes)
         ]
         self._longest = longest
-        shorts = max(group_dtw_size(*shape.shape, band) for shape, band in zip(shapes, plan.radii, strict=True))
+        shorts = max(group_dtw_size(shape.shape, band) for shape, band in zip(shapes, plan.radii, strict=True))
         # An FFT's bounds are so tight that its first seeds need no pass of their own.
         self._seeded_windows = _SEEDED_LENGTHS * k * longest if is_dtw and not rows else 0
         self._many_channels = channels if channels > 1 else None

@@ -105,7 +105,7 @@ def _query_layout(length: int, channels: int, radius: int, k: int) -> tuple[Layo
         origin=channels,
         segment_stages=len(segments),
         segments=np.zeros(len(segments) * SEGMENTS_WORDS, np.int64),
-        warps_groups=group_dtw_size(length, channels, radius) > 0,
+        warps_groups=group_dtw_size((length, channels), radius) > 0,
         level_count=len(runs),
         levels=np.zeros(len(runs) * LEVEL_WORDS, np.int64),
         tables=2 * size * (len(segments) + len(runs)),
