@@ -28,7 +28,7 @@ def parse():
     parser.add_argument("--seed", type=int, default=0, help="picks the generated data and the queries (default: 0)")
     parser.add_argument("--cpu", action="append", choices=cpus, help="compile for this CPU; may be repeated")
     parser.add_argument("--data", type=Path, default=ROOT.parent / "shared" / "data", help="the real data's folder")
-    parser.add_argument("--further", type=Path, metavar="FOLDER", help="more labelled sets for cluster and ridge")
+    parser.add_argument("--further", type=Path, metavar="FOLDER", help="data that nothing was tuned on")
     parser.add_argument("--out", type=Path, default=ROOT / "build" / "bench.json", help="where to save the run")
     options = parser.parse_args()
     if unknown := [name for name in options.groups if name not in GROUPS]:

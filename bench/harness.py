@@ -59,6 +59,12 @@ class Bench:
             archives.setdefault(train.parent.name, []).append(train)
         return archives
 
+    def further_signals(self):
+        """{name: samples}, from the same folder."""
+        return (
+            {path.stem: np.load(path) for path in sorted(self._further.glob("signals/*.npy"))} if self._further else {}
+        )
+
     def skip(self, what):
         if what not in self._group.skipped:
             self._group.skipped.append(what)

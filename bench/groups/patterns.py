@@ -1,6 +1,7 @@
 """Motifs, discords and the matrix profile."""
 
 import time
+from unittest import mock
 
 import numpy as np
 
@@ -42,11 +43,11 @@ def run_once(job, series, length, threads=1):
     from warpseek.subsequence import filter_choice
 
     name, options = JOBS[job]
-    find, fewest, seeds._FEWEST_CELLS = getattr(ws, name), seeds._FEWEST_CELLS, 0
-    filter_choice.COMPILING_CELLS = 0
+    find, filter_choice.COMPILING_CELLS = getattr(ws, name), 0
     filter_choice.compile_filter()
-    find(series[: 8 * length], length, threads=threads, **options)  # Loads every kernel that a long series needs.
-    seeds._FEWEST_CELLS, began = fewest, time.perf_counter()
+    with mock.patch.multiple(seeds, _SEEDING_CELLS=0, _COMPILING_CELLS=0):  # Loads all that a long series needs.
+        find(series[: 8 * length], length, threads=threads, **options)
+    began = time.perf_counter()
     distances = find(series, length, threads=threads, **options).distances
     return time.perf_counter() - began, distances, process_peak_megabytes()
 
@@ -59,19 +60,12 @@ def signals(bench):
     found = {name: series for name, series, _ in recordings(bench, ("random walk", "ECG", "EEG", "speech"))}
     if (power := read(bench, "long/sensors/PJME_hourly.csv.gz")) is not None:
         found["power"] = power[:, 0]
-    return found
+    return found | bench.further_signals()
 
 
 def cut(bench, name, series, points):
     start = bench.rng(name, points).integers(max(1, len(series) - points))
     return series[start : start + points]
-
-
-def large_jobs(signal, length):
-    """The slower jobs take from seconds to minutes at the larger size, so they run on a fixed few of its cases."""
-    jobs = ["Euclidean profile", "DTW discords"]
-    jobs += ["DTW motifs"] * ((signal, length) in (("ECG", 64), ("EEG", 256), ("power", 256)))
-    return jobs + ["DTW profile"] * ((signal, length) == ("random walk", 64))
 
 
 def against_stumpy(bench, found, small, large):
@@ -81,14 +75,14 @@ def against_stumpy(bench, found, small, large):
             part = cut(bench, signal, whole, CHECKED_POINTS)
             theirs = bench.time(stumpy_profile, part, length, on="peers").answer
             bench.agree(signal, ours(bench, "Euclidean profile", part, length).answer, theirs, tolerance=1e-4)
-            for points, jobs in (small, JOBS), (large, large_jobs(signal, length)):
+            for points in small, large:
                 series = cut(bench, signal, whole, points)
                 scaled = peer._replace(seconds=peer.seconds * ((len(series) - 2 * length) / (small - 2 * length)) ** 2)
                 name = f"{signal}, {len(series):,} points, length {length}"
                 note = f"STUMPY timed once, on {small:,} points of the walk" + ", and scaled by pairs" * (
                     points > small
                 )
-                for job in jobs:
+                for job in JOBS:
                     for cpu in bench.cpus if points == small and job != "DTW profile" else bench.cpus[:1]:
                         bench.ratio(FASTER[job], name, scaled, ours(bench, job, series, length, on=cpu), note=note)
 

@@ -69,7 +69,8 @@ def check(series, length, *, other=None, exclusion=None, k=3, n_neighbors=1, thr
 
 def shrink_the_work(patch):
     """Make a small join take the paths of a large one."""
-    patch.setattr(seeds, "_FEWEST_CELLS", 0)
+    patch.setattr(seeds, "_SEEDING_CELLS", 0)
+    patch.setattr(seeds, "_COMPILING_CELLS", 0)
     patch.setattr(shortlist, "_ENOUGH", 64)
     patch.setattr(shortlist, "_FEWEST_HELD", 1)
     patch.setattr(farthest, "_FIRST_BLOCK", 16)

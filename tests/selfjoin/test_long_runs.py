@@ -20,7 +20,8 @@ def same(first, second):
 
 @pytest.fixture(autouse=True)
 def seeded(monkeypatch):
-    monkeypatch.setattr(seeds, "_FEWEST_CELLS", 0)
+    monkeypatch.setattr(seeds, "_SEEDING_CELLS", 0)
+    monkeypatch.setattr(seeds, "_COMPILING_CELLS", 0)
 
 
 @pytest.mark.parametrize("measure", ["euclidean", "dtw"])

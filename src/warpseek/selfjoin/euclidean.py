@@ -5,10 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..inputs.options import STANDARDIZED
+from ..kernels.jit import is_ready
 from ..kernels.selfjoin.diagonals import join_diagonals
 from ..kernels.selfjoin.moments import LANES
 from ..kernels.selfjoin.screen import MOST_ROWS, PATCH, Screen, screen_diagonals
 from ..kernels.structs import Allocation
+from .join import Join
 from .shortlist import Bounded, Outbox
 from .windows import Windows
 
@@ -24,8 +26,13 @@ class EuclideanFilter:
         self._windows, join = windows, windows.join
         # A diagonal's first product takes as long as `length` steps, but rounding errors grow with the steps.
         self.band_size = min(MOST_ROWS, PATCH * max(16, join.length // 4))
-        self.is_screened = join.channels == 1 and join.normalization == STANDARDIZED
+        self.is_screened = _can_screen(join)
         self._screen = _prepare_screen(windows, self.band_size) if self.is_screened else None
+
+    @staticmethod
+    def is_compiled(join: Join) -> bool:
+        call = 0, 0, 0, 0, 0, 0, np.empty(0)
+        return is_ready(screen_diagonals, *call, 0) if _can_screen(join) else is_ready(join_diagonals, *call)
 
     def scan(self, top: int, bottom: int, sampling: int = 1) -> Iterator[tuple[float, Bounded]]:
         """Filter the pairs whose earlier window is in this band. Yields the share that is done, and candidates.
@@ -42,6 +49,10 @@ class EuclideanFilter:
             diagonal = join_diagonals(*call) if self._screen is None else screen_diagonals(*call, self._screen.address)
             diagonal += (sampling - 1) * step
             yield min(1.0, (diagonal - first) / (end - first)), outbox.empty(windows.thresholds)
+
+
+def _can_screen(join: Join) -> bool:
+    return join.channels == 1 and join.normalization == STANDARDIZED
 
 
 def _prepare_screen(windows: Windows, rows: int) -> Allocation:

@@ -89,7 +89,7 @@ class DiscordFinder:
         threads, began = self._threads if self._seconds_a_search >= _SHARED_SECONDS else 1, time.process_time()
         picks = list(zip(self._picks(first, threads), self._bounders, strict=False))
         # A thread's exact distance is set only now, when no other thread can write an older bound over it.
-        found = chain_in_order(lambda pick: self._investigate(*pick), picks, threads=threads)
+        found = chain_in_order(lambda pick: self._investigate(*pick), picks, threads=threads, caller_works=True)
         if exact := [each for each in found if each is not None]:
             for start, neighbor, distance in exact:
                 self._neighbors[start], self._bounds[start] = neighbor, distance

@@ -15,16 +15,20 @@ from .euclidean import EuclideanFilter
 from .join import Join
 from .shortlist import Judged, Nearest
 from .upper_bounds import UpperBounds
+from .warped import Tables
 from .windows import Windows
 
-_FEWEST_CELLS = 2.5e10  # A join that brute force would finish in some seconds does not repay compiling more kernels.
+_SEEDING_CELLS = 2e8  # Brute force fills about so many cells of DTW in the time that the smallest seeding takes.
+_COMPILING_CELLS = 2.5e10  # And so many in the time that its kernels take to compile.
 _SCREENED_DIAGONALS, _UNSCREENED_DIAGONALS = 1 << 15, 1 << 12
 _MOVES = ((0, 0), (1, 0), (-1, 0), (0, 1), (0, -1), (4, 0), (-4, 0), (16, 0), (-16, 0), (1, 0), (-1, 0))
 """In each (step, shift), a window tries the diagonal of the window `step` away, moved `shift` diagonals aside."""
 
 
 def repays_seeds(join: Join) -> bool:
-    return join.dtw_factor > 0 and join.cells >= _FEWEST_CELLS
+    if not join.dtw_factor or join.cells < _SEEDING_CELLS:
+        return False
+    return join.cells >= _COMPILING_CELLS or (EuclideanFilter.is_compiled(join) and Tables.is_compiled(join))
 
 
 def find_seeds(windows: Windows, starts: Integers, threads: int, *, progress: bool = False) -> Nearest:

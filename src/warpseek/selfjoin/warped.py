@@ -102,6 +102,12 @@ class Tables:
             spare=6 * self._pitch,
         )
 
+    @staticmethod
+    def is_compiled(join: Join) -> bool:
+        """Whether `upper_bounds` would run without compiling."""
+        starts = np.empty(0, np.int64)
+        return is_ready(bound_pairs, 0, starts, starts, np.empty(0), _several(join))
+
     def _level(self, width: int, held: int) -> Allocation:
         return Allocation(
             Level,
