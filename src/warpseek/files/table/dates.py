@@ -1,8 +1,8 @@
 """Dates and times of day in their usual spellings, read a column at a time.
 
-The cells of a column share a few shapes, such as 00/00/0000 0:00. Each shape is matched once, its cells are rearranged
-into ISO 8601, and Arrow parses that. Its strptime is slower, takes no fractions of a second and allows 30 February.
-NumPy's cast to dates crashes on a bad cell in a long array.
+The cells of a column share a few shapes, such as 00/00/0000 0:00. Each shape is matched once, which gives the places of
+its fields, and NumPy's calendar makes dates of their numbers. Arrow's strptime is slower, takes no fractions of a
+second and allows 30 February. NumPy's cast from text crashes on a bad cell in a long array.
 """
 
 import re
@@ -83,10 +83,8 @@ _DIRECTIVES = {
 _CLOCK_FIELDS = ("hour", "minute", "seconds", "fraction")
 _ZEROED = str.maketrans("123456789", "0" * 9)
 SECOND = 1_000_000
-DAY_LENGTH = 86_400 * SECOND
+MINUTE, HOUR, DAY_LENGTH = 60 * SECOND, 3600 * SECOND, 86_400 * SECOND
 _DAY_FIRST, _MONTH_FIRST, _YEAR_FIRST = ("day", "month", "year"), ("month", "day", "year"), ("year", "month", "day")
-_ISO_PLACES = {"year": (0, 4), "month": (5, 7), "day": (8, 10)}
-_ISO_PLACES |= {"hour": (11, 13), "minute": (14, 16), "seconds": (17, 19), "fraction": (20, 26)}
 
 
 class BadTime(Exception):
@@ -168,7 +166,7 @@ def _parse(letters: Letters, dated: bool, order: Sequence[str], format: str | No
 
     def attempt(letters: Letters) -> Integers | None:
         ticks = np.full(len(letters), np.iinfo(np.int64).min)
-        with suppress(ValueError):
+        with suppress(ValueError, BadTime):
             for rows, cells in _by_shape(letters):
                 if match := spelling(text := _spelled(cells[0]), format):
                     ticks[rows] = _parse_shape(cells, match, order)
@@ -177,7 +175,7 @@ def _parse(letters: Letters, dated: bool, order: Sequence[str], format: str | No
             return ticks
         return None
 
-    if (ticks := attempt(letters)) is None:  # Arrow does not say which cell it refused.
+    if (ticks := attempt(letters)) is None:  # Shapes are parsed out of order, so the row is still unknown.
         raise BadTime(bisect_left(range(len(letters)), True, key=lambda row: attempt(letters[: row + 1]) is None))
     return ticks
 
@@ -201,59 +199,62 @@ def _by_shape(letters: Letters) -> Iterator[tuple[NDArray[np.intp] | slice, Lett
 
 
 def _parse_shape(cells: Letters, match: re.Match[str], order: Sequence[str]) -> Integers:
-    """Raises ValueError."""
+    """Raises ValueError or BadTime."""
     texts = {name: text for name, text in match.groupdict().items() if text}
     fields = {name: cells[:, slice(*match.span(name))] for name in texts}
     if "first" in fields:
         fields |= zip(order, (fields["first"], fields["second"], fields["year"]), strict=True)
-    if "quarter" in fields:
-        fields["month"] = as_letters(["00", "01", "04", "07", "10", *["00"] * 5])[fields["quarter"][:, 0] & 15]
-    if "year" in fields and fields["year"].shape[1] == 1:
-        raise ValueError
-    if not fields.keys() & {"half", "days", "ordinal", "sign"}:
-        with suppress(ValueError):
-            return _parse_as_iso(fields, texts, len(cells))
-    # The template has no room for an offset, 8 PM, 24:00, a leap second or a count of days, so these are added on.
-    names = {"days", "ordinal", "hour" if "hour" in fields else "minute", "seconds", "zone_hour", "zone_minute"}
-    counts = defaultdict[str, Any](int, {name: _number(fields.pop(name)) for name in names & fields.keys()})
+    if "fraction" in fields:
+        fields["fraction"] = fields["fraction"][:, :6]
+    names = {*_CLOCK_FIELDS, "days", "zone_hour", "zone_minute"} & fields.keys()
+    counts = defaultdict[str, Any](int, {name: _number(fields[name]) for name in names})
     last_hour = 12 if "half" in texts else 24 if "year" in texts else 9999
-    if np.any(counts["hour"] > last_hour) or np.any(counts["seconds"] > 60):
+    limits = {"hour": last_hour, "minute": 59 if "hour" in texts else 9999, "seconds": 60}
+    if any(counts[name].max() > limits[name] for name in names & limits.keys()):
         raise ValueError
     if "half" in texts:
         counts["hour"] = counts["hour"] % 12 + 12 * (texts["half"] == "p")
-    ticks = _parse_as_iso(fields, texts, len(cells))
-    if "ordinal" in texts:
-        years, ticks = ticks.view("M8[us]").astype("M8[Y]"), ticks + (counts["ordinal"] - 1) * DAY_LENGTH
-        if (ticks.view("M8[us]").astype("M8[Y]") != years).any():
-            raise ValueError
-    offset = int(texts.get("sign", "") + "1") * (counts["zone_hour"] * 60 + counts["zone_minute"])
-    minutes = (counts["days"] * 24 + counts["hour"]) * 60 + counts["minute"] - offset
-    return np.asarray(ticks + (minutes * 60 + counts["seconds"]) * SECOND)
+    sign, places = int(texts.get("sign", "") + "1"), len(texts.get("fraction", "")[:6])
+    units = {"days": DAY_LENGTH, "hour": HOUR, "minute": MINUTE, "seconds": SECOND, "fraction": SECOND // 10**places}
+    units |= {"zone_hour": -sign * HOUR, "zone_minute": -sign * MINUTE}
+    ticks = _midnights(fields, texts.get("name")) if "year" in fields else np.zeros(len(cells), np.int64)
+    for name, count in counts.items():
+        ticks += count * np.int64(units[name])
+    return ticks
 
 
 def _number(digits: Letters) -> Any:
-    return reduce(lambda number, digit: number * 10 + (digit & 15), digits.T, np.int64(0))
+    zero = np.uint8(0) if digits.shape[1] <= 2 else np.int64(0)  # Bytes are far quicker.
+    return reduce(lambda number, digit: number * 10 + (digit & 15), digits.T, zero)
 
 
-def _parse_as_iso(fields: dict[str, Letters], texts: dict[str, str], count: int) -> Integers:
-    """The fields are copied into a template, which supplies the rest. A bad or overlong one raises ValueError."""
-    import pyarrow as pa  # It is slow to import, and a search of an array needs only `spelling`.
-    from pyarrow import csv
+def _midnights(fields: dict[str, Letters], month_name: str | None) -> Integers:
+    """The start of each cell's day. Most rows have the date of the row above, so only the others are worked out."""
+    fields = {name: fields[name] for name in fields.keys() & {"year", "quarter", "month", "day", "ordinal"}}
+    count, year_digits = fields["year"].shape
+    if year_digits == 1 or ("day" in fields and fields["day"].shape[1] > 2):
+        raise ValueError
+    changes = (digit[1:] != digit[:-1] for field in fields.values() for digit in field.T)
+    firsts = np.flatnonzero(np.r_[True, reduce(np.logical_or, changes)])
+    parts = {name: _number(field[firsts]).astype(np.int64) for name, field in fields.items()}
+    year, month = parts["year"], parts.get("month", _MONTHS.index(month_name or "jan") + 1)
+    if year_digits == 2:  # As POSIX reads them.
+        year += np.where(year >= 69, 1900, 2000)
+    days = _dates(year, 3 * parts["quarter"] - 2 if "quarter" in parts else month, parts.get("day", 1))
+    if "ordinal" in parts:
+        days += (parts["ordinal"] - 1) * DAY_LENGTH
+        if (days.astype("M8[Y]").view(np.int64) != year - 1970).any():
+            raise ValueError
+    return days.view(np.int64).repeat(np.diff(firsts, append=count))
 
-    month = _MONTHS.index(texts["name"]) + 1 if "name" in texts else int("month" not in fields)
-    template = f"{2000 if 'year' in fields else 1970}-{month:02}-{int('day' not in fields):02}T00:00:00"
-    template += "." + texts["fraction"][:6] if "fraction" in texts else ""
-    iso = np.frombuffer(text := bytearray(f"{template}\n".encode()) * count, np.uint8).reshape(count, -1)[:, :-1]
-    for name in _ISO_PLACES.keys() & fields.keys():
-        width = (field := fields[name][:, :6]).shape[1]  # As one item, a field is quicker to copy.
-        iso[:, slice(*_ISO_PLACES[name])][:, -width:].view(f"V{width}")[:] = field.view(f"V{width}")
-    if "year" in fields and fields["year"].shape[1] == 2:  # As POSIX reads them.
-        iso[_number(fields["year"]) >= 69, :2] = tuple(b"19")
-    # Arrow's cast would import all of its functions, which takes longer than reading most files.
-    reading = csv.ReadOptions(column_names=["time"], use_threads=False, block_size=len(text) + 1)
-    types = csv.ConvertOptions(column_types={"time": pa.timestamp("us")}, null_values=[])
-    times = csv.read_csv(pa.BufferReader(text), reading, csv.ParseOptions(quote_char=False), types)["time"].chunk(0)
-    return np.frombuffer(times.buffers()[1], np.int64, count)
+
+def _dates(year: NDArray[Any], month: Any, day: Any) -> NDArray[Any]:
+    """Raises BadTime for the first that does not exist."""
+    months = np.datetime64("1970-01") + ((year - 1970) * 12 + month - 1) * np.timedelta64(1, "M")
+    days: NDArray[Any] = months + (day - 1) * np.timedelta64(DAY_LENGTH, "us")
+    if (is_bad := (month < 1) | (month > 12) | (day < 1) | (days >= months + np.timedelta64(1, "M"))).any():
+        raise BadTime(int(is_bad.argmax()))
+    return days
 
 
 def settle_day_order(batches: Iterable[Letters], *, has_clock: bool = False) -> bool | None:
@@ -331,10 +332,7 @@ def join_parts(parts: Sequence[NDArray[Any]], clock_digits: int = 0, counts_days
         days, clock = join_parts([days, np.ones(1)]) + (clock[0] - 1.0) * np.timedelta64(DAY_LENGTH, "us"), clock[1:]
     elif days.dtype.kind != "M":
         year, month, day, *clock = (np.asarray(part, np.float64) for part in [*parts, *[1] * (len(parts) == 2)])
-        months = np.datetime64("1970-01") + ((year - 1970) * 12 + month - 1) * np.timedelta64(1, "M")
-        days = months + (day - 1) * np.timedelta64(DAY_LENGTH, "us")
-        if (is_bad := (month < 1) | (month > 12) | (day < 1) | (days >= months + np.timedelta64(1, "M"))).any():
-            raise BadTime(int(is_bad.argmax()))
-    for part, unit in zip(clock, (3600 * SECOND, 60 * SECOND, SECOND), strict=False):
+        days = _dates(year, month, day)
+    for part, unit in zip(clock, (HOUR, MINUTE, SECOND), strict=False):
         days = days + (part if part.dtype.kind == "m" else np.rint(part * float(unit)).astype("m8[us]"))
     return days

@@ -11,7 +11,7 @@ from ...inputs.integers import describe_rounded_integer
 from ...inputs.sources import Chunk
 from ..reader import Fault, Unclear
 from . import dates
-from .dates import DAY_LENGTH, SECOND
+from .dates import DAY_LENGTH, HOUR
 from .description import Table
 from .order import ask_for_groups, names_source, stacks_series, tells_series
 from .roles import CLOCK, CONVINCING_ROWS, DATE, TEXT
@@ -129,7 +129,7 @@ class Clock:
 
     def __init__(self, example: str, format: str | None) -> None:
         match = dates.spelling(example, format)
-        self.period = DAY_LENGTH if match and "hour" in match.re.groupindex else 3600 * SECOND
+        self.period = DAY_LENGTH if match and "hour" in match.re.groupindex else HOUR
         self.last: int | None = None
         self.periods = self.direction = 0
 
