@@ -1,5 +1,6 @@
 """Arrow columns as NumPy arrays. Arrow's own conversions import pandas, which takes longer than most searches."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,7 @@ def _missing(array: Any) -> NDArray[np.bool_]:
     return bits[array.offset : array.offset + len(array)] == 0
 
 
+@cache
 def _dtype(kind: Any) -> np.dtype[Any]:
     if pa.types.is_timestamp(kind) or pa.types.is_duration(kind):
         return np.dtype(f"{'M' if pa.types.is_timestamp(kind) else 'm'}8[{kind.unit}]")

@@ -12,7 +12,7 @@ import numpy as np
 
 from .reader import Fault
 
-PIECE_BYTES = 1 << 21
+PIECE_BYTES = 1 << 22
 GZIP_MARK = b"\x1f\x8b"
 
 

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 import numpy as np
 
 from ...inputs.errors import Option
+from ..options import is_number
 from ..reader import Fault
 from ..streams import as_lines
 from .cells import NO_DELIMITER, SPACES, count_notes, split
@@ -88,15 +89,20 @@ def without_notes(blocks: Iterable[bytes], delimiter: str) -> Iterator[bytes]:
     held = b""
     for block in blocks:
         block = held + block if held else block
-        tail = block[-_LONGEST_NOTES:].split(b"\n")[len(block) > _LONGEST_NOTES : -1]  # Whole lines only.
-        # Each line is split alone, and only when it is looked at: most blocks end with values.
-        rows = (next(split(as_lines(line), delimiter)) for line in reversed(tail))
-        cut = len(block) - sum(len(line) + 1 for line in tail[len(tail) - count_notes(rows) :])
-        if cut < len(block) and block.count(b'"', 0, cut) % 2:  # They are paragraphs of a quoted cell.
-            cut = len(block)
+        cut = _start_of_notes(block, delimiter)
         held = block[cut:]
         if cut:
             yield block[:cut]
+
+
+def _start_of_notes(block: bytes, delimiter: str) -> int:
+    if is_number(block[block.rfind(delimiter.encode()) + 1 :].decode(errors="replace").strip()):  # As most blocks end.
+        return len(block)
+    tail = block[-_LONGEST_NOTES:].split(b"\n")[len(block) > _LONGEST_NOTES : -1]  # Whole lines only.
+    rows = (next(split(as_lines(line), delimiter)) for line in reversed(tail))
+    cut = len(block) - sum(len(line) + 1 for line in tail[len(tail) - count_notes(rows) :])
+    is_quoted = cut < len(block) and block.count(b'"', 0, cut) % 2  # Then they are paragraphs of a cell.
+    return len(block) if is_quoted else cut
 
 
 def _end_of_rows(data: bytes, filler: bytes) -> int:

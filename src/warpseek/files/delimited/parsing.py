@@ -49,6 +49,7 @@ class Parser:
         self.whole = [at for at in self.numeric if all(row[at].lstrip("-").isdecimal() for row in layout.rows[:99])]
         self.units = {at: unit for at in self.numeric if (unit := unit_of(row[at] for row in layout.rows))}
         self.blocks_done = self.lines_done = 0
+        self.reading = csv.ReadOptions(column_names=[str(at) for at in range(self.width)], use_threads=False)
 
     def read(self, convert: Callable[[Batch], Any], time: Sequence[int] = ()) -> Iterator[Any]:
         """What `convert` makes of each block. If it finds a bad time, the message quotes the columns `time`."""
@@ -105,20 +106,17 @@ class Parser:
         return None
 
     def _parse(self, data: bytes, delimiter: str, types: Mapping[int, Any]) -> Any:
-        names = [str(at) for at in range(self.width)]
-        return csv.read_csv(
-            pa.BufferReader(data),
-            csv.ReadOptions(column_names=names, use_threads=False, block_size=len(data) + 1),
-            csv.ParseOptions(delimiter=delimiter, quote_char=b'"' in data and '"', ignore_empty_lines=self.width > 1),
-            csv.ConvertOptions(
-                column_types={str(at): kind for at, kind in types.items()},
-                include_columns=[str(at) for at in types],
-                decimal_point=self.decimal or ".",
-                null_values=self.layout.gaps,
-                strings_can_be_null=not self.labels,
-                check_utf8=False,
-            ),
+        converting = csv.ConvertOptions(
+            column_types={str(at): kind for at, kind in types.items()},
+            include_columns=[str(at) for at in types],
+            decimal_point=self.decimal or ".",
+            null_values=self.layout.gaps,
+            strings_can_be_null=not self.labels,
+            check_utf8=False,
         )
+        parsing = csv.ParseOptions(delimiter=delimiter, ignore_empty_lines=self.width > 1)
+        self.reading.block_size = len(data) + 1
+        return csv.read_csv(pa.BufferReader(data), self.reading, parsing, converting)
 
     def _rows(self, block: bytes) -> list[Row]:
         """The rows that Arrow sees in a block, in its order."""
