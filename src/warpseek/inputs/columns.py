@@ -15,6 +15,7 @@ _TIME = re.compile(
     rf"((elapsed|unix|epoch|sample|utc|local)[\s_\-]?)?(time([\s_\-]?stamps?)?|times|date([\s_\-]?time)?){_UNIT}|seconds"
 )
 _INDEX = re.compile(r"|index|idx|row|#|unnamed: \d+|__index_level_\d+__|(sample|row)[\s_\-]?(#|no\.?|number|index)")
+LABEL_NAMES = frozenset(["label", "class", "target", "class_label", "classlabel"])
 _MOST_LISTED = 70
 
 
@@ -25,6 +26,11 @@ def is_time_name(name: str) -> bool:
 
 def is_index_name(name: str) -> bool:
     return _INDEX.fullmatch(fold(name)) is not None
+
+
+def names_index(name: str, place: int) -> bool:
+    """Whether a folded name alone marks an index. Only the first column is one for having none, or "unnamed: 0"."""
+    return name == "id" or (is_index_name(name) and not (place and (not name or name.startswith("unnamed"))))
 
 
 def fold(name: str) -> str:

@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .rows import LABEL_NAMES, Dataset, Lines, between_indexes, fault, names_index, parse_labels, parse_rows
+from ...inputs.columns import LABEL_NAMES, names_index
+from ..table.labels import between_indexes
+from .rows import Dataset, Lines, fault, parse_labels, parse_rows
 
 _QUOTED = re.compile(r"""'(?:[^'\\]+|\\.)*+'|"(?:[^"\\]+|\\.)*+\"""")
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED.pattern}|[^\s{{]+)\s*(\S.*)", re.IGNORECASE)

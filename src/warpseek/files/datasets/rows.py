@@ -10,7 +10,6 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from ...inputs.arrays import Doubles, Integers
-from ...inputs.columns import is_index_name
 from ..arrow import keep_freed_memory, to_numpy
 from ..delimited.cells import GAPS, plain_number
 from ..delimited.tidying import bare, convert, first_refused
@@ -21,7 +20,6 @@ Lines = dict[int, str]
 """Each line's text by its number in the file."""
 
 COMMENT_MARKS = ("#", "%")
-LABEL_NAMES = ("label", "class", "target", "class_label", "classlabel")
 
 _BLOCK_LETTERS = 1 << 19
 
@@ -64,17 +62,6 @@ def split_at_data(lines: Lines) -> tuple[Lines, Lines]:
         if not text.startswith("@"):
             raise fault(line, f"expected a declaration or @data, but found {text[:40]!r}.")
     raise fault(max(head), "the file ends before its @data line.")
-
-
-def names_index(name: str, place: int) -> bool:
-    """Only the first column is an index for having no name, which pandas spells "Unnamed: 0"."""
-    return name == "id" or (is_index_name(name) and not (place and (not name or name.startswith("unnamed"))))
-
-
-def between_indexes(names: Sequence[str], places: list[int]) -> list[int]:
-    """These columns without an index at either end. Among samples, as between thumb and middle, it is a sample."""
-    inner = [at for at, place in enumerate(places) if not names_index(names[place], place)]
-    return places[inner[0] : inner[-1] + 1] if inner else []
 
 
 def parse_rows(

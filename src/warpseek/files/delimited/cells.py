@@ -4,7 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import filterfalse, islice
+from itertools import chain, filterfalse, islice
 from typing import NamedTuple
 
 from ...inputs.errors import Option
@@ -13,6 +13,7 @@ from ..reader import Unclear
 from ..table import dates
 from ..table.roles import CLOCK, DATE, EMPTY, NUMBER, TEXT
 
+VALUES = (NUMBER, DATE, CLOCK)
 SPACES = " "
 """The delimiter that stands for any run of spaces and tabs."""
 NO_DELIMITER = "\x1f"
@@ -113,6 +114,11 @@ def unit_of(cells: Iterable[str]) -> tuple[str, str] | None:
     return units.pop() if len(units) == 1 else None
 
 
+def kind_with_readings(cells: Sequence[str]) -> str:
+    kind = column_kind(cells)
+    return NUMBER if kind == TEXT and holds_readings(cells) else kind
+
+
 def holds_readings(cells: Sequence[str]) -> bool:
     """Whether they are many fractions in one wrapping, such as temp=20.5 or 3.2 m3/h, and so no codes."""
     unit, distinct = unit_of(cells[:9]), list(islice(dict.fromkeys(filterfalse(GAPS.__contains__, cells)), 99))
@@ -133,6 +139,14 @@ def _ask_decimal(noun: str, cell: str, mark: str, other: str) -> Unclear:
         f"the {noun} in {cell!r} may be a decimal mark or may group thousands. Pass ",
         *(Option("decimal", mark), " for the first, or ", Option("decimal", other), " for the second."),
     )
+
+
+def find_decimal(quantities: Sequence[Sequence[str]], delimiter: str) -> str | None:
+    """The decimal mark of these equally many cells of each quantity, or None if they are whole numbers."""
+    with_commas = [text for text in map(" ".join, quantities) if "," in text]
+    if with_commas and all(t.count(".") > t.count(",") and not re.search(r"\.\d{3}[.,]", t) for t in with_commas):
+        return "."  # A stray comma must not turn every point into a mark of thousands.
+    return decimal_mark(chain.from_iterable(zip(*quantities, strict=True)), delimiter)
 
 
 def decimal_mark(cells: Iterable[str], delimiter: str) -> str | None:

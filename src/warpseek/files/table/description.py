@@ -1,9 +1,7 @@
 """One description of a table, be it text, a sheet, Parquet or a data frame: each column's role, and the rows' order."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise, takewhile
 from typing import Any
 
 import numpy as np
@@ -23,27 +21,25 @@ from .roles import (
     GROUP,
     INDEX,
     NUMBER,
+    ROLE_OF_KIND,
     SIGNAL,
     TEXT,
     TIME,
     Column,
     Role,
-    direction_of,
-    find_calendar,
-    is_day_of_year,
-    is_time_of_day,
-    packed_clock_digits,
-    packed_date_format,
     role_of_numbers,
     time_or_signal,
 )
+from .time_columns import (
+    choose_time,
+    find_calendar,
+    find_spelled,
+    guess_format,
+    is_day_of_year,
+    refuse_lost_time,
+    unread,
+)
 
-_ROLE_OF_KIND = {
-    DATE: Role(TIME, "it holds dates"),
-    CLOCK: Role(TIME, "it holds times of day or durations"),
-    TEXT: Role(TEXT, "it holds no numbers or times"),
-    EMPTY: Role(EMPTY, "it holds nothing"),
-}
 _MOST_KEYS = 6
 
 
@@ -56,13 +52,9 @@ class Table:
         self.groups = [self._find(name, "group by") for name in options.group_by]
         self._narrow_head()
         chosen = None if options.time is None or options.time is False else self._find(options.time, "take as the time")
-        if options.time_format and options.time is not False:
-            chosen = self._apply_format(options.time_format, chosen)
-        elif options.time is not False and all(column.kind != DATE for column in columns):
-            self._unpack_dates(chosen)
-        elif options.time is not False:
-            self._find_dotted_clock()
-        self.roles = {at: _ROLE_OF_KIND[column.kind] for at, column in enumerate(self.columns) if column.kind != NUMBER}
+        if options.time is not False:
+            chosen = self._apply_format(chosen)
+        self.roles = {at: ROLE_OF_KIND[column.kind] for at, column in enumerate(self.columns) if column.kind != NUMBER}
         self.roles |= dict.fromkeys(self.groups, Role(GROUP, "it was named"))
         self.time: list[int] = []
         """No column; one; a date and then a time of day or an hour; or a year, a month and so on."""
@@ -110,34 +102,22 @@ class Table:
             if column.kind == NUMBER and (keys or self.options.gaps):
                 self.columns[at] = column._replace(cells=self.options.blanked(np.asarray(column.cells)[rows]))
 
-    def _apply_format(self, format: str, chosen: int | None) -> int:
-        for at in range(len(self.columns)) if chosen is None else [chosen]:
-            if match := dates.spelling(self.columns[at].example, format):
-                self.columns[at] = self.columns[at]._replace(kind=DATE if dates.has_date(match) else CLOCK)
-                return at
-        examples = listing([repr(column.example[:40]) for column in self.columns if column.example], 4)
-        raise Unclear("has no column that fits ", Option("time_format", format), f". Its cells are like {examples}.")
-
-    def _unpack_dates(self, chosen: int | None) -> None:
-        """Taken as numbers, such dates would leap at the end of each month, as if the recording paused."""
-        for at in range(min(len(self.columns), _MOST_KEYS)) if chosen is None else [chosen]:
-            if at not in self.groups and (format := packed_date_format(self.columns[at])):
-                self.options = self.options._replace(time_format=format)
-                self._apply_format(format, at)
-                return
-
-    def _find_dotted_clock(self) -> None:
-        """Beside a date, 22.10.05 is a time of day if it changes within that date."""
-        for at, (day, clock) in enumerate(pairwise(self.columns), 1):
-            is_dotted = [bool(re.fullmatch(r"\d\d?\.\d\d\.\d\d", each.example)) for each in (day, clock)]
-            if is_dotted == [False, True] and _subdivides(day, clock):
-                self.options = self.options._replace(time_format="%H.%M.%S")
-                self._apply_format("%H.%M.%S", at)
+    def _apply_format(self, chosen: int | None) -> int | None:
+        """Mark as times the column that a given or guessed format spells. A given format also chooses the time."""
+        if given := self.options.time_format:
+            at = chosen = find_spelled(self.columns, given, chosen)
+        elif guess := guess_format(self.columns, chosen, self.groups):
+            at, self.options = guess[0], self.options._replace(time_format=guess[1])
+        else:
+            return chosen
+        match = dates.spelling(self.columns[at].example, self.options.time_format)
+        self.columns[at] = self.columns[at]._replace(kind=DATE if match and dates.has_date(match) else CLOCK)
+        return chosen
 
     def _find_time(self, chosen: int | None, is_timed: bool) -> None:
         columns, roles = self.columns, self.roles
         if chosen is not None and columns[chosen].kind in (TEXT, EMPTY):
-            raise self._unread(chosen)
+            raise unread(columns, chosen)
         if chosen is not None:
             roles[chosen] = Role(TIME, "it was named")
         is_timed |= any(role.name == TIME for role in roles.values())
@@ -147,7 +127,7 @@ class Table:
         self._judge_numbers(is_timed)
         timed = sorted(at for at, role in roles.items() if role.name == TIME)
         if timed and not self.time:
-            self.time = self._choose_time(chosen, timed)
+            self.time, self.clock_digits = choose_time(columns, timed, chosen, self.options)
             numeric = [at for at in self.time[1:] if columns[at].kind == NUMBER]
             roles |= dict.fromkeys(numeric, Role(TIME, "it is the time of day of the date"))
         for at in set(timed) - set(self.time):
@@ -157,22 +137,8 @@ class Table:
             if self.time and at < self.time[0] and columns[at].is_whole and len(numbers) > 3 and not np.ptp(numbers):
                 roles[at] = Role(INDEX, "it is a constant label before the time", 1)
         for at in range(len(columns)):
-            self._refuse_lost_time(at, is_timed or bool(self.time))
-
-    def _refuse_lost_time(self, at: int, is_timed: bool) -> None:
-        """Set aside, a time or a part of one would leave the rows in a wrong order without a word."""
-        column, left, role = self.columns[at], self.columns[at - 1], self.roles.get(at)
-        as_they_come = Option("time", False), " to take the rows as they come."
-        if role == _ROLE_OF_KIND[TEXT]:
-            is_clock = self.time == [at - 1] and re.match(r"\d\d?[:.h]\d\d", column.example)
-            if (is_clock and _subdivides(left, column)) if is_timed else _is_meant_as_time(column):
-                raise self._unread(at)
-        if column.example.upper() in ("AM", "PM") and at - 1 in self.time and left.kind == CLOCK:
-            cause = f"has {column.example} in a column apart from its time. Put the two in one cell, or pass "
-            raise Unclear(cause, *as_they_come)
-        if column.words == "year" and not is_timed and direction_of(column.numbers) < 0 and np.ptp(column.numbers) > 1:
-            cause = f"has its latest {column.name!r} first, but no times to sort by. Add a column of dates, or pass "
-            raise Unclear(cause, *as_they_come)
+            is_text = roles.get(at) == ROLE_OF_KIND[TEXT]
+            refuse_lost_time(columns, at, self.time, is_text=is_text, is_timed=is_timed or bool(self.time))
 
     def _judge_numbers(self, is_timed: bool) -> None:
         free = [at for at in self._free() if not self.columns[at].is_index or is_time_name(self.labels[at])]
@@ -193,54 +159,6 @@ class Table:
                 self.roles[at], is_timed = role, is_timed or role.name == TIME
             # A label that numbers the series may stand before the time.
             leading &= role is not None or (column.is_whole and not np.diff(column.numbers).any() and at == free[0])
-
-    def _choose_time(self, chosen: int | None, timed: Sequence[int]) -> list[int]:
-        """A date that has no time of day is completed by the clock or the hour beside it."""
-        columns = self.columns
-        dated = [at for at in timed if columns[at].kind == DATE]
-        days = [at for at in dated if self._holds_days(columns[at])]
-        named = chosen
-        if chosen is None:
-            chosen = min(timed, key=lambda at: (not is_time_name(self.labels[at]), at not in dated, at in days))
-            chosen = next((at for at in dated if at not in days), chosen) if columns[chosen].kind == CLOCK else chosen
-        if days and columns[chosen].kind == CLOCK:
-            day = max((at for at in days if at < chosen), default=days[0])
-            if named == day + 1 or self._completes(day, chosen, named):
-                return [day, chosen]
-            chosen = day if named is None else chosen
-        hinted = [at for at in timed if is_time_name(self.labels[at])]
-        following = takewhile(timed.__contains__, range(chosen + 1, len(columns)))
-        for clock in (*hinted, *following, chosen - 1) if chosen in days else ():
-            if clock in timed and columns[clock].kind == CLOCK and self._completes(chosen, clock, named):
-                return [chosen, clock]
-        for day, clock in (chosen, chosen + 1), (chosen, chosen - 1), (chosen - 1, chosen):
-            if day in days and 0 <= clock < len(columns) and (n := packed_clock_digits(columns[day], columns[clock])):
-                self.clock_digits = n
-                return [day, clock]
-        hours = [at for at, column in enumerate(columns) if chosen in days and _holds_hours(column, at == chosen + 1)]
-        return [chosen, *hours[:1]]
-
-    def _completes(self, day: int, clock: int, named: int | None) -> bool:
-        """Whether this clock is that date's time of day. Where it may be either, naming one of them settles it."""
-        verdict = is_time_of_day(self.columns[day], self.columns[clock], self.options.time_format)
-        if verdict is None and named is None and not self.options.sort:
-            date, time = (self.columns[at].name or at for at in (day, clock))
-            raise Unclear(
-                *(f"column {time!r} is out of order within days, as durations would be. Pass ", Option("time", date)),
-                *(" if it holds durations, or ", Option("time", time), " if it holds times of day."),
-            )
-        return named != day if verdict is None else verdict
-
-    def _holds_days(self, column: Column) -> bool:
-        format, cells = self.options.time_format, [column.example, *column.cells[:: len(column.cells) // 31 + 1]]
-        return all(dates.is_day(cell, format) for cell in map(str, cells) if dates.spelling(cell, format))
-
-    def _unread(self, at: int) -> Unclear:
-        cause = f"has times such as {self.columns[at].example[:60]!r} in {self.labels[at]!r}, which cannot be read. "
-        return Unclear(
-            *(cause, "Spell them out with ", Option("time_format"), ", as for strptime, or pass "),
-            *(Option("time", False), " to take the rows as they come."),
-        )
 
     def _find_keys(self) -> list[int]:
         found = []
@@ -291,32 +209,5 @@ class Table:
         return time_order(times)
 
 
-def _subdivides(days: Column, clock: Column) -> bool:
-    """Whether dates recur, with several cells of the other column to each."""
-    return days.kind == DATE and len(set(clock.cells)) > 2 * len(set(days.cells))
-
-
 def _counts(column: Column) -> bool:
     return len(column.numbers) > 8 and column.is_whole and (np.diff(column.numbers) == 1).mean() > 0.7
-
-
-def _holds_hours(column: Column, follows_date: bool) -> bool:
-    numbers = column.numbers
-    if not (len(numbers) and column.is_whole and 0 <= numbers.min() <= numbers.max() <= 25):  # Not 0830, which is 8:30.
-        return False
-    is_named = column.words in ("hour", "hr", "hh") and column.name != "HR"
-    return is_named or bool(follows_date and np.ptp(numbers) >= 23 and (np.abs(np.diff(numbers)) == 1).mean() > 0.9)
-
-
-def _is_meant_as_time(column: Column) -> bool:
-    """Going by its name or its clock; or because it holds days that fall, or years that do not rise."""
-    is_named = is_time_name(column.name or "") or column.words in ("datum", "zeit", "month", "day", "hour")
-    if re.search(r"\d\d" if is_named else r"\b\d{4}\b.*\b\d\d?:\d\d\b", column.example):
-        return True
-    if re.fullmatch(r"\d\d?[-/. ]+\w+\.?[-/. ]+\d\d?(:\d\d)*|[A-Z][a-z]{2} \d\d?( [\d:]+)?", column.example):
-        numbers = [tuple(map(int, re.findall(r"\d{1,4}", str(cell)))) for cell in column.cells]
-        if sum(above > below for above, below in pairwise(numbers)) > max(3, 0.7 * len(numbers)):
-            return True
-    found = [re.search(r"^(19|20)\d\d(?=\D.{,20}$)|(?<=[ ./-])(19|20)\d\d$", str(cell)) for cell in column.cells]
-    years = [match[0] for match in found if match]
-    return len(years) == len(found) and 2 * len(set(column.cells)) > len(years) > 1 and years[0] >= years[-1]

@@ -1,6 +1,6 @@
 """One pass over a table's blocks: making the times, and checking every row against what the first ones suggested."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,9 +14,7 @@ from . import dates
 from .dates import DAY_LENGTH, HOUR
 from .description import Table
 from .order import ask_for_groups, names_source, stacks_series, tells_series
-from .roles import CLOCK, CONVINCING_ROWS, DATE, TEXT
-
-_SHEET_ROWS = 1 << 20
+from .roles import CLOCK, DATE, TEXT
 
 Block = Mapping[int, NDArray[Any]]
 """Columns by their positions: numbers, times or the letters that spell them, and text as codes."""
@@ -98,23 +96,6 @@ class Scan:
                     *("Name the signals with ", Option("columns"), ", or pass ", Option("time", False), " for all."),
                 )
             self._latest[at] = numbers[[*moves[-1:], -1]]
-
-
-def refuse_sum(chunks: Iterable[Chunk], *, labelled: bool) -> Iterator[Chunk]:
-    """With no times to break, a spreadsheet's row of sums fits two readings, and only its values show that."""
-    rows, total, largest, last = 0, np.zeros(2), np.zeros(2), np.zeros(2)
-    for chunk in chunks:
-        if (rows := rows + len(chunk.values)) <= _SHEET_ROWS:
-            outer = np.nan_to_num([chunk.values[:, 0], chunk.values[:, -1]], posinf=0, neginf=0).astype(np.float64)
-            above, last = np.c_[last, outer[:, :-1]], outer[:, -1]
-            with np.errstate(all="ignore"):
-                total, largest = total + above.sum(axis=1), np.maximum(largest, np.abs(above).max(axis=1))
-        yield chunk
-    # Small whole numbers often add up by chance. Where rows have labels, as a sum's does, less evidence will do.
-    least = np.where(last % 1, 1, 2) if labelled else CONVINCING_ROWS
-    if rows <= _SHEET_ROWS and len(sums := last[(np.abs(last) / least > largest) & np.isclose(total, last, 1e-4, 0)]):
-        cause = f"ends with {sums[-1]:g}, which is the sum of the values above it. Remove that row, or pass "
-        raise Unclear(cause, Option("time", False), " if it is a sample.")
 
 
 def _as_matrix(columns: Sequence[NDArray[Any]]) -> NDArray[Any]:

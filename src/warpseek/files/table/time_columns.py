@@ -1,0 +1,259 @@
+"""Finding a table's time where it is not one plain column: packed dates, a date beside a clock, or calendar parts."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import pairwise, takewhile
+from typing import Any
+
+import numpy as np
+
+from ...inputs.arrays import Doubles
+from ...inputs.columns import is_time_name
+from ...inputs.errors import Option
+from ..options import Options
+from ..reader import Unclear, listing
+from .dates import BadTime, as_letters, is_day, parse_times, spelling, unpack_clock
+from .roles import CLOCK, DATE, FEW_ROWS, NUMBER, Column, direction_of, hints_at_time
+
+_DURATION_HINT = re.compile(r"dura[tcz]|dur[ée]e|dauer|\b(pace|length|total|moving)\b")
+_CALENDAR = (
+    *(("year|yr|y+", 1600, 2300), ("month|mon?|m+", 1, 12), ("day|dy|d+", 1, 31)),
+    *(("hour|hr|h+", 0, 24), ("minute|min|mn|m+", 0, 59), ("seconds?|sec|s+", 0, 60)),
+)
+_LEADING_COLUMNS = 6
+_AS_THEY_COME = Option("time", False), " to take the rows as they come."
+
+
+def find_spelled(columns: Sequence[Column], format: str, chosen: int | None) -> int:
+    for at in range(len(columns)) if chosen is None else [chosen]:
+        if spelling(columns[at].example, format):
+            return at
+    examples = listing([repr(column.example[:40]) for column in columns if column.example], 4)
+    raise Unclear("has no column that fits ", Option("time_format", format), f". Its cells are like {examples}.")
+
+
+def guess_format(columns: Sequence[Column], chosen: int | None, groups: Sequence[int]) -> tuple[int, str] | None:
+    """A column of times that would pass for something else, and its format.
+
+    Taken as numbers, dates such as 20240131 would leap at the end of each month, as if the recording paused. Beside a
+    date, 22.10.05 is a time of day if it changes within that date.
+    """
+    if all(column.kind != DATE for column in columns):
+        places = range(min(len(columns), _LEADING_COLUMNS)) if chosen is None else [chosen]
+        formats = ((at, _packed_date_format(columns[at])) for at in places if at not in groups)
+        return next(((at, format) for at, format in formats if format), None)
+    for at, (day, clock) in enumerate(pairwise(columns), 1):
+        is_dotted = [bool(re.fullmatch(r"\d\d?\.\d\d\.\d\d", each.example)) for each in (day, clock)]
+        if is_dotted == [False, True] and _subdivides(day, clock):
+            return at, "%H.%M.%S"
+    return None
+
+
+def _subdivides(days: Column, clock: Column) -> bool:
+    """Whether dates recur, with several cells of the other column to each."""
+    return days.kind == DATE and len(set(clock.cells)) > 2 * len(set(days.cells))
+
+
+def choose_time(
+    columns: Sequence[Column], timed: Sequence[int], named: int | None, options: Options
+) -> tuple[list[int], int]:
+    """The best of the `timed` columns, and the clock or the hour that completes it if it is a bare date.
+
+    With them comes the number of digits of a clock that is written as one number, or 0.
+    """
+
+    def completes(day: int, clock: int) -> bool:
+        """Whether this clock is that date's time of day. Where it may be either, naming one of them settles it."""
+        verdict = _is_time_of_day(columns[day], columns[clock], options.time_format)
+        if verdict is None and named is None and not options.sort:
+            date, time = (columns[at].name or at for at in (day, clock))
+            raise Unclear(
+                *(f"column {time!r} is out of order within days, as durations would be. Pass ", Option("time", date)),
+                *(" if it holds durations, or ", Option("time", time), " if it holds times of day."),
+            )
+        return named != day if verdict is None else verdict
+
+    dated = [at for at in timed if columns[at].kind == DATE]
+    days = [at for at in dated if _holds_days(columns[at], options.time_format)]
+    hinted = [at for at in timed if is_time_name(columns[at].name or "")]
+    if (chosen := named) is None:
+        chosen = min(timed, key=lambda at: (at not in hinted, at not in dated, at in days))
+        chosen = next((at for at in dated if at not in days), chosen) if columns[chosen].kind == CLOCK else chosen
+    if days and columns[chosen].kind == CLOCK:
+        day = max((at for at in days if at < chosen), default=days[0])
+        if named == day + 1 or completes(day, chosen):
+            return [day, chosen], 0
+        chosen = day if named is None else chosen
+    following = takewhile(timed.__contains__, range(chosen + 1, len(columns)))
+    for clock in (*hinted, *following, chosen - 1) if chosen in days else ():
+        if clock in timed and columns[clock].kind == CLOCK and completes(chosen, clock):
+            return [chosen, clock], 0
+    for day, clock in (chosen, chosen + 1), (chosen, chosen - 1), (chosen - 1, chosen):
+        if day in days and 0 <= clock < len(columns) and (digits := _packed_clock_digits(columns[day], columns[clock])):
+            return [day, clock], digits
+    hours = [at for at, column in enumerate(columns) if chosen in days and _holds_hours(column, at == chosen + 1)]
+    return [chosen, *hours[:1]], 0
+
+
+def _holds_days(column: Column, format: str | None) -> bool:
+    cells = [column.example, *column.cells[:: len(column.cells) // 31 + 1]]
+    return all(is_day(cell, format) for cell in map(str, cells) if spelling(cell, format))
+
+
+def _holds_hours(column: Column, follows_date: bool) -> bool:
+    numbers = column.numbers
+    if not (len(numbers) and column.is_whole and 0 <= numbers.min() <= numbers.max() <= 25):  # Not 0830, which is 8:30.
+        return False
+    is_named = column.words in ("hour", "hr", "hh") and column.name != "HR"
+    return is_named or bool(follows_date and np.ptp(numbers) >= 23 and (np.abs(np.diff(numbers)) == 1).mean() > 0.9)
+
+
+def _is_time_of_day(days: Column, clock: Column, format: str | None) -> bool | None:
+    """Whether a clock holds the times of day of these dates rather than durations, or None if it may hold either.
+
+    Times of day run one way within each date. Durations do not, and most are short or else pass 24 hours.
+    """
+    hours = _ticks(clock, format) / 3600e6
+    if _DURATION_HINT.search(clock.words) or (hours >= 25).any():
+        return False
+    if len(dates := _ticks(days, format)) != len(hours):
+        return True
+    is_known = np.isfinite(hours + dates)
+    hours, dates = hours[is_known], dates[is_known]
+    moves = np.diff(hours)[(np.diff(dates) == 0) & (np.diff(hours) != 0)]
+    falls, direction = np.mean(moves < 0) if len(moves) else 0, direction_of(dates)
+    is_ordered, is_many = falls <= 0.1 or (falls >= 0.9 and (direction <= 0 or len(moves) > 8)), len(moves) > 8
+    is_short = len(set(dates)) > 2 and np.ptp(hours) > 0 and hours.max() < 6
+    if not is_time_name(clock.name or ""):
+        return False if is_short and not (is_ordered and is_many) else bool(is_ordered) or None
+    is_doubtful = direction and (is_short or (is_many and 1 / 3 < falls < 2 / 3))
+    return None if is_doubtful and not is_ordered else True
+
+
+def _ticks(column: Column, format: str | None) -> Doubles:
+    """The first times of a column in microseconds, or none if they do not parse, which a later pass reports."""
+    times: Any = np.asarray(column.cells)
+    if times.dtype.kind == "U":
+        letters = as_letters([cell if spelling(cell, format) or spelling(cell) else "" for cell in times.tolist()])
+        format, times = format if spelling(column.example, format) else None, np.zeros(0)
+        for day_first in False, True:
+            with suppress(BadTime):
+                times = parse_times(letters, dated=column.kind == DATE, day_first=day_first, format=format)
+                break
+    return np.asarray((times - np.zeros(1, times.dtype)) / np.timedelta64(1, "us") if len(times) else (), np.float64)
+
+
+def _packed_clock_digits(days: Column, clock: Column) -> int:
+    """4 if the numbers beside these dates are times of day such as 830, 6 if such as 83000, or else 0."""
+    numbers, is_named = clock.numbers, hints_at_time(clock) or re.fullmatch("hour|h+m+s*", clock.words)
+    if not (is_named and clock.is_whole and 1 < len(numbers) == len(days.cells) and numbers.max() >= 100):
+        return 0
+    digits = 6 if numbers.max() > 2400 or len(clock.example) == 6 else 4
+    within_days = np.diff(numbers)[[one == other for one, other in pairwise(days.cells)]]
+    try:
+        unpack_clock(numbers, digits)
+    except BadTime:
+        return 0
+    return digits if direction_of(np.cumsum(np.r_[0, within_days])) else 0
+
+
+def _packed_date_format(column: Column) -> str | None:
+    """The format of numbers such as 20240131 and 2024013108, if all are such dates and they run one way."""
+    if column.kind != NUMBER or not re.fullmatch(r"(18|19|20)\d{4}(\d\d){0,4}", column.example):
+        return None
+    format = "%Y%m%d%H%M%S"[: len(column.example) - 2]
+    try:
+        parse_times(as_letters([f"{number:.0f}" for number in column.numbers]), dated=True, format=format)
+    except BadTime:
+        return None
+    # A count can stay among valid dates only for a month's length, and among valid months for a year's.
+    is_meant = (
+        len(set(column.numbers)) > (12 if format == "%Y%m" else 31) or hints_at_time(column) or "yy" in column.words
+    )
+    return format if is_meant and (direction_of(column.numbers) or not np.ptp(column.numbers)) else None
+
+
+def is_day_of_year(column: Column) -> bool:
+    return re.fullmatch(r"doy|day of (the )?year|j(ulian )?day", column.words) is not None
+
+
+def find_calendar(columns: Sequence[Column], free: Sequence[int]) -> list[int]:
+    """The columns among `free` that hold a year, its month or day, and as many finer parts as tell the rows apart.
+
+    Unless their names say which is which, they must stand side by side before the signals.
+    """
+    named: list[int] = []
+    for names, *_ in _CALENDAR:
+        named += [at for at in free if at not in named and re.fullmatch(names, columns[at].words)][:1] or [-1]
+    ordinals = [at for at in free if is_day_of_year(columns[at])]
+    ranges = [limits for _, *limits in _CALENDAR]
+    if free and columns[free[0]].name is None:
+        return _calendar(columns, free[:-1], ranges)
+    # Names in another language prove nothing, so the values must tell every row apart.
+    unnamed = (
+        (free[:-1], [*free[:-1][:3][::-1], *free[3:-1]]) if free and len(columns[free[0]].cells) > FEW_ROWS else ()
+    )
+    return (
+        _calendar(columns, named, ranges)
+        or _calendar(
+            columns, [named[0], *ordinals[:1], *named[3:]] if ordinals else [], [ranges[0], (1, 366), *ranges[3:]]
+        )
+        or next(filter(None, (_calendar(columns, order, ranges, strict=True) for order in unnamed)), [])
+    )
+
+
+def _calendar(
+    columns: Sequence[Column], order: Sequence[int], ranges: Sequence[Any], strict: bool = False
+) -> list[int]:
+    """The first of these columns that lie in their ranges and together run one way. A missing one is -1.
+
+    If `strict`, no two rows may share a time.
+    """
+    parts: list[int] = []
+    stamps = np.zeros(len(columns[order[0]].cells) if order else 0)
+    for at, (low, high) in zip(order, ranges, strict=False):
+        numbers = columns[at].numbers
+        may_have_fraction = high == 60 or (high == 24 and not strict and columns[at].name is not None)
+        if at < 0 or len(numbers) < max(len(stamps), 2) or not low <= numbers.min() <= numbers.max() <= high:
+            break
+        is_idle = (len(parts) > 3 or (columns[at].name is not None and not strict)) and not np.ptp(numbers)
+        if not (columns[at].is_whole or may_have_fraction) or (parts and np.diff(stamps).all() and not is_idle):
+            break
+        parts, stamps = [*parts, at], stamps * (1000 if high > 99 else 100) + numbers
+    return parts if len(parts) > 1 and direction_of(stamps) and (not strict or np.diff(stamps).all()) else []
+
+
+def refuse_lost_time(columns: Sequence[Column], at: int, time: list[int], *, is_text: bool, is_timed: bool) -> None:
+    """Set aside, a time or a part of one would leave the rows in a wrong order without a word."""
+    column, left = columns[at], columns[at - 1]
+    if is_text:
+        is_clock = time == [at - 1] and re.match(r"\d\d?[:.h]\d\d", column.example)
+        if (is_clock and _subdivides(left, column)) if is_timed else _is_meant_as_time(column):
+            raise unread(columns, at)
+    if column.example.upper() in ("AM", "PM") and at - 1 in time and left.kind == CLOCK:
+        cause = f"has {column.example} in a column apart from its time. Put the two in one cell, or pass "
+        raise Unclear(cause, *_AS_THEY_COME)
+    if column.words == "year" and not is_timed and direction_of(column.numbers) < 0 and np.ptp(column.numbers) > 1:
+        cause = f"has its latest {column.name!r} first, but no times to sort by. Add a column of dates, or pass "
+        raise Unclear(cause, *_AS_THEY_COME)
+
+
+def unread(columns: Sequence[Column], at: int) -> Unclear:
+    name = columns[at].name or f"column {at}"
+    cause = f"has times such as {columns[at].example[:60]!r} in {name!r}, which cannot be read. Spell them out with "
+    return Unclear(cause, Option("time_format"), ", as for strptime, or pass ", *_AS_THEY_COME)
+
+
+def _is_meant_as_time(column: Column) -> bool:
+    """Going by its name or its clock; or because it holds days that fall, or years that do not rise."""
+    is_named = is_time_name(column.name or "") or column.words in ("datum", "zeit", "month", "day", "hour")
+    if re.search(r"\d\d" if is_named else r"\b\d{4}\b.*\b\d\d?:\d\d\b", column.example):
+        return True
+    if re.fullmatch(r"\d\d?[-/. ]+\w+\.?[-/. ]+\d\d?(:\d\d)*|[A-Z][a-z]{2} \d\d?( [\d:]+)?", column.example):
+        numbers = [tuple(map(int, re.findall(r"\d{1,4}", str(cell)))) for cell in column.cells]
+        if sum(above > below for above, below in pairwise(numbers)) > max(3, 0.7 * len(numbers)):
+            return True
+    found = [re.search(r"^(19|20)\d\d(?=\D.{,20}$)|(?<=[ ./-])(19|20)\d\d$", str(cell)) for cell in column.cells]
+    years = [match[0] for match in found if match]
+    return len(years) == len(found) and 2 * len(set(column.cells)) > len(years) > 1 and years[0] >= years[-1]
