@@ -1,5 +1,7 @@
 import functools
 import itertools
+import subprocess
+import sys
 import threading
 import time
 
@@ -83,6 +85,36 @@ def test_a_ctrl_c_in_the_caller_s_own_item_stops_the_other_threads():
     with pytest.raises(KeyboardInterrupt):
         list(chain_in_order(endless, range(4), threads=2, caller_works=True))
     assert not workers()
+
+
+INTERRUPTED_OFTEN = """
+import itertools, random, signal
+from warpseek.runners.threads import chain_in_order
+
+signal.signal(signal.SIGALRM, signal.default_int_handler)
+for trial in range(600):
+    steps, works = range(3000 if trial % 2 else 1), trial % 4 < 2
+    results = chain_in_order(lambda _: steps, range(500), threads=2, size=lambda _: 1 << 18, caller_works=works)
+    list(itertools.islice(results, 3))  # Past Thread.start, in which a Ctrl-C may come out as a RuntimeError.
+    try:
+        signal.setitimer(signal.ITIMER_REAL, random.Random(trial).uniform(1e-4, 2e-3))
+        list(results)
+        signal.setitimer(signal.ITIMER_REAL, 0)
+    except KeyboardInterrupt:
+        results.close()
+"""
+NEVER_CLOSED = """
+import itertools
+from warpseek.runners.threads import chain_in_order
+
+results = chain_in_order(itertools.count, range(4), threads=2, size=lambda _: 1 << 30)
+next(results)
+"""
+
+
+@pytest.mark.parametrize("script", [INTERRUPTED_OFTEN, NEVER_CLOSED], ids=["interrupted often", "never closed"])
+def test_no_thread_keeps_the_process_from_ending(script):
+    assert subprocess.run([sys.executable, "-c", script], timeout=120, check=False).returncode == 0
 
 
 def test_items_are_drawn_only_a_few_ahead():

@@ -1,10 +1,16 @@
-"""Running a function over blocks on this machine's cores, with results in order."""
+"""Running a function over blocks on this machine's cores, with results in order.
+
+The threads meet only through `SimpleQueue`s. A `Condition`, and so a `ThreadPoolExecutor`, takes its lock in Python
+code, where a Ctrl-C can leave it held and the other threads waiting for ever.
+"""
 
 import itertools
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from queue import Empty, SimpleQueue
 from typing import Generic, TypeVar
 
 Item = TypeVar("Item")
@@ -65,15 +71,21 @@ def _chain_on_threads(
 ) -> Iterator[Result]:
     ahead = _ITEMS_AHEAD * threads
     pipes: deque[_Pipe[Result]] = deque()
+    unclaimed: SimpleQueue[_Pipe[Result] | None] = SimpleQueue()  # None ends a worker.
     own: _Pipe[Result] | None = None  # The one that the caller's thread is filling.
-    pool = ThreadPoolExecutor(threads - caller_works, thread_name_prefix="warpseek")
+    workers: list[threading.Thread] = []
+
+    def work() -> None:
+        while pipe := unclaimed.get():
+            pipe.fill()
 
     def read_first() -> Iterator[Result]:
         nonlocal own
         first, is_done = pipes[0], False
         while not is_done:
             if caller_works and not first.finished and (own is None or own.finished):
-                own = next((pipe for pipe in pipes if pipe.claim()), None)
+                with suppress(Empty):
+                    own = unclaimed.get_nowait()
             if own is None or first.finished or not own.advance():
                 first.wait()
             results, is_done = first.take()
@@ -85,7 +97,11 @@ def _chain_on_threads(
     try:
         for item in items:
             pipes.append(_Pipe(_results_of(function, item), size, _WAITING_BYTES // ahead))
-            pipes[-1].submit_to(pool)
+            unclaimed.put(pipes[-1])
+            if len(workers) < threads - caller_works:
+                # A daemon, so that a generator that is never closed cannot keep the process from ending.
+                workers.append(threading.Thread(target=work, name=f"warpseek_{len(workers)}", daemon=True))
+                workers[-1].start()
             while pipes and (len(pipes) >= ahead or pipes[0].finished):
                 yield from read_first()
         while pipes:
@@ -93,7 +109,11 @@ def _chain_on_threads(
     finally:
         for pipe in pipes:
             pipe.cancel()
-        pool.shutdown(cancel_futures=True)
+        for _ in workers:
+            unclaimed.put(None)
+        for worker in workers:
+            if worker.is_alive() and not sys.is_finalizing():  # By then a daemon is frozen, and would never end.
+                worker.join()
 
 
 def _results_of(function: Callable[[Item], Iterable[Result]], item: Item) -> Iterator[Result]:
@@ -108,21 +128,20 @@ class _Pipe(Generic[Result]):
         self.finished = False
         self.error: BaseException | None = None
         self._source, self._size, self._capacity = source, size, capacity
-        self._results: list[Result] = []
-        self._held = 0
+        self._results: deque[Result] = deque()
+        self._made = self._taken = 0  # In bytes. Only one thread writes each.
         self._cancelled = False
-        self._changed = threading.Condition()
+        self._wakes_reader: SimpleQueue[None] = SimpleQueue()
+        self._wakes_filler: SimpleQueue[None] = SimpleQueue()
 
-    def submit_to(self, pool: ThreadPoolExecutor) -> None:
-        self._future = pool.submit(self._fill)
-
-    def claim(self) -> bool:
-        """Take the work back from the pool, unless it has begun."""
-        return not self.finished and self._future.cancel()
+    @property
+    def _has_work(self) -> bool:
+        """Whether more may come, and there is room for it."""
+        return not self.finished and self._made - self._taken < self._capacity
 
     def advance(self) -> bool:
         """Compute one more result. Returns False if there is no room for it, or if there were no more already."""
-        if self.finished or self._held >= self._capacity:
+        if not self._has_work:
             return False
         try:
             result = next(self._source)
@@ -131,40 +150,40 @@ class _Pipe(Generic[Result]):
         except Exception as error:  # It waits for its turn among the results, unlike a Ctrl-C.
             self._finish(error)
         else:
-            with self._changed:
-                self._results.append(result)
-                self._held += self._size(result)
+            self._results.append(result)
+            self._made += self._size(result)
         return True
 
-    def _fill(self) -> None:
+    def fill(self) -> None:
+        """Compute all the results, pausing whenever the pipe is full."""
         try:
             while not (self.finished or self._cancelled):
                 if not self.advance():
-                    with self._changed:
-                        self._changed.notify()
-                        self._changed.wait_for(lambda: self._held < self._capacity or self._cancelled)
+                    self._wakes_reader.put(None)
+                    while not (self._has_work or self._cancelled):
+                        self._wakes_filler.get()
         except BaseException as error:
             self._finish(error)
 
     def _finish(self, error: BaseException | None) -> None:
-        with self._changed:
-            self.error, self.finished = error, True
-            self._changed.notify()
+        self.error, self.finished = error, True
+        self._wakes_reader.put(None)
 
     def cancel(self) -> None:
-        with self._changed:
-            self._cancelled = True
-            self._changed.notify()
+        self._cancelled = True
+        self._wakes_filler.put(None)
 
     def wait(self) -> None:
         """Until the pipe is finished or full, or it is time to see what it holds."""
-        with self._changed:
-            if not self.finished and self._held < self._capacity:
-                self._changed.wait(_POLL_SECONDS)
+        if self._has_work:
+            with suppress(Empty):
+                self._wakes_reader.get(timeout=_POLL_SECONDS)
 
     def take(self) -> tuple[list[Result], bool]:
         """The unread results, and whether they are the last."""
-        with self._changed:
-            results, self._results, self._held = self._results, [], 0
-            self._changed.notify()
-            return results, self.finished
+        are_last, made = self.finished, self._made  # Read first, since more may come meanwhile.
+        results = [self._results.popleft() for _ in range(len(self._results))]
+        if made > self._taken:
+            self._taken = made
+            self._wakes_filler.put(None)
+        return results, are_last
