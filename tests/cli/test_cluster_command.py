@@ -174,3 +174,15 @@ def test_each_centre_is_drawn_over_its_own_members():
 @pytest.mark.parametrize("command", ["cluster set.tsv -k 2 --centers=", "classify set.tsv --predictions="])
 def test_an_output_needs_a_name(run, command):
     assert "expected the name of a file" in run(command).err
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+@pytest.mark.parametrize(
+    ("command", "flag"), [("cluster set.tsv -k 2", "--centers"), ("classify set.tsv", "--predictions")]
+)
+def test_a_full_disk_does_not_cost_what_is_printed(run, command, flag):
+    np.savetxt("set.tsv", np.column_stack((np.arange(12) % 2, np.eye(12))), fmt="%d", delimiter="\t")
+    whole, failed = run(command), run(command, flag, "/dev/full")
+    assert whole.out
+    assert (failed.status, failed.out) == (2, whole.out)
+    assert "error: /dev/full" in failed.err

@@ -63,13 +63,15 @@ def run(args: argparse.Namespace) -> None:
         check_output(args.predictions, inputs)
     labels, predicted, how = _test(args) if args.test else _cross_validate(args)
     columns = {"case": range(len(predicted)), "predicted": predicted} | ({"label": labels} if labels else {})
-    if args.predictions:
-        with write_whole(args.predictions, inputs=inputs, text=True) as file:
-            write_rows(columns, "csv", file=file)
-    if labels:
-        _report(labels, predicted, how)
-    elif not args.predictions:
-        write_rows(columns, "table")
+    try:
+        if args.predictions:
+            with write_whole(args.predictions, inputs=inputs, text=True) as file:
+                write_rows(columns, "csv", file=file)
+    finally:  # A file that fails must not cost the report.
+        if labels:
+            _report(labels, predicted, how)
+        elif not args.predictions:
+            write_rows(columns, "table")
 
 
 def _check_model(args: argparse.Namespace) -> None:

@@ -77,14 +77,17 @@ def run(args: argparse.Namespace) -> None:
     model = KMeans(args.k, n_init=args.starts, random_state=args.seed, channels_first=False, n_jobs=args.threads or -1)
     model.set_params(progress=args.progress, **options).fit(series)
     _summarize(model, cases.names.get("label"))
-    if args.plot:
-        from ..plots.clusters import plot_clusters
+    columns = cases.names | {"cluster": model.labels_.tolist(), "distance": model.distances_.tolist()}
+    try:
+        if args.centers:
+            with write_whole(args.centers, inputs=inputs, text=True) as file:
+                write_rows(_center_columns(list(model.cluster_centers_), cases.channels), "csv", file=file)
+        if args.plot:
+            from ..plots.clusters import plot_clusters
 
-        save_figure(plot_clusters(series, model.labels_, model.cluster_centers_, cases.channels), args.plot, inputs)
-    if args.centers:
-        with write_whole(args.centers, inputs=inputs, text=True) as file:
-            write_rows(_center_columns(list(model.cluster_centers_), cases.channels), "csv", file=file)
-    write_rows(cases.names | {"cluster": model.labels_.tolist(), "distance": model.distances_.tolist()}, args.format)
+            save_figure(plot_clusters(series, model.labels_, model.cluster_centers_, cases.channels), args.plot, inputs)
+    finally:  # A file that fails must not cost the printed clusters.
+        write_rows(columns, args.format)
 
 
 def _summarize(model: Any, labels: list[Any] | None) -> None:
