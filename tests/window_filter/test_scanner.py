@@ -12,6 +12,7 @@ import pytest
 
 from warpseek.inputs.options import CENTERED, RAW, STANDARDIZED
 from warpseek.kernels.structs import Allocation
+from warpseek.kernels.window_filter.shorts import LONGEST
 from warpseek.kernels.window_filter.state import STAGES
 from warpseek.measures import DTW, MDC
 from warpseek.subsequence import filter_choice, filters
@@ -191,6 +192,8 @@ def test_correlation_by_fft_loses_no_window(monkeypatch):
         ("walk", 200, 10, "lb_means"),
         ("noise", 40, 0, "lb_keogh"),
         ("walk", 300, 20, "lb_improved"),
+        ("walk", 300, 15, "dtw"),
+        ("walk", 1500, 15, "lb_improved"),
         ("noise", 100, 20, "dtw"),
         ("period", 30, 3, "judged"),
         ("bursts", 20, 2, "lb_keogh"),
@@ -208,7 +211,7 @@ def test_each_stage_is_exact_on_a_series_that_outgrows_the_pool(shape, length, r
     assert counts[STAGES.index(stage)] > 1000
 
 
-@pytest.mark.parametrize("lengths", [(2, 8), (8, 60), (100, 400)])
+@pytest.mark.parametrize("lengths", [(2, 8), (8, 60), (100, 400), (770, 1100), (LONGEST - 1, LONGEST + 2)])
 def test_16_bit_dtw_loses_no_window_at_the_limit(lengths):
     """A repeating signal puts hundreds of windows within a rounding of the limit, so that they fill its batches."""
     for seed in range(60):
@@ -234,16 +237,41 @@ def test_a_flat_stretch_is_judged_once(monkeypatch):
     assert list(found.values()) == [pytest.approx(50**0.5)] * 10_000
 
 
+def fenced(array, at_end=True):
+    """A copy that ends where a page that cannot be touched begins, or else begins where one ends."""
+    if not hasattr(mmap, "PROT_READ"):
+        pytest.skip("needs mprotect")
+    page, spare = mmap.PAGESIZE, -array.nbytes % mmap.PAGESIZE
+    pages = np.frombuffer(mmap.mmap(-1, array.nbytes + spare + 2 * page), np.uint8)
+    for fence in (pages[:page], pages[-page:]):
+        assert ctypes.CDLL(None).mprotect(ctypes.c_void_p(fence.ctypes.data), ctypes.c_size_t(page), 0) == 0
+    copy = pages[page + spare * at_end :][: array.nbytes].view(array.dtype)
+    copy[:] = array
+    return copy
+
+
+@pytest.mark.parametrize("at_end", [True, False])
+def test_kernels_stay_within_each_of_their_arrays(monkeypatch, at_end):
+    allocate = Allocation._allocate
+
+    def allocate_apart(self, layout, scalars):
+        allocate(self, layout, scalars)
+        arrays = {name: fenced(self.array(name), at_end) for name in layout.places}
+        for name, array in arrays.items():
+            self[name] = array.ctypes.data
+        self.array = arrays.__getitem__
+
+    monkeypatch.setattr(Allocation, "_allocate", allocate_apart)
+    for seed in range(100):
+        check_case(*make_case(seed))
+    for seed in range(10):
+        check_case(*make_case(seed, sizes=[2500], lengths=[(770, 900)]))
+
+
 @pytest.mark.parametrize("dtype", ["f8", "f4", "i2"])
 def test_nothing_is_read_past_the_series(dtype):
     """The series ends where a page that cannot be read begins, as a memory map's might."""
-    if not hasattr(mmap, "PROT_READ"):
-        pytest.skip("needs mprotect")
-    pages = mmap.mmap(-1, 9 * mmap.PAGESIZE)
-    memory = np.frombuffer(pages, dtype, 8 * mmap.PAGESIZE // np.dtype(dtype).itemsize)
-    memory[:] = np.random.default_rng(0).integers(-99, 99, len(memory))
-    guard = ctypes.c_void_p(memory.ctypes.data + memory.nbytes)
-    assert ctypes.CDLL(None).mprotect(guard, ctypes.c_size_t(mmap.PAGESIZE), 0) == 0
+    memory = fenced(np.random.default_rng(0).integers(-99, 99, 1080).astype(dtype))
     for size in range(1060, 1080):
         series = memory[-size:, None]
         plan = Plan((series[-33:].astype(float),), (4,), (17,), 1, DTW(), STANDARDIZED)

@@ -6,10 +6,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numba import njit
 
+from warpseek.inputs.options import STANDARDIZED
 from warpseek.kernels.lanes import load, store
 from warpseek.kernels.window_filter import shorts
-from warpseek.kernels.window_filter.shorts import PAIR, add_square, difference, excess, to_shorts
-from warpseek.kernels.window_filter.state import GROUP
+from warpseek.kernels.window_filter.shorts import PAIR, add_square, convert_query, difference, excess, to_shorts
+from warpseek.kernels.window_filter.state import GROUP, Query
+from warpseek.measures import DTW
+from warpseek.subsequence.cpu_filter.prepared_query import PreparedQuery, Setting
 
 pytestmark = pytest.mark.kernels
 
@@ -41,6 +44,31 @@ def test_rounding_stays_within_the_margin(seed, cells, value_bits, gap_bits, wid
     if gap_bits < 15:  # Nothing wraps, so each cell loses less than a unit.
         least = np.maximum(distances - margin, 0) ** 2 / shorts.COST_UNIT - cells
         assert np.all(costs >= np.minimum(least, 2**15 - 1))
+
+
+@njit
+def convert_at(address, distance):
+    query = Query(address)
+    query.cost_threshold = distance**2
+    return convert_query(query)
+
+
+@pytest.mark.parametrize("length", [2, 3, 10, 100, shorts.LONGEST])
+def test_a_path_at_the_threshold_is_within_the_limit(length):
+    """A search cannot show this, since the margin for float32 is seldom used up and hides a missing one here.
+
+    The cells of each path are alike, so that their roundings add up, and there are as many as a path can have.
+    """
+    rng, cells = np.random.default_rng(length), 2 * length - 1
+    shape = np.linspace(-1, 1, length)[:, None]
+    query = PreparedQuery(0, shape, 1, 1, Setting(DTW(), STANDARDIZED, 0, 4096))
+    for distance in 10 ** rng.uniform(-8, 8, 500):
+        gain, _, limit = convert_at(query.struct.address, distance)
+        xs = rng.uniform(-1, 1, PAIR).astype(np.float32)
+        ys = (xs.astype(float) + distance / cells**0.5).astype(np.float32)
+        ys = np.where((ys.astype(float) - xs) * cells**0.5 > distance, np.nextafter(ys, xs), ys)
+        costs = path_costs(np.tile(xs, cells), np.tile(ys, cells), np.zeros(cells * PAIR, np.int16), gain)
+        assert costs.max() <= limit < 2**15 - 2
 
 
 def test_the_threshold_stays_below_the_cost_of_a_blocked_cell():

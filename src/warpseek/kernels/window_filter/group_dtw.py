@@ -43,7 +43,8 @@ def load_groups(work: Work, i: int, j: int, length: int, gain: float, rows: Poin
 def fill_band(cells: Pointer, rows: Pointer, values: Pointer, length: int, radius: int, limit: int) -> int:
     """A batch's DTW, until it is past the limit in every lane. Returns how many rows that took.
 
-    `cells` holds the last row, by diagonal. The middle diagonal ends with the costs, or with others past the limit.
+    `cells` holds the latest row of the band, with the cell of column j at `j - row + radius`. So in the end the cell at
+    `radius` has each lane's cost. If the batch was abandoned, it has some other cost that is past the limit.
     """
     blocked = ceiling(load(cells, 0, LANES))
     block_cells(cells, 0, 2 * radius + 2, blocked, LANES)
@@ -55,7 +56,7 @@ def fill_band(cells: Pointer, rows: Pointer, values: Pointer, length: int, radiu
             above, value = load(cells, (diagonal + 1) * LANES, LANES), splat(values[row + diagonal - radius], blocked)
             cost, corner = add_square(minimum(cost, minimum(corner, above)), difference(samples, value)), above
             store(cells, diagonal * LANES, cost)
-        if row % 4 == 3:
+        if row % 4 == 3:  # Every path crosses this row, so its cheapest cell is a lower bound.
             for diagonal in range(first, stop - 1):
                 cost = minimum(cost, load(cells, diagonal * LANES, LANES))
             if lowest(cost) > limit:
@@ -65,7 +66,7 @@ def fill_band(cells: Pointer, rows: Pointer, values: Pointer, length: int, radiu
 
 @kernel(inline=True)
 def group_cycles(query: Query, rows: int) -> int:
-    """What a group costs if it is abandoned after so many rows."""
+    """The cycles that a group takes if it is abandoned after so many rows."""
     return query.length + rows * (3 * query.radius + 3) // 2
 
 

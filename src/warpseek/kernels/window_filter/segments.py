@@ -201,7 +201,8 @@ def thin_groups(work: Work, query: Query, count: int, windows: int) -> int:
         # Discarding a window saves what the next stage would have spent on it.
         worth = segments_of(query, stage + 1).unit_cycles if stage + 1 < query.segment_stages else 0.0
         saved = (windows - left) * (worth or pooled_worth)
-        if query.warps_groups and query.warping.credit >= 0.0 and not worth:  # That stage costs by the group.
+        # Where `group_dtw` comes next, its time goes by the group, so only groups discarded whole save any.
+        if query.warps_groups and query.warping.credit >= 0.0 and not worth:
             saved = min(saved, (groups - count) * group_cycles(query, query.length))
         record_payoff(segments, windows, work.spent - spent, saved)
         windows = left

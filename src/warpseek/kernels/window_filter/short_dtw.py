@@ -48,7 +48,7 @@ def load_short_strip(
         middle, reach, gap = interval_of(work, level, slot, first_row + k, rows[k])
         next_middle, next_reach, next_gap = interval_of(work, level, slot + GROUP, first_row + k, next_rows[k])
         store(strip, k * PAIR, to_shorts(middle, next_middle, gain))
-        # One more than the half-width rounds it up. No wrapped difference is beyond 2¹⁵.
+        # Adding 1 makes the half-width round up. One of 2¹⁵ already covers every wrapped difference.
         reach, next_reach = multiply_add(reach, gain, 1.0), multiply_add(next_reach, gain, 1.0)
         store(strip, REACHES + k * PAIR, to_shorts(minimum(reach, 2.0**15), minimum(next_reach, 2.0**15), 1.0))
         cost, next_cost = multiply_add(gap, gap, cost), multiply_add(next_gap, next_gap, next_cost)
@@ -88,7 +88,8 @@ def short_dtw(work: Work, query: Query, level: Level, slot: int) -> None:
     for i in range(0, length + width - 1, STRIP):
         cost, next_cost = load_short_strip(work, level, slot, i, gain, strip)
         rest, next_rest = rest - cost, next_rest - next_cost
-        # The limit's margin covers any part of a path, and one unit more covers rounding here.
+        # A cell may cost the limit less `rest`, the LB_Keogh of the rows to come. The margin in the limit is for a
+        # whole path, so it covers the part so far. One unit more makes up for the limit's being rounded down.
         spare, next_spare = limit + 1 - maximum(rest, 0.0) * units, limit + 1 - maximum(next_rest, 0.0) * units
         allowance = to_shorts(maximum(spare, -1.0), maximum(next_spare, -1.0), 1.0)
         edge = min(length, i + STRIP + radius)
@@ -103,7 +104,7 @@ def short_dtw(work: Work, query: Query, level: Level, slot: int) -> None:
         work.spent += strip_cycles(stop - first + 4, 1)  # Loading twice the lanes costs four columns more.
         if stop == length and i + STRIP >= length:
             for k in range(STRIP):
-                # One unit more of margin covers float32's rounding here.
+                # Back to a float32 cost, less the margin. The extra 1 covers float32's own rounding here.
                 distance = maximum(square_root(to_single(state[0][k]) * COST_UNIT) - (margin + 1.0), 0.0) / gain
                 store(work.dtw.ends, (i + k + STRIP - length + 1) * PAIR, distance * distance)
         first, stop = live_span(row, first, stop, allowance, PAIR)

@@ -24,17 +24,21 @@ from ..structs import Pointer, address_of, pointer
 from .state import GROUP, Query
 
 PAIR = 2 * GROUP
+"""The lanes of 16-bit integers that take the room of a group of float32."""
 COST_UNIT = 2**16
+"""Costs are counted in units of this size, so a cell adds the high 16 bits of its 32-bit square."""
 FARTHEST = 45_000.0
 """The most that the threshold's distance may be after the gain. With the margin, its cost stays below 2¹⁵ units."""
 UNITS_A_ROW = 16
-"""Rounding down loses about half a unit in each row, so a threshold of so many keeps the bound within 3% of DTW."""
+"""The gain makes the threshold at least so many units for each row of the query, where it can. Rounding down loses
+about half a unit in each row, so that keeps the bound within 3% of DTW."""
 LONGEST = 2048
-"""The longest query whose threshold can have about that many."""
+"""The longest query whose threshold can have about UNITS_A_ROW for each row and still fit in 16 bits."""
 GAP_ERROR = 1.25
 """Each of two values is rounded to an integer, and before that by up to 1/8 on a CPU that has no fused multiply-add."""
 LARGEST_VALUE = 2.0**21
-"""Of the query, after the gain. A sample past twice this is in no match, so it does not matter what it becomes."""
+"""The most that a value of the query may be after the gain. `to_shorts` garbles samples past twice this, but they are
+further than FARTHEST from the query, so their windows are no matches whatever their costs come to."""
 _ROUNDER = 1.5 * 2**23  # Added to a float32 within ±2²², it rounds that to an integer, and leaves it in the low bits.
 
 
@@ -95,12 +99,13 @@ def short_values(query: Query) -> Pointer:
 
 @kernel(inline=False)
 def convert_query(query: Query) -> tuple[float, float, int]:
-    """Make `short_values` suit the present threshold, which must be finite.
+    """Choose a gain for the present threshold, which must be finite, and fill `short_values` with the query times it.
 
     Returns the gain, the most that rounding can add to a distance after it, and the highest cost within the threshold.
     """
     distance, margin = math.sqrt(query.cost_threshold), GAP_ERROR * math.sqrt(2 * query.length)
-    # A peak whose difference wraps around may cost nothing, so the gain allows that only for the sake of precision.
+    # Any gain is safe within the limits below. With the first, the query's range and the threshold fit in 16 bits. The
+    # second gives UNITS_A_ROW, which matters more, though a peak may then wrap around and cost too little.
     wanted = max(2**16 / (2 * query.amplitude + distance), math.sqrt(UNITS_A_ROW * query.length * COST_UNIT) / distance)
     gain = float(np.float32(min(wanted, FARTHEST / distance, LARGEST_VALUE / max(query.amplitude, 1.0))))
     for j in range(0, query.length, PAIR):
