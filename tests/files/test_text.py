@@ -325,3 +325,10 @@ def test_untidy_cells_read_alike_on_either_path(save, decimal, uneven):
 def test_a_mark_that_groups_nothing_is_an_error(save, decimal, cell):
     with pytest.raises(ValueError, match=f"line 4 has '{cell}' in column 'y'"):
         ws.read_series(save(f"x;y\n1;1 000\n2; NA\n1;{cell}\noops;3\n5;4\n"), decimal=decimal).load()
+
+
+@pytest.mark.parametrize("late", ["-3", "+1500", "1500.5", str(2**63), str(2**64)])
+def test_times_that_start_as_plain_whole_numbers_need_not_stay_so(save, small_pieces, late):
+    times = [*map(str, range(1200)), late]
+    recording = ws.read_series(save("time,x\n" + "".join(f"{time},0.5\n" for time in times)), sort=True)
+    assert_array_equal(recording.times, np.sort(np.array(times, float)), strict=True)

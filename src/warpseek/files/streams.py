@@ -13,6 +13,7 @@ import numpy as np
 from .reader import Fault
 
 PIECE_BYTES = 1 << 22
+_FIRST_BYTES = 1 << 21  # The first piece is also read, and more slowly, to learn the layout.
 GZIP_MARK = b"\x1f\x8b"
 
 
@@ -43,9 +44,11 @@ class Stream:
         # A gzip file's read1 gives a few kilobytes at a time, so only a pipe is read that way.
         read = content.read1 if not self.repeatable else partial(_read_lines, file) if content is file else content.read
         size = self.path.stat().st_size if self.path and self.repeatable else 0
-        while piece := read(PIECE_BYTES):
+        piece = read(min(_FIRST_BYTES, PIECE_BYTES))
+        while piece:
             self.share_read = file.tell() / size if size else None
             yield piece
+            piece = read(PIECE_BYTES)
 
 
 def _read_lines(file: io.BufferedReader, size: int) -> bytes:

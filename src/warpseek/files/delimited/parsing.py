@@ -46,7 +46,8 @@ class Parser:
         self.decimal, self.width = layout.decimal, len(layout.kinds)
         self.filled = 1 + max((at for at, kind in enumerate(layout.kinds) if kind != EMPTY), default=0)
         self.numeric = [at for at, kind in types.items() if kind == pa.float64()]
-        self.whole = [at for at in self.numeric if all(row[at].lstrip("-").isdecimal() for row in layout.rows[:99])]
+        whole = (at for at in self.numeric if all(row[at].lstrip("-").isdecimal() for row in layout.rows[:99]))
+        self.whole = dict.fromkeys(whole, pa.int64())
         self.units = {at: unit for at in self.numeric if (unit := unit_of(row[at] for row in layout.rows))}
         self.blocks_done = self.lines_done = 0
         self.reading = csv.ReadOptions(column_names=[str(at) for at in range(self.width)], use_threads=False)
@@ -54,6 +55,7 @@ class Parser:
     def read(self, convert: Callable[[Batch], Any], time: Sequence[int] = ()) -> Iterator[Any]:
         """What `convert` makes of each block. If it finds a bad time, the message quotes the columns `time`."""
         keep_freed_memory()
+        self.whole |= {at: pa.uint64() for at in time if at in self.whole}  # It is quicker still without a sign.
         for block in self.blocks():
             yield from self._up_to_fault(block, convert, time)
             self.blocks_done += 1
@@ -99,8 +101,8 @@ class Parser:
         """The table, or None. Columns are parsed as integers, which is quicker, until one of them holds a fraction."""
         if self.whole and b"x" not in data and b"X" not in data:  # Arrow would take 0x10 for an integer.
             with suppress(pa.ArrowInvalid):
-                return self._parse(data, self.layout.delimiter, {**self.types, **dict.fromkeys(self.whole, pa.int64())})
-            self.whole = []
+                return self._parse(data, self.layout.delimiter, {**self.types, **self.whole})
+            self.whole = {}
         with suppress(pa.ArrowInvalid):
             return self._parse(data, self.layout.delimiter, self.types)
         return None

@@ -162,7 +162,7 @@ class DelimitedReader(TextReader, TableReader):
         return arrays | {
             at: array.astype(np.float64)
             for at, array in arrays.items()
-            if array.dtype == np.int64 and self._type(at) == pa.float64()
+            if array.dtype in (np.int64, np.uint64) and self._type(at) == pa.float64()
         }
 
 

@@ -54,7 +54,7 @@ class Column(NamedTuple):
 
     @property
     def is_whole(self) -> bool:
-        return self.kind == NUMBER and bool((self.numbers % 1 == 0).all())
+        return self.kind == NUMBER and bool((np.floor(numbers := self.numbers) == numbers).all())
 
     @property
     def words(self) -> str:
