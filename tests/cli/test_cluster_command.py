@@ -178,11 +178,18 @@ def test_an_output_needs_a_name(run, command):
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
 @pytest.mark.parametrize(
-    ("command", "flag"), [("cluster set.tsv -k 2", "--centers"), ("classify set.tsv", "--predictions")]
+    ("command", "output"),
+    [
+        ("cluster set.tsv -k 2", "--centers full.csv"),
+        ("classify set.tsv", "--predictions full.csv"),
+        ("align a.csv a.csv", "--plot full.png"),
+    ],
 )
-def test_a_full_disk_does_not_cost_what_is_printed(run, command, flag):
+def test_a_full_disk_does_not_cost_what_is_printed(run, command, output):
+    np.savetxt("a.csv", np.sin(np.arange(9)))
+    Path(name := output.split()[1]).symlink_to("/dev/full")
     np.savetxt("set.tsv", np.column_stack((np.arange(12) % 2, np.eye(12))), fmt="%d", delimiter="\t")
-    whole, failed = run(command), run(command, flag, "/dev/full")
+    whole, failed = run(command), run(f"{command} {output}")
     assert whole.out
     assert (failed.status, failed.out) == (2, whole.out)
-    assert "error: /dev/full" in failed.err
+    assert f"error: {name}" in failed.err

@@ -33,15 +33,17 @@ def run(args: argparse.Namespace) -> None:
     from .. import align
 
     alignment = align(a, b, channels_first=False, **options)
-    if args.plot:
-        from ..compare.times import times_of
-
-        timed = dataclasses.replace(alignment, _times=(times_of(pair[0], "A", False), times_of(pair[1], "B", False)))
-        figure = timed.plot(names=(pair[0].name, pair[1].name), channels=channels, costs=args.plot_costs)
-        save_figure(figure, args.plot, inputs)
     path = dict(zip("ab", alignment.path.T.tolist(), strict=True))
-    if args.format == "table":
-        print(f"distance {alignment.distance}\n")
-    else:
-        path["distance"] = [alignment.distance] * len(alignment.path)
-    write_rows(path, args.format)
+    try:
+        if args.plot:
+            from ..compare.times import times_of
+
+            times = times_of(pair[0], "A", False), times_of(pair[1], "B", False)
+            timed, names = dataclasses.replace(alignment, _times=times), (pair[0].name, pair[1].name)
+            save_figure(timed.plot(names=names, channels=channels, costs=args.plot_costs), args.plot, inputs)
+    finally:  # A figure that fails must not cost the path.
+        if args.format == "table":
+            print(f"distance {alignment.distance}\n")
+        else:
+            path["distance"] = [alignment.distance] * len(alignment.path)
+        write_rows(path, args.format)
