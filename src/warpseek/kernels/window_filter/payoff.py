@@ -9,6 +9,8 @@ from .state import Payoff
 
 RETRY_SHARE = 1 / 32
 MOST_CREDIT = 100_000.0
+MOST_TRIES = 8
+"""Beyond MOST_CREDIT, a stage may hold the cost of so many tries, since one try of a long query can cost more."""
 
 
 @kernel(inline=True)
@@ -23,5 +25,5 @@ def is_worth_trying(payoff: Payoff, units: int) -> bool:
 @kernel(inline=True)
 def record_payoff(payoff: Payoff, units: int, cycles: float, saved: float) -> None:
     """Credit is capped, so that a stage is soon dropped when the signal changes."""
-    payoff.credit = min(payoff.credit + saved - cycles, MOST_CREDIT + 8 * cycles)
+    payoff.credit = min(payoff.credit + saved - cycles, MOST_CREDIT + MOST_TRIES * cycles)
     payoff.unit_cycles += 0.25 * (cycles / units - payoff.unit_cycles)

@@ -7,6 +7,7 @@ from ..bounds import CORNER_LAYERS, envelope
 from ..jit import kernel
 from ..strips import STRIP
 from ..structs import advance
+from .payoff import MOST_TRIES
 from .pruned_dtw import strip_cycles
 from .state import BUNDLE, GROUP, Level, Query, Segments, level_of, segments_of
 
@@ -73,6 +74,8 @@ def fill_level(query: Query, level: Level, lower: Doubles, upper: Doubles) -> No
     """The envelope for runs of the level's width. Only rows that all of a run's windows hold can add to LB_Keogh."""
     last, channels = level.width - 1, lower.shape[1]
     level.unit_cycles = query.length / STRIP * strip_cycles(2 * query.radius + STRIP, channels) / GROUP
+    # The first batches meet the loosest threshold, and a level dropped on their evidence is missed for a long while.
+    level.credit = MOST_TRIES * GROUP * level.unit_cycles
     for channel in range(channels):
         base = channel * query.stride
         for row in range(query.stride):
