@@ -165,7 +165,7 @@ class Tile(Struct):
     prefetch_stop: int
     origins: Doubles  # Each channel's samples are held as (x - origin) * gain.
     gains: Doubles
-    staging: Doubles  # One channel, made contiguous.
+    staging: Doubles  # One channel of several, made contiguous, or the last few samples of a block.
     sums: Doubles  # Running sums, (channels, stride). The next four have that shape too.
     squares: Doubles
     scales: Singles  # Sample y of a window normalises to y * scale + shift.

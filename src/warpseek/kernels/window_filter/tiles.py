@@ -80,25 +80,29 @@ def prefix_step(values: Lanes, carried: tuple[Lanes, Lanes, Lanes, Lanes]) -> tu
 
 
 @kernel(inline=True)
-def accumulate(work: Work, channel: int, address: int, kind: int) -> None:
-    """Recentre one channel of the tile, which lies contiguous at `address`, and take its running sums."""
+def accumulate(work: Work, channel: int, address: int, kind: int, last: int) -> None:
+    """Recentre one channel of the tile, which lies contiguous at `address`, and take its running sums.
+
+    The last step, if it is not a whole one, reads at the address `last`.
+    """
     origin, gain = work.tile.origins[channel], work.tile.gains[channel]
     values = advance(work.pool.samples, channel * work.pool.stride + work.tile.at)
     sums = advance(work.tile.sums, channel * work.tile.stride + SUMS_START)
     squares = advance(work.tile.squares, channel * work.tile.stride + SUMS_START)
     sums[-1] = squares[-1] = 0.0
-    zero = splat(0.0, SUM_LANES)
+    zero, whole = splat(0.0, SUM_LANES), work.tile.size - work.tile.size % SUM_LANES
     linear = quadratic = (zero, zero, zero, zero)
     ahead, step = claim_prefetch(work, work.tile.size, SUM_LANES)
     for i in range(0, work.tile.size, SUM_LANES):
         prefetch(ahead)
         ahead += step
+        source = address + i * (8 >> kind) if i < whole else last
         if kind == FLOAT64:
-            raw = load(pointer(address, np.float64), i, SUM_LANES)
+            raw = load(pointer(source, np.float64), 0, SUM_LANES)
         elif kind == FLOAT32:
-            raw = to_double(load(pointer(address, np.float32), i, SUM_LANES))
+            raw = to_double(load(pointer(source, np.float32), 0, SUM_LANES))
         else:
-            raw = to_double(load(pointer(address, np.int16), i, SUM_LANES))
+            raw = to_double(load(pointer(source, np.int16), 0, SUM_LANES))
         centred = (raw - origin) * gain
         linear, quadratic = prefix_step(centred, linear), prefix_step(centred * centred, quadratic)
         store(values, i, to_single(centred))
@@ -117,17 +121,22 @@ def load_tile(work: Work, start: int, size: int, overlap: int) -> None:
     for channel in range(channels):
         work.tile.origins[channel] = sample(work, start * channels + channel)
         address, kind = work.block.address + start * (8 >> work.block.kind), work.block.kind
-        if channels > 1 or start + size + SUM_LANES > work.block.size:  # Never read past the user's array.
-            staging = work.tile.staging
+        staging, spare = work.tile.staging, size % SUM_LANES
+        if channels > 1:
             for i in range(size):
                 staging[i] = sample(work, (start + i) * channels + channel)
             address, kind = address_of(staging), FLOAT64
+        last = address + (size - spare) * (8 >> kind)
+        if channels == 1 and start + size + SUM_LANES > work.block.size:  # Never read past the user's array.
+            for byte in range(spare * (8 >> kind)):
+                pointer(address_of(staging), np.uint8)[byte] = pointer(last, np.uint8)[byte]
+            last = address_of(staging)
         if kind == FLOAT64:  # Constants let the compiler specialise the loop.
-            accumulate(work, channel, address, FLOAT64)
+            accumulate(work, channel, address, FLOAT64, last)
         elif kind == FLOAT32:
-            accumulate(work, channel, address, FLOAT32)
+            accumulate(work, channel, address, FLOAT32, last)
         else:
-            accumulate(work, channel, address, INT16)
+            accumulate(work, channel, address, INT16, last)
     work.spent += size * channels * 4
 
 
