@@ -7,8 +7,10 @@ kernel sees the struct's arrays as bare pointers, with no length and no negative
 To use one, subclass `Struct`, make an `Allocation` of it in Python, and pass the allocation's address to a kernel.
 """
 
+import ctypes
 import inspect
 import struct
+import sys
 from collections.abc import Mapping
 from typing import Any, ClassVar, Self, TypeAlias
 
@@ -110,6 +112,8 @@ class Struct:
     zeros: ClassVar[dict[str, int]]
     arrays: ClassVar[dict[str, np.dtype[np.number]]]
     packer: ClassVar[struct.Struct]
+    array_words: ClassVar[int]
+    """A struct with 1 in each array's word and 0 in the others, read as one long number."""
 
     def __init__(self, address: int) -> None:
         raise TypeError("Structs are made with Allocation, and opened only inside kernels.")
@@ -130,10 +134,18 @@ class Struct:
         cls.zeros = dict.fromkeys(cls.hints, 0)
         cls.arrays = {name: _ARRAYS[hint] for name, hint in cls.hints.items() if hint in _ARRAYS}
         cls.packer = struct.Struct("".join("d" if hint is float else "q" for hint in cls.hints.values()))
+        cls.array_words = int.from_bytes(cls.packer.pack(*(name in cls.arrays for name in cls.hints)), sys.byteorder)
         # Numba tells types apart by name.
         cls.numba_type = kind = _StructType(f"{cls.__module__}.{cls.__qualname__}", fields, offsets)
         type_callable(cls)(lambda context: lambda address: kind)
         lower_builtin(cls, types.Integer)(_from_address)
+
+
+def array_address(array: NDArray[Any]) -> int:
+    """Where a C-ordered array begins. NumPy's own way is slower, and is needed only where ctypes refuses the array."""
+    if array.flags.writeable and array.size:
+        return ctypes.addressof(ctypes.c_char.from_buffer(array.data))
+    return array.ctypes.data
 
 
 class Layout:
@@ -148,18 +160,26 @@ class Layout:
             inner = fields.pop(name, {})
             assert isinstance(inner, Mapping)
             fields |= {f"{name}.{field}": value for field, value in inner.items()}
+        counts = {name: fields.pop(name) for name in kind.arrays}
+        self.contents = {
+            name: np.asarray(given, kind.arrays[name]).tobytes()
+            for name, given in counts.items()
+            if not isinstance(given, int)
+        }
         self.places: dict[str, tuple[int, int]] = {}
-        self.contents: dict[str, bytes] = {}
-        size = _WORD * len(kind.positions)
-        for name, dtype in kind.arrays.items():
+        size, image = kind.packer.size, bytearray()
+        for name in {**self.contents, **counts}:  # Those with contents come first, so that one copy fills them all.
             size += -size % _CACHE_LINE
-            count = fields.pop(name)
+            count, itemsize = counts[name], kind.arrays[name].itemsize
             if not isinstance(count, int):
-                self.contents[name] = np.asarray(count, dtype).tobytes()
-                count = len(self.contents[name]) // dtype.itemsize
+                count = len(self.contents[name]) // itemsize
+                image += bytes(size - kind.packer.size - len(image)) + self.contents[name]
             self.places[name] = count, size
-            size += count * dtype.itemsize
-        self.kind, self.size, self.scalars = kind, size, kind.zeros | fields
+            size += count * itemsize
+        words = kind.packer.pack(*(kind.zeros | fields | {name: at for name, (_, at) in self.places.items()}).values())
+        self.kind, self.size, self.image = kind, size, bytes(image)
+        self.words = int.from_bytes(words, sys.byteorder)
+        """The struct as it would be at address 0, read as one long number."""
 
 
 class Allocation:
@@ -176,19 +196,19 @@ class Allocation:
         return allocation
 
     def _allocate(self, layout: Layout, scalars: dict[str, float]) -> None:
-        self._kind, self._places = layout.kind, layout.places
-        memory = np.empty(layout.size + _CACHE_LINE, np.uint8)
-        unaligned = memory.ctypes.data
+        self._kind = kind = layout.kind
+        self._places = layout.places
+        block, size = np.empty(layout.size + _CACHE_LINE, np.uint8), kind.packer.size
+        unaligned = array_address(block)
         self.address = unaligned + -unaligned % _CACHE_LINE
-        self._memory = memory.data[self.address - unaligned :]
-        for name, content in layout.contents.items():
-            offset = layout.places[name][1]
-            self._memory[offset : offset + len(content)] = content
-        fields, packer = layout.scalars | scalars, layout.kind.packer
-        for name, (_, offset) in layout.places.items():
-            fields[name] = self.address + offset
-        packer.pack_into(self._memory, 0, *fields.values())
-        self._words = self._memory[: packer.size].cast("q")
+        self._memory = memory = block.data[self.address - unaligned :]
+        # One product adds the address to every array's word. No sum overflows its word, so none carries into the next.
+        memory[:size] = (layout.words + self.address * kind.array_words).to_bytes(size, sys.byteorder)
+        memory[size : size + len(layout.image)] = layout.image
+        self._words, floats = memory[:size].cast("q"), memory[:size].cast("d")
+        for name, value in scalars.items():
+            words: Any = floats if kind.hints[name] is float else self._words
+            words[kind.positions[name]] = value
 
     def __getitem__(self, name: str) -> int:
         """An int field's present value."""

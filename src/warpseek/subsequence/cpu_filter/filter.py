@@ -12,7 +12,7 @@ from ...inputs.arrays import Doubles, Integers
 from ...inputs.memory import require_memory
 from ...kernels.jit import add_demand, is_ready
 from ...kernels.strips import STRIP
-from ...kernels.structs import Allocation, Layout
+from ...kernels.structs import Allocation, Layout, array_address
 from ...kernels.window_filter import state
 from ...kernels.window_filter.cascade import BUSY, DONE, filter_block
 from ...kernels.window_filter.group_dtw import group_dtw_size
@@ -70,7 +70,7 @@ class CpuFilter:
             cycles_a_call=_CYCLES_A_CALL,
         )
         self._work.array("queries")[:] = [query.struct.address for query in self._queries]
-        self._work["counts"] = counts.ctypes.data
+        self._work["counts"] = array_address(counts)
 
     @staticmethod
     def is_compiled(channels: int) -> bool:
@@ -106,7 +106,7 @@ class CpuFilter:
         self, values: NDArray[Any], offset: int, count: int, skips: Skips, thresholds: Doubles
     ) -> Iterable[list[Survivors]]:
         work = self._work
-        work["block.address"], work["block.kind"] = values.ctypes.data, _KINDS[values.dtype]
+        work["block.address"], work["block.kind"] = array_address(values), _KINDS[values.dtype]
         work["block.size"], work["block.offset"] = len(values), offset
         # Nothing can be discarded until k good windows are known, so a first pass looks for some near the start.
         if self._seeded_windows and count > _FIRST_POOL * GROUP and np.inf in thresholds.tolist():
