@@ -78,9 +78,9 @@ def as_radius(window: Window, length: int) -> int:
         return length - 1
     if type(window) is int and window >= 0:  # Spares the slow checks against abstract classes.
         return min(window, length - 1)
-    if isinstance(window, bool | Itakura) or not isinstance(window, Real):
+    if isinstance(window, bool | Itakura) or not isinstance(window, float | Real):
         raise TypeError(f"window must be an int (samples), a float from 0 to 1 (a share) or None, but got {window!r}.")
-    if isinstance(window, Integral):
+    if not isinstance(window, float) and isinstance(window, Integral):
         return min(as_count(window, "window", least=0), length - 1)
     if not 0 <= window <= 1:
         raise OptionError(

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..inputs.arrays import Doubles, as_samples, as_series, column_names, require_finite
+from ..inputs.arrays import Doubles, as_samples, column_names, require_finite
 from ..inputs.columns import Columns, as_columns, find_columns, fold, list_channels, names_differ
 from ..inputs.errors import Option, OptionError
 from ..inputs.names import printable
@@ -24,6 +24,7 @@ from .xarrays import is_xarray, open_xarray
 
 _NAMED = (str, os.PathLike, Source)
 
+_TO_FILL = "To interpolate it, pass ", Option("fill", "linear"), "."
 _MOST_UNPACKED_VALUES = 1 << 26
 
 
@@ -216,10 +217,10 @@ def load_samples(source: Source) -> NDArray[Any]:
 
 
 def load_query(query: Source) -> Doubles:
-    samples = as_samples(load_samples(query), query.name, False)
-    if not isinstance(query, FilledSource):
-        require_finite(samples, query.name, "To interpolate it, pass ", Option("fill", "linear"), ".")
-    return as_series(samples, query.name, channels_first=False)
+    """A private, C-ordered float64 copy, without gaps."""
+    samples = np.array(as_samples(load_samples(query), query.name, False), np.float64, order="C")
+    require_finite(samples, query.name, *(() if isinstance(query, FilledSource) else _TO_FILL))
+    return samples
 
 
 def settle_order(sources: Iterable[Source]) -> bool:

@@ -47,12 +47,12 @@ class Judge:
         """
         if not self._batch:  # Windows so long go one at a time, which answers Ctrl-C.
             return np.array([self._distance(values, start) for start in starts], dtype=np.float64)
-        distances = np.empty(len(starts))
-        done = 0
+        distances, done = np.empty(len(starts)), 0
+        length, channels = self._query.shape
         judge = self._judge_in_place if self._in_place else self._judge_copies
         while done < len(starts):
             batch = starts[done : done + self._batch]
-            if batch[0] < 0 or batch[-1] + len(self._query) > len(values) or values.shape[1] != self._query.shape[1]:
+            if batch.item(0) < 0 or batch.item(-1) + length > len(values) or values.shape[1] != channels:
                 raise IndexError(f"Windows of shape {self._query.shape} do not fit a block of {values.shape} there.")
             count, doubts = judge(values, batch, distances[done:])
             for window in doubts:
@@ -90,9 +90,9 @@ class Judge:
     def _excerpt(self, values: NDArray[Any], starts: Integers) -> tuple[Doubles, Integers]:
         """A float64 (channels, time) copy of what the first of these windows cover, and where they start in it."""
         length, channels = self._query.shape
-        first, room = int(starts[0]), max(_MOST_SAMPLES // channels, PAIRS * length)
-        near = starts if starts[-1] - first < room else starts[: starts.searchsorted(first + room)]
-        stop = int(near[-1]) + length
+        first, room = starts.item(0), max(_MOST_SAMPLES // channels, PAIRS * length)
+        near = starts if starts.item(-1) - first < room else starts[: starts.searchsorted(first + room)]
+        stop = near.item(-1) + length
         if stop - first <= 4 * length * len(near) and (len(near) >= PAIRS or len(near) == len(starts)):
             return np.array(values[first:stop].T, dtype=np.float64, order="C"), near - first
         windows = _laid_end_to_end(values, starts[: room // length], length)

@@ -189,7 +189,7 @@ class LiveSearch(ABC, Generic[Settled]):
             scanner = self._scanner or self._new_scanner()
             breaks = None if chunk.times is None else self._find_pauses(chunk, start, end)
             found = scanner.candidates(chunk, start, end - start, breaks, self._thresholds)
-            if found or len(self._selector.windows):
+            if found or not self._selector.is_empty:
                 selector = self._own_selector()
                 for _, windows, stop in found or [Ranked(0, self._no_windows, end)]:
                     selector.feed(windows, stop)

@@ -59,7 +59,7 @@ class OwnRanking(NamedTuple):
     def threshold_of(self, best: Windows) -> float:
         """What a later window must be within to displace one of these. It loses a tie, so it must be better."""
         distances = floats_of(best, DISTANCE)
-        return math.nextafter(distances[distances.argmax()], 0)  # Quicker than max() on a few.
+        return math.nextafter(distances.item(distances.argmax()), 0)  # Quicker than max() on a few.
 
     def windows_needed(self, k: int) -> int:
         """How many of the best windows always hold the k best matches, since each match excludes only so many."""
@@ -71,7 +71,7 @@ class OwnRanking(NamedTuple):
 
     def settles_at(self, waiting: Windows, stop: int) -> int:
         """The first `stop`, after this one, at which a match can settle."""
-        return (int(waiting[-1, START]) if len(waiting) else stop) + self.exclusion
+        return (waiting.item(-1, START) if len(waiting) else stop) + self.exclusion
 
 
 class SharedRanking(NamedTuple):

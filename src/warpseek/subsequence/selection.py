@@ -45,6 +45,10 @@ class Selector:
     def windows(self) -> Windows:
         return self._table[: self._held]
 
+    @property
+    def is_empty(self) -> bool:
+        return not self._held
+
     def settles_at(self, stop: int) -> int:
         """The first `stop`, after this one that it was last fed, at which a match can settle."""
         return self.ranking.settles_at(self._table[self.settled : self._held], stop)

@@ -39,30 +39,22 @@ class CpuFilter:
     """A `Filter` of float32 lower bounds on DTW, for measures that have a positive `dtw_factor`."""
 
     def __init__(self, plan: Plan, counts: Integers) -> None:
-        channels, longest, radius = plan.queries[0].shape[1], max(map(len, plan.queries)), max(plan.radii)
-        # Tiles overlap by a query's length, so they are long beside it, and otherwise stay in the second-level cache.
-        rows = transform_rows(longest, radius)
-        least = max(4096 // channels, min(1024, (1 << 16) // channels), 4 * GROUP)
-        unit = 2 * transform_windows(longest, rows) if rows else max(least, 8 * longest)
-        wanted = unit * max(1, least // unit)
-        tile_windows = min(wanted, state.MOST_TILE_WINDOWS)
-        k, is_dtw = plan.k if plan.k is not None and plan.k <= _MOST_K else 0, plan.measure.is_dtw
-        setting = Setting(plan.measure, plan.normalization, k, padded_size(tile_windows + longest))
+        lengths, channels = tuple(map(len, plan.queries)), plan.queries[0].shape[1]
+        self._longest = longest = max(lengths)
         if longest * channels > 1 << 20:
             require_memory(300 * longest * channels, f"A query of {longest:,} samples", "Use a shorter query.")
-        shapes = [normalized(query, np.array([0, len(query)]), plan.normalization) for query in plan.queries]
-        self._queries = [
-            PreparedQuery(index, shape, plan.radii[index], plan.exclusions[index], setting)
-            for index, shape in enumerate(shapes)
-        ]
-        self._longest = longest
-        shorts = max(group_dtw_size(shape.shape, band) for shape, band in zip(shapes, plan.radii, strict=True))
+        k, is_dtw = plan.k if plan.k is not None and plan.k <= _MOST_K else 0, plan.measure.is_dtw
+        layout, tile_size, has_fft = _work_layout(lengths, tuple(plan.radii), channels, is_dtw)
+        setting, self._queries = Setting(plan.measure, plan.normalization, k, tile_size), []
+        for index, query in enumerate(plan.queries):
+            shape = normalized(query, np.array([0, len(query)]), plan.normalization)
+            self._queries.append(PreparedQuery(index, shape, plan.radii[index], plan.exclusions[index], setting))
         # An FFT's bounds are so tight that its first seeds need no pass of their own.
-        self._seeded_windows = _SEEDED_LENGTHS * k * longest if is_dtw and not rows else 0
+        self._seeded_windows = _SEEDED_LENGTHS * k * longest if is_dtw and not has_fft else 0
         self._many_channels = channels if channels > 1 else None
         self._counts = counts  # Kept alive for the kernels.
         self._work = Allocation.of(
-            _work_layout(len(shapes), longest, channels, radius, tile_windows, setting.tile_size, is_dtw, shorts),
+            layout,
             normalization=plan.normalization,
             # Survivors are held back where possible, since a falling threshold soon discards most of them. But where
             # DTW is only a lower bound on the measure, nothing but the judge can make it fall.
@@ -138,7 +130,7 @@ class CpuFilter:
         yield self._take_all(thresholds)
 
     def _take_all(self, thresholds: Doubles) -> list[Survivors]:
-        return [self._take(query, thresholds[query]) for query in range(len(self._queries))]
+        return list(map(self._take, range(len(self._queries)), thresholds.tolist()))
 
     def _take(self, query: int, threshold: float) -> Survivors:
         waiting, stop = self._work["survivors.count"], self._queries[query].struct["cursor"]
@@ -146,7 +138,7 @@ class CpuFilter:
             return Survivors(_NO_STARTS, stop)
         entries, bounds = np.empty((waiting, SURVIVOR_COLUMNS), np.int64), np.empty(waiting)
         count, windows = take_survivors(self._work.address, query, threshold, entries, bounds)
-        order = entries[:count, FIRST].argsort()
+        order = entries[:count, FIRST].argsort() if count > 1 else slice(count)
         if count == windows:
             return Survivors(entries[:, FIRST][order], stop, bounds[order])
         firsts, counts, identical = entries[order].T[[FIRST, COUNT, IDENTICAL]]
@@ -165,14 +157,22 @@ def _sample_arguments(channels: int) -> tuple[object, ...]:
 
 @functools.lru_cache(maxsize=4)
 def _work_layout(
-    count: int, longest: int, channels: int, radius: int, tile_windows: int, tile: int, is_dtw: bool, shorts: int
-) -> Layout:
-    """For `count` queries, and tiles of `tile` samples."""
+    lengths: tuple[int, ...], radii: tuple[int, ...], channels: int, is_dtw: bool
+) -> tuple[Layout, int, bool]:
+    """The layout for these queries, how many samples a tile holds, and whether tiles are sized for an FFT."""
+    count, longest, radius = len(lengths), max(lengths), max(radii)
+    # Tiles overlap by a query's length, so they are long beside it, and otherwise stay in the second-level cache.
+    rows = transform_rows(longest, radius)
+    least = max(4096 // channels, min(1024, (1 << 16) // channels), 4 * GROUP)
+    unit = 2 * transform_windows(longest, rows) if rows else max(least, 8 * longest)
+    tile_windows = min(unit * max(1, least // unit), state.MOST_TILE_WINDOWS)
+    tile = padded_size(tile_windows + longest)
+    shorts = max(group_dtw_size((length, channels), band) for length, band in zip(lengths, radii, strict=True))
     pooled_samples = 2 * tile + padded_size(2 * _POOL * GROUP // channels)
     pool = min(_POOL * min(count, 4), max(4 * GROUP, _POOLED_CHANNELS // channels))
     envelope = padded_size(2 * longest + ENVELOPE_WINDOWS + 2 * radius)
     entries = MOST_ENTRIES + (pool + 1) * GROUP
-    return Layout(
+    layout = Layout(
         Work,
         channels=channels,
         is_dtw=is_dtw,
@@ -216,3 +216,4 @@ def _work_layout(
         },
         survivors={"entries": entries * SURVIVOR_COLUMNS, "bounds": entries},
     )
+    return layout, tile, rows > 0

@@ -60,7 +60,8 @@ class PreparedQuery:
         length, channels = shape.shape
         origin = 0.5 * shape.min(axis=0) + 0.5 * shape.max(axis=0) if setting.normalization == RAW else None
         values = shape if origin is None else shape - origin
-        amplitude, gain = float(np.abs(values).max()), 1.0
+        sizes = np.abs(values)
+        amplitude, gain = sizes.item(sizes.argmax()), 1.0  # Quicker than max() on a few.
         if setting.normalization != STANDARDIZED and amplitude:
             gain = min(max(1 / amplitude, _GAINS[0]), _GAINS[1])
             values = values * gain
