@@ -26,7 +26,8 @@ _OBJECTS_SAMPLED = 64
 _ROWS_CHECKED = 1 << 16
 
 Layout = tuple[list[Any], list[int], list[int], *tuple[Any, ...]]
-"""A frame's labels, the positions of its signals and of the columns that make its time, and how those are joined."""
+"""A frame's labels, the positions of its signals and of the columns that make its time, how those are joined, and the
+format of dates such as 20240131. A stored one may stop after the positions."""
 
 
 def is_frame(value: Any) -> bool:
@@ -49,13 +50,14 @@ class FrameSource(InMemorySource):
         self.name, self.length = name, len(frame)
         labels, columns = _split_columns(frame)
         is_time_last((self.length, len(columns)), name, False)
-        self.layout: Layout = (labels, [0], [])
+        self.layout: Layout = (labels, [0], [], 0, False, None)
         table = None
-        if len(frame.shape) == 2 and like and like[0] == labels:
+        if like and like[0] == labels:
             self.layout = like
         elif len(frame.shape) == 2:
             table = _describe_table(frame, labels, columns, name)
-            self.layout = (labels, table.signals, table.time, table.clock_digits, table.counts_days)
+            format = table.format_of(table.time[0]) if table.time else None
+            self.layout = (labels, table.signals, table.time, table.clock_digits, table.counts_days, format)
         _, signals, clocks, *_ = self.layout
         is_time_last((self.length, len(signals)), name, channels_first)
         self._columns, self.channel_count = [columns[at] for at in signals], len(signals)
@@ -65,28 +67,33 @@ class FrameSource(InMemorySource):
             self.channels = tuple(labels[at] for at in signals)
         time_columns = [columns[at] for at in clocks]
         chosen = _find_clocks(frame, time_columns)
-        self._times = self._read_times(chosen)
-        if len(chosen) == 1:
+        if chosen and chosen is not time_columns and self.layout is not like:
+            self.layout = (*self.layout[:5], _packed_format(frame.index))
+        format = self.layout[5] if self.layout[5:] else None
+        self._times = self._read_times(chosen, format)
+        if len(chosen) == 1 and not format:
             label = labels[clocks[0]] if chosen is time_columns else frame.index.name
             self.has_other_units = counts_other_units(label, chosen[0])
         if table:
             self._check(table, columns)
         self._order = self._sort_times(table) if sort else None
 
-    def _read_times(self, clocks: list[Any]) -> NDArray[Any] | None:
+    def _read_times(self, clocks: list[Any], format: str | None) -> NDArray[Any] | None:
         if not clocks:
             return None
         self.timezone = zone_of(clocks[0])
         parts = [as_times(clock) if _is_typed_or_iso(clock) else None for clock in clocks]
-        if len(parts) == 1 and parts[0] is not None:
+        if len(parts) == 1 and parts[0] is not None and not format:
             return parts[0]
         from ..files.table import dates
 
         try:
             with _blame(self.name):
+                if format:
+                    parts[0] = _unpack_dates(clocks[0], format)
                 pairs = zip(parts, clocks, strict=True)
                 parsed = [_parse_times(clock, len(parts) == 1) if part is None else part for part, clock in pairs]
-                return dates.join_parts(parsed, *self.layout[3:])
+                return dates.join_parts(parsed, *self.layout[3:5])
         except ValueError as error:
             if not isinstance(error.__cause__, dates.BadTime):
                 raise
@@ -188,7 +195,7 @@ def _describe_table(frame: Any, labels: list[Any], columns: list[Any], name: str
             f"{name} must have a column of real numbers that is not a time or an index, but its columns are {labels}."
         )
     if not all(isinstance(label, str) for label in labels):  # Like an array's, such columns are not judged by value.
-        described = [column._replace(cells=()) for column in described]
+        described = [column._replace(cells=(), example="") for column in described]
     with _blame(name):
         return Table(described, Options(), has_index_times=bool(_find_clocks(frame, [])))
 
@@ -227,6 +234,22 @@ def _parse_times(column: Any, is_alone: bool) -> NDArray[Any]:
     return Clock(cells[0], None).unwind(times) if is_alone and times.dtype.kind == "m" else times
 
 
+def _packed_format(index: Any) -> str | None:
+    from ..files.table.roles import packed_date_format
+
+    return packed_date_format(_describe(index.name, _column_of(index[:_ROWS_JUDGED])))
+
+
+def _unpack_dates(column: Any, format: str) -> NDArray[Any]:
+    """Dates such as 20240131, from numbers or text."""
+    from ..files.table import dates
+
+    if isinstance(np.asarray(column[:1]).flat[0], str):
+        return dates.parse_times(dates.as_letters(_as_text(column)), dated=True, format=format)
+    digits = np.nan_to_num(as_numbers(column, "", exact=False), posinf=0, neginf=0).astype(np.int64).astype(bytes)
+    return dates.parse_times(digits[:, None].view(np.uint8), dated=True, format=format)
+
+
 def counts_other_units(label: Any, column: Any) -> bool:
     """Whether a column of times holds numbers that are known not to be seconds."""
     from ..files.table import roles
@@ -254,8 +277,11 @@ def _describe(label: Any, column: Any) -> "Column":
         with contextlib.suppress(TypeError, ValueError):
             numbers: Any = as_numbers(column[:_ROWS_JUDGED], name, exact=False)
             if numbers.ndim == 1:
-                return Column(name, NUMBER, numbers.astype(np.float64))
-    return Column(name, TEXT, _as_text(column[:_ROWS_JUDGED]) if isinstance(first, str) else ())
+                return Column(name, NUMBER, numbers.astype(np.float64), example=str(numbers[0]).removesuffix(".0"))
+    if not isinstance(first, str):
+        return Column(name, TEXT)
+    may_be_date = first.isdecimal() and len(first) >= len("202401")
+    return Column(name, TEXT, _as_text(column[:_ROWS_JUDGED]), example=first if may_be_date else "")
 
 
 def _find_clocks(frame: Any, time_columns: list[Any]) -> list[Any]:
