@@ -32,6 +32,7 @@ WATCH = 'Name,\nDevice,"Watch9,9"\nSample Rate,512 hertz\n\n\nLead,Lead I\nUnit,
 SETTINGS = ["Record Length,2.4e+01", "Interval,1e-02", ",", "Source,CH2", "Scale,2.0", *[","] * 19]
 HOURS = pd.date_range("2024-01-31 12:00", periods=24, freq="h")
 MONTHS = pd.date_range("2020", periods=24, freq="MS")
+QUARTERS = pd.date_range("2020", periods=24, freq="QS")
 # Each has its text, its channels' names, how many of A and B it holds, and its times.
 READ = {
     "settings above one column": (WATCH + lines("{a}"), None, 1, None),
@@ -113,6 +114,18 @@ READ = {
     "a closing line": ("time,a\n" + lines("{s},{a}") + "Downloaded from here on 3 May\n", ("a",), 1, SECONDS),
     "a day of the year": ("Year,DOY,Hour,a\n" + lines("{date:%Y,%j,%H},{a}", date=HOURS), ("a",), 1, HOURS),
     "parts of any name": ("Tag;Monat;Jahr;a\n" + lines("{date:%d;%m;%Y};{a}", date=MONTHS), ("a",), 1, MONTHS),
+    "quarters": (
+        "Jahr;Quartal;a\n" + lines("{date:%Y};{date.quarter};{a}", ROWS[::-1], date=QUARTERS),
+        ("a",),
+        1,
+        QUARTERS,
+    ),
+    "a date in digits and a clock": (
+        "<DATE>,<TIME>,a\n" + lines("{date:%Y%m%d,%T},{a}", ROWS[::-1], date=HOURS),
+        ("a",),
+        1,
+        HOURS,
+    ),
     "months in digits": (",a\n" + lines("{date:%Y%m},{a}", ROWS[::-1], date=MONTHS), ("a",), 1, MONTHS),
     "years of any name": ("Année,a\n" + lines("{y},{a}", ROWS[::-1], y=ROWS + 1990), ("a",), 1, ROWS + 1990),
     "a clock with points": ("Date;Time;a\n" + lines("{date:%d/%m/%Y;%H.%M.%S};{a}", ROWS[::-1]), ("a",), 1, DATES),
@@ -168,6 +181,44 @@ def test_an_export_with_two_readings_names_the_option(save, text, options, value
 def test_a_time_with_three_digits_may_pass_a_power_of_ten(save, start):
     rows = "".join(f"{start + at * 2.5e-5:.2E},{A[at % 24]}\n" for at in range(2000))
     assert ws.read_series(save("x-axis,a\n" + rows)).channels == ("a",)
+
+
+@pytest.mark.parametrize(
+    ("names", "first", "second"),
+    [
+        ("x,y\n", np.sin(ROWS / 50).round(4), B),
+        ("wind_ms,power\n", np.cumsum(1 + ROWS % 5) / 4, B),
+        ("period,x\n", 200001 + ROWS // 4 * 100 + ROWS % 4, B),
+        ("", 1700 + np.cumsum(ROWS % 4 * 5)[:12], 1 + ROWS[:12] // 4),
+    ],
+    ids=["a smooth curve", "a name that ends as a unit of time", "quarters in digits", "speed and gear"],
+)
+def test_a_short_rise_makes_no_time(save, names, first, second):
+    recording = ws.read_series(
+        save(
+            names
+            + lines("{a},{b},{c}" if not names else "{a},{b}", range(len(first)), a=first, b=second, c=A[: len(first)])
+        )
+    )
+    assert recording.times is None
+    assert_array_equal(recording[:, :2], np.c_[first, second])
+
+
+def test_the_rounds_of_a_season_are_no_months(save):
+    path = save("season,round,a\n" + lines("{y},{n},{a}", y=2000 + ROWS // 10, n=1 + ROWS % 10))
+    with pytest.raises(ValueError, match="afresh wherever 'season' changes"):
+        ws.read_series(path).load()
+
+
+def test_large_counters_are_not_taken_for_seconds_since_1970(save):
+    path = save("received,sent\n" + lines("{a},{b}", a=1_200_000_000 + ROWS**3, b=ROWS**2))
+    with pytest.raises(ValueError, match=r"'received' runs one way.*time=False"):
+        ws.read_series(path)
+
+
+def test_a_frames_quarters_are_not_months():
+    frame = pd.DataFrame({"year": QUARTERS.year, "quarter": QUARTERS.quarter, "a": A})
+    assert ws.search(A[5:12], frame)[0].time == QUARTERS[5]
 
 
 def test_a_running_maximum_is_no_second_clock(save):

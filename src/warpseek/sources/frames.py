@@ -26,8 +26,8 @@ _OBJECTS_SAMPLED = 64
 _ROWS_CHECKED = 1 << 16
 
 Layout = tuple[list[Any], list[int], list[int], *tuple[Any, ...]]
-"""A frame's labels, the positions of its signals and of the columns that make its time, how those are joined, and the
-format of dates such as 20240131. A stored one may stop after the positions."""
+"""A frame's labels, the positions of its signals and of the columns that make its time. Then may come the format of
+dates such as 20240131, and how the columns are joined."""
 
 
 def is_frame(value: Any) -> bool:
@@ -50,14 +50,15 @@ class FrameSource(InMemorySource):
         self.name, self.length = name, len(frame)
         labels, columns = _split_columns(frame)
         is_time_last((self.length, len(columns)), name, False)
-        self.layout: Layout = (labels, [0], [], 0, False, None)
+        self.layout: Layout = (labels, [0], [])
         table = None
         if like and like[0] == labels:
             self.layout = like
         elif len(frame.shape) == 2:
             table = _describe_table(frame, labels, columns, name)
             format = table.format_of(table.time[0]) if table.time else None
-            self.layout = (labels, table.signals, table.time, table.clock_digits, table.counts_days, format)
+            joining = table.clock_digits, table.counts_days, table.counts_quarters
+            self.layout = (labels, table.signals, table.time, format, *joining)
         _, signals, clocks, *_ = self.layout
         is_time_last((self.length, len(signals)), name, channels_first)
         self._columns, self.channel_count = [columns[at] for at in signals], len(signals)
@@ -68,8 +69,8 @@ class FrameSource(InMemorySource):
         time_columns = [columns[at] for at in clocks]
         chosen = _find_clocks(frame, time_columns)
         if chosen and chosen is not time_columns and self.layout is not like:
-            self.layout = (*self.layout[:5], _packed_format(frame.index))
-        format = self.layout[5] if self.layout[5:] else None
+            self.layout = (labels, signals, clocks, _packed_format(frame.index))
+        format = self.layout[3] if self.layout[3:] else None
         self._times = self._read_times(chosen, format)
         if len(chosen) == 1 and not format:
             label = labels[clocks[0]] if chosen is time_columns else frame.index.name
@@ -93,7 +94,8 @@ class FrameSource(InMemorySource):
                     parts[0] = _unpack_dates(clocks[0], format)
                 pairs = zip(parts, clocks, strict=True)
                 parsed = [_parse_times(clock, len(parts) == 1) if part is None else part for part, clock in pairs]
-                return dates.join_parts(parsed, *self.layout[3:5])
+                joining: Any = self.layout[4:]
+                return dates.join_parts(parsed, *joining)
         except ValueError as error:
             if not isinstance(error.__cause__, dates.BadTime):
                 raise
@@ -235,7 +237,7 @@ def _parse_times(column: Any, is_alone: bool) -> NDArray[Any]:
 
 
 def _packed_format(index: Any) -> str | None:
-    from ..files.table.roles import packed_date_format
+    from ..files.table.time_columns import packed_date_format
 
     return packed_date_format(_describe(index.name, _column_of(index[:_ROWS_JUDGED])))
 

@@ -318,10 +318,13 @@ def unpack_clock(numbers: NDArray[Any], digits: int) -> NDArray[Any]:
     return (full // 10000 * 3600 + full // 100 % 100 * 60 + full % 100) * np.timedelta64(SECOND, "us")
 
 
-def join_parts(parts: Sequence[NDArray[Any]], clock_digits: int = 0, counts_days: bool = False) -> NDArray[Any]:
+def join_parts(
+    parts: Sequence[NDArray[Any]], clock_digits: int = 0, counts_days: bool = False, counts_quarters: bool = False
+) -> NDArray[Any]:
     """Times from one column; a date and a time of day or an hour; or a year, a month and so on. Raises BadTime.
 
-    A time of day may be packed into `clock_digits`. If it `counts_days`, the day of the year follows the year.
+    A time of day may be packed into `clock_digits`. If it `counts_days`, the day of the year follows the year, and if
+    it `counts_quarters`, the quarter does.
     """
     if len(parts) == 1:
         return parts[0]
@@ -330,6 +333,8 @@ def join_parts(parts: Sequence[NDArray[Any]], clock_digits: int = 0, counts_days
         clock = [unpack_clock(clock[0], clock_digits)]
     elif counts_days:
         days, clock = join_parts([days, np.ones(1)]) + (clock[0] - 1.0) * np.timedelta64(DAY_LENGTH, "us"), clock[1:]
+    elif counts_quarters:
+        return join_parts([days, 3.0 * clock[0] - 2])
     elif days.dtype.kind != "M":
         year, month, day, *clock = (np.asarray(part, np.float64) for part in [*parts, *[1] * (len(parts) == 2)])
         days = _dates(year, month, day)

@@ -32,6 +32,7 @@ from .roles import (
 )
 from .time_columns import (
     choose_time,
+    counts_quarters,
     find_calendar,
     find_spelled,
     guess_format,
@@ -62,6 +63,8 @@ class Table:
         """Of a time of day that is written as one number, as 830 is."""
         self.counts_days = False
         """Whether the year is followed by the day of the year, in place of a month and a day."""
+        self.counts_quarters = False
+        """Whether it is followed by the quarter alone."""
         if options.time is not False:
             self._find_time(chosen, has_index_times)
         for at in self._free():
@@ -123,6 +126,7 @@ class Table:
         is_timed |= any(role.name == TIME for role in roles.values())
         if not is_timed and (parts := find_calendar(columns, self._free())):
             self.time, is_timed, self.counts_days = parts, True, is_day_of_year(columns[parts[1]])
+            self.counts_quarters = len(parts) == 2 and counts_quarters(columns[parts[0]], columns[parts[1]])
             roles |= dict.fromkeys(parts, Role(TIME, "it is a part of a date"))
         self._judge_numbers(is_timed)
         timed = sorted(at for at, role in roles.items() if role.name == TIME)
@@ -153,7 +157,9 @@ class Table:
             elif self.groups and column.name in ("t", "ts") and not is_timed:  # The head may hold one moment alone.
                 role = Role(TIME, "its name suggests so", 1)
             else:
-                role = role_of_numbers(column, at, first=at == free[0], leading=leading, timed=is_timed)
+                role = role_of_numbers(
+                    column, at, first=at == free[0], leading=leading, timed=is_timed, others=self.columns[at + 1 :]
+                )
             if role:
                 clock = column.numbers if role.name == TIME and not is_timed else clock
                 self.roles[at], is_timed = role, is_timed or role.name == TIME

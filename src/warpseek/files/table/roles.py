@@ -25,6 +25,9 @@ CONVINCING_ROWS = 16
 FEW_ROWS = 8
 """So many will do if the steps are exact, or a name agrees."""
 
+_MANY_ROWS = 64
+"""For fewer, a smooth signal often rises as steadily as a clock."""
+
 _TIME_HINT = re.compile(
     r"((t|ts|elapsed|epoch) ?)?([mun]?s|m?secs?|(milli|micro|nano)?(s|seconds?)|mins?|minutes|hours|)( elapsed)?"
     r"|.*\b(times?|timestamps?|date|zeit|datum|temps|tiempo)\b.*"
@@ -99,10 +102,13 @@ def direction_of(numbers: Doubles) -> int:
     return int(np.sign(moves.sum())) if abs(moves.sum()) >= 0.8 * np.count_nonzero(moves) else 0
 
 
-def role_of_numbers(column: Column, at: int, *, first: bool, leading: bool, timed: bool) -> Role | None:
+def role_of_numbers(
+    column: Column, at: int, *, first: bool, leading: bool, timed: bool, others: Sequence[Column]
+) -> Role | None:
     """The role of a column of numbers that is no signal.
 
     It is `first` among the numbers, or at least `leading`, with no signal to its left. A `timed` table has its time.
+    The `others` stand to its right.
     """
     name, words, numbers = column.name, column.words, column.numbers
     steps, direction = np.diff(numbers), direction_of(numbers)
@@ -123,13 +129,16 @@ def role_of_numbers(column: Column, at: int, *, first: bool, leading: bool, time
         return Role(INDEX, "its name says so" if name else "it has no name")
     is_convincing = len(steps) >= (3 if name is None and first and not timed else FEW_ROWS)
     is_faint = leading and is_convincing and not timed and _FAINT_TIME_HINT.fullmatch(words)
-    is_named = hints_at_time(column) or bool(is_faint and ((steps > 0).all() or numbers.min() > _EPOCH))
+    is_named = hints_at_time(column) or bool(is_faint and (_may_tick(steps) or numbers.min() > _EPOCH))
     is_epoch = len(numbers) > 0 and any(unit <= numbers.min() <= numbers.max() < 2.5 * unit for unit in _EPOCHS)
     if is_epoch and (is_named or (name is None and leading and direction and len(steps) >= 3)):
         return Role(TIME, "its numbers are the size of times since 1970")
     if not direction:
         return None
     if is_epoch and is_convincing and (_is_steady(steps * direction) or (leading and not timed)):
+        # Counts of bytes or of people are as large, and come several to a table.
+        if not _is_steady(steps * direction) and any(direction_of(other.numbers) for other in others):
+            raise time_or_signal(name or at, "runs one way, as a time would")
         return Role(TIME, "its numbers step as times since 1970 do", direction if timed else max(direction, 0))
     counts = column.is_whole and not is_named and (steps == direction).mean() >= 0.9
     if column.is_whole and _INDEX_HINT.fullmatch(words) and len(steps) > 1 and (counts or not np.ptp(steps)):
@@ -145,7 +154,9 @@ def role_of_numbers(column: Column, at: int, *, first: bool, leading: bool, time
         return Role(TIME, "it rises in even steps", direction)
     is_brisk = np.count_nonzero(steps) >= max(CONVINCING_ROWS, len(steps) / 2)
     is_doubtful = (
-        (is_brisk or _is_even(numbers)) if name is None else len(steps) >= CONVINCING_ROWS and _is_steady(steps)
+        (is_brisk or _is_even(numbers))
+        if name is None
+        else len(steps) >= CONVINCING_ROWS and _is_steady(steps) and not _is_short_curve(steps)
     )
     if not timed and (is_named or (is_candidate and is_doubtful)):
         raise time_or_signal(name or at, "runs one way, as a time would")
@@ -174,7 +185,20 @@ def _is_even(numbers: Doubles) -> bool:
         return len(steps) <= (len(moves) + 2) * np.diff(moves).max()  # Too few digits were saved: a regular staircase.
     if CONVINCING_ROWS < len(moves) < len(steps):  # Its stairs are lower where the same digits reach further.
         return bool(stray <= 1.5 * highest <= np.ptp(numbers) / 12)
-    return bool(stray <= abs(line[1] - line[0]) * (0.5 if len(numbers) > 64 else 2e-3))
+    return bool(stray <= abs(line[1] - line[0]) * (0.5 if len(numbers) > _MANY_ROWS else 2e-3))
+
+
+def _may_tick(steps: Doubles) -> bool:
+    """Whether they always rise, and more steadily or for longer than a signal does in a query."""
+    return bool((steps > 0).all()) and (len(steps) >= _MANY_ROWS or (_is_steady(steps) and not _is_short_curve(steps)))
+
+
+def _is_short_curve(steps: Doubles) -> bool:
+    """Whether they drift, as those of a piece of a smooth signal do. A clock's jitter changes from step to step."""
+    strays = steps - steps.mean()
+    return len(steps) < _MANY_ROWS and bool(
+        np.ptp(steps) > 1e-6 * steps.max() and strays[1:] @ strays[:-1] > strays @ strays / 2
+    )
 
 
 def _is_steady(steps: Doubles) -> bool:

@@ -67,7 +67,11 @@ class Scan:
                     self.day_first = dates.settle_day_order([part])
                 part = dates.parse_times(part, dated=is_date, day_first=self.day_first, format=format)
             parts.append(part)
-        return dates.join_parts(parts, self.table.clock_digits, self.table.counts_days) if parts else None
+        return (
+            dates.join_parts(parts, self.table.clock_digits, self.table.counts_days, self.table.counts_quarters)
+            if parts
+            else None
+        )
 
     def check(self, block: Block, times: NDArray[Any] | None, values: NDArray[Any]) -> None:
         """`values` are those of one signal."""

@@ -14,13 +14,14 @@ from ...inputs.errors import Option
 from ..options import Options
 from ..reader import Unclear, listing
 from .dates import BadTime, as_letters, is_day, parse_times, spelling, unpack_clock
-from .roles import CLOCK, DATE, FEW_ROWS, NUMBER, Column, direction_of, hints_at_time
+from .roles import CLOCK, DATE, FEW_ROWS, NUMBER, TEXT, Column, direction_of, hints_at_time
 
 _DURATION_HINT = re.compile(r"dura[tcz]|dur[ée]e|dauer|\b(pace|length|total|moving)\b")
 _CALENDAR = (
     *(("year|yr|y+", 1600, 2300), ("month|mon?|m+", 1, 12), ("day|dy|d+", 1, 31)),
     *(("hour|hr|h+", 0, 24), ("minute|min|mn|m+", 0, 59), ("seconds?|sec|s+", 0, 60)),
 )
+_QUARTER = ("quarter", "qtr")
 _LEADING_COLUMNS = 6
 _AS_THEY_COME = Option("time", False), " to take the rows as they come."
 
@@ -41,7 +42,7 @@ def guess_format(columns: Sequence[Column], chosen: int | None, groups: Sequence
     """
     if all(column.kind != DATE for column in columns):
         places = range(min(len(columns), _LEADING_COLUMNS)) if chosen is None else [chosen]
-        formats = ((at, _packed_date_format(columns[at])) for at in places if at not in groups)
+        formats = ((at, packed_date_format(columns[at])) for at in places if at not in groups)
         return next(((at, format) for at, format in formats if format), None)
     for at, (day, clock) in enumerate(pairwise(columns), 1):
         is_dotted = [bool(re.fullmatch(r"\d\d?\.\d\d\.\d\d", each.example)) for each in (day, clock)]
@@ -134,6 +135,8 @@ def _is_time_of_day(days: Column, clock: Column, format: str | None) -> bool | N
 def _ticks(column: Column, format: str | None) -> Doubles:
     """The first times of a column in microseconds, or none if they do not parse, which a later pass reports."""
     times: Any = np.asarray(column.cells)
+    if times.dtype.kind == "f":  # As 20240131 is.
+        times = np.array([f"{number:.0f}" for number in times])
     if times.dtype.kind == "U":
         letters = as_letters([cell if spelling(cell, format) or spelling(cell) else "" for cell in times.tolist()])
         format, times = format if spelling(column.example, format) else None, np.zeros(0)
@@ -158,14 +161,18 @@ def _packed_clock_digits(days: Column, clock: Column) -> int:
     return digits if direction_of(np.cumsum(np.r_[0, within_days])) else 0
 
 
-def _packed_date_format(column: Column) -> str | None:
+def packed_date_format(column: Column) -> str | None:
     """The format of numbers such as 20240131 and 2024013108, if all are such dates and they run one way."""
+    if column.kind == TEXT and all(map(str.isdecimal, column.cells)):  # A typed table may store them as text.
+        column = column._replace(kind=NUMBER)
     if column.kind != NUMBER or not re.fullmatch(r"(18|19|20)\d{4}(\d\d){0,4}", column.example):
         return None
     format = "%Y%m%d%H%M%S"[: len(column.example) - 2]
     try:
         parse_times(as_letters([f"{number:.0f}" for number in column.numbers]), dated=True, format=format)
     except BadTime:
+        return None
+    if format == "%Y%m" and _parts_of_year(*np.divmod(column.numbers, 100)) < 12:
         return None
     # A count can stay among valid dates only for a month's length, and among valid months for a year's.
     is_meant = (
@@ -178,8 +185,21 @@ def is_day_of_year(column: Column) -> bool:
     return re.fullmatch(r"doy|day of (the )?year|j(ulian )?day", column.words) is not None
 
 
+def counts_quarters(year: Column, part: Column) -> bool:
+    return not _is_named_month(part) and (part.words in _QUARTER or _parts_of_year(year.numbers, part.numbers) == 4)
+
+
+def _is_named_month(column: Column) -> bool:
+    return re.fullmatch(_CALENDAR[1][0], column.words) is not None
+
+
+def _parts_of_year(years: Doubles, parts: Doubles) -> int:
+    """How far they count before each new year. Until one shows otherwise, they are taken for months."""
+    return int(parts.max()) if np.ptp(years) and parts.min() == 1 else 12
+
+
 def find_calendar(columns: Sequence[Column], free: Sequence[int]) -> list[int]:
-    """The columns among `free` that hold a year, its month or day, and as many finer parts as tell the rows apart.
+    """The columns among `free` that hold a year and as many finer parts as tell the rows apart.
 
     Unless their names say which is which, they must stand side by side before the signals.
     """
@@ -221,7 +241,13 @@ def _calendar(
         if not (columns[at].is_whole or may_have_fraction) or (parts and np.diff(stamps).all() and not is_idle):
             break
         parts, stamps = [*parts, at], stamps * (1000 if high > 99 else 100) + numbers
-    return parts if len(parts) > 1 and direction_of(stamps) and (not strict or np.diff(stamps).all()) else []
+    if len(parts) < 2 or not direction_of(stamps) or (strict and not np.diff(stamps).all()):
+        return []
+    years, months = (columns[at].numbers for at in parts[:2])
+    if len(parts) == 2 and (strict or columns[parts[0]].name is None):
+        # Two columns fall in these ranges by chance, as an engine's speed and its gear do, or a season and its rounds.
+        return parts if np.median(np.abs(np.diff(years))) <= 1 and _parts_of_year(years, months) in (4, 12) else []
+    return parts
 
 
 def refuse_lost_time(columns: Sequence[Column], at: int, time: list[int], *, is_text: bool, is_timed: bool) -> None:
