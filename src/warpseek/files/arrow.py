@@ -55,6 +55,12 @@ def to_array(column: Any) -> NDArray[Any]:
     return to_letters(column) if pa.types.is_string(column.type) else to_numpy(column)
 
 
+def to_words(column: Any) -> list[str]:
+    """A dictionary's values as text, of which a null has none."""
+    words = [*map(str, (array := _whole(column)).dictionary.to_pylist()), ""]
+    return [words[code] for code in to_array(array).tolist()]
+
+
 def to_letters(column: Any) -> Letters:
     """A column of strings, of which those too long to be dates are cut. A null has no letters."""
     array = _whole(column)

@@ -6,7 +6,7 @@ may differ in length and be very long, and that a label may look like a comment 
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import filterfalse, islice, repeat
 
 from ...inputs.columns import LABEL_NAMES
@@ -28,7 +28,7 @@ from ..delimited.lines import HEAD_LINES, squeeze
 from ..options import Options, is_number
 from ..reader import Fault
 from ..table.labels import find_case_roles
-from ..table.roles import LABEL, NUMBER, Column
+from ..table.roles import LABEL, NUMBER, TEXT, Column
 from ..table.summaries import find_summary
 from .rows import Dataset, Lines, fault, is_comment, parse_labels, parse_rows
 
@@ -74,8 +74,8 @@ def _cells(row: str, delimiter: str, most: int = _CELLS_SAMPLED) -> list[str]:
     return list(map(str.strip, cells))
 
 
-def _labels(rows: Iterable[str], delimiter: str) -> list[str]:
-    return [row.partition(delimiter)[0].strip().lower() for row in rows]
+def _labels(rows: Iterable[str], delimiter: str) -> Iterator[str]:
+    return (row.partition(delimiter)[0].strip().lower() for row in rows)
 
 
 def _without_comments(rows: Lines, delimiter: str) -> Lines:
@@ -96,12 +96,12 @@ def _take_header(rows: Lines, delimiter: str, header: bool | None) -> tuple[tupl
     """The line of names, if any, and the rows of cases. Titles, units and the repeated header of joined files go."""
     lines, texts = list(rows), list(rows.values())
     names, titles = _find_names(texts, delimiter, lines[0])
-    first = titles
     if names is None and header is not False:
-        cells = [cell.strip() for cell in texts[first].split(delimiter)]
-        below = (text.partition(delimiter)[0].strip() for text in texts[first + 1 :] if text != texts[first])
-        if header or is_header_of_numbers(Row(lines[first] - 1, cells), ([label] for label in below), are_classes=True):
-            names, first = first, first + 1
+        others = list(filter(texts[titles].__ne__, texts[titles + 1 :]))
+        row, second = Row(lines[titles] - 1, texts[titles].split(delimiter)), "".join(others[:1]).split(delimiter)
+        if header or is_header_of_numbers(row, second, _labels(others, delimiter), are_classes=True):
+            names = titles
+    first = titles + (names == titles)
     if not first:
         return None, rows
     # A row that is all numbers is not looked for again, as a case may equal it.
@@ -111,33 +111,46 @@ def _take_header(rows: Lines, delimiter: str, header: bool | None) -> tuple[tupl
         raise fault(lines[first - 1], "there is no case below this header.")
     # A row of words that has a case's label is a damaged case. It is kept, so that its text is reported.
     labels = set(_labels(cases.values(), delimiter)) - {""}
-    damaged = {lines[at]: texts[at] for at, label in enumerate(_labels(texts[:titles], delimiter)) if label in labels}
+    above = (_cells(text.lower(), delimiter) for text in texts[:titles])
+    damaged = {
+        lines[at]: texts[at]
+        for at, (label, *rest) in enumerate(above)
+        if label in labels and LABEL_NAMES.isdisjoint(rest)
+    }
     return None if names is None else (lines[names], texts[names]), damaged | cases
 
 
 def _find_names(texts: list[str], delimiter: str, line: int) -> tuple[int | None, int]:
-    """Which row holds words for names, and which is the first case. Long rows are cut down to make an even table."""
+    """Which row holds names, if words show it, and how many precede the numbers. Long rows are cut to one width."""
     if len(cells := _cells(texts[0], delimiter, 8)) > 2 and all(map(is_number, cells[1:])):
         return None, 0  # As in the archive, where looking further would take as long as the rest.
     head = [_cells(text, delimiter, _CELLS_JUDGED) for text in texts[:HEAD_LINES]]
-    valued = (cells for cells in reversed(head) if len(cells) > 1 and any(kind_of(cell) == NUMBER for cell in cells))
-    if not (sample := list(islice(valued, 9))):
+    if not (sample := list(islice(filter(_may_be_case, reversed(head)), 9))):
         raise fault(line, "found no row that holds a label and then numbers.")
     width = sorted(map(len, sample))[len(sample) // 2]
-    rows = [Row(at, _cells(text, delimiter, width)) for at, text in enumerate(texts[:HEAD_LINES])]
-    even = (cells[: width - 1] + cells[-1:] for cells in sample if len(cells) >= width)
-    above, names, first = find_head(rows, list(map(column_kind, zip(*even, strict=True))), set(), None)
-    # One that names the label needs no other proof.
-    wide = (row for row in above if len(row.cells) >= width - 1)
-    names = next(
-        (row for row in wide if LABEL_NAMES & set(map(str.strip, texts[row.line].lower().split(delimiter)))), names
-    )
+    even = [cells[: width - 1] + cells[-1:] for cells in sample if len(cells) >= width]
+    is_even = len(set(map(len, sample))) == 1
+    # Among even rows, a title that holds a number is known by its other width.
+    rows = [
+        Row(at, cells if is_even and any(map(is_number, cells)) else _cells(texts[at], delimiter, width))
+        for at, cells in enumerate(head)
+    ]
+    _, names, first = find_head(rows, list(map(column_kind, zip(*even, strict=True))), set(), None)
+    for at, text in enumerate(texts[: first + (names is None)]):  # A row that names the label needs no other proof.
+        cells = [cell.strip() for cell in text.lower().split(delimiter)]
+        if len(cells) >= width - 1 and not LABEL_NAMES.isdisjoint(cells[at == first :]):
+            return at, first
     return names.line if names else None, first
+
+
+def _may_be_case(cells: list[str]) -> bool:
+    kinds = [kind_of(cell) for cell in cells[1:] if cell]
+    return bool(kinds) and (2 * kinds.count(TEXT) <= len(kinds) or is_number(cells[0]))
 
 
 def _find_columns(line: int, header: str, rows: list[str], delimiter: str) -> tuple[int, list[int]]:
     """The label's column, and the others that hold no samples."""
-    names, firsts = [name.strip() for name in header.lower().split(delimiter)], _labels(rows, delimiter)
+    names, firsts = [name.strip() for name in header.lower().split(delimiter)], list(_labels(rows, delimiter))
     is_unique, is_named = len(set(firsts)) == len(rows) > 1, not LABEL_NAMES.isdisjoint(names)
     if is_named and is_unique and all(row.rstrip(delimiter).count(delimiter) == len(names) for row in rows):
         names = ["", *names]  # R gives its column of row names no cell in the header.

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from ...inputs.columns import LABEL_NAMES, is_time_name, names_index
 from ...inputs.errors import Option
@@ -36,47 +36,49 @@ def find_head(
     names = None if header is False else _header(above, kinds, bool(header), numbered)
     if names and len(kinds) == 1 and len(above) > 1 and names.line + 1 < rows[first].line and _is_setting(names):
         names = None
+    if names and len(kinds) > 1 and first < len(rows) - 1 and _holds_units(rows[first].cells, rows[first + 1].cells):
+        first += 1
     return above, names, first
 
 
-def is_header_of_numbers(row: Row, later: Iterable[Sequence[str]], *, are_classes: bool) -> bool:
+def _holds_units(cells: Sequence[str], second: Sequence[str]) -> bool:
+    """Whether a row below the names holds units that pass for numbers, as s,1,N and 500 Hz,500 Hz do."""
+    units = [re.sub(r"^\d+ (?=\D)|^1$", "", cell) for cell in cells]
+    is_worded = sum(unit not in GAPS and unit != "-" for unit in units) > 1
+    return is_worded and all(map(_UNIT.fullmatch, units)) and all(map(is_number, filter(None, second)))
+
+
+def is_header_of_numbers(row: Row, second: Sequence[str], below: Iterable[str], *, are_classes: bool) -> bool:
     """Whether a first row that holds numbers names the columns, as positions, years or wavelengths do.
 
-    It does if a word in it says so and the numbers agree. The user is asked if only one of the two holds. `later` need
-    give only the first cell of each row, and `are_classes` says that these are expected to recur.
+    It does if its words say so and its numbers agree. With less evidence the user is asked. `second` is the next row,
+    and `below` is the rest of the first column, which is expected to recur if it holds classes.
     """
-    first, *rest = cells = [cell.lower() for cell in row.cells]
-    if are_classes and not LABEL_NAMES.isdisjoint(rest):
-        return True
-    is_known = first in LABEL_NAMES or names_index(first, 0)
-    places = [cell for cell in cells[is_known:] if cell not in ("", "id", "index")]
-    origins = ("0", "1") if first and len(places) < len(cells) and not is_number(first) else ("0",)
-    counts_up = len(places) > (not is_known) and places[0] in origins and _counts(places)
-    if not counts_up and kind_of(first) in VALUES:
+    first, *rest = cells = [cell.strip().lower() for cell in row.cells]
+    ask = Unclear(f"line {row.line + 1:,}: this row could be a header or values. ", *_NAME_HEADER)
+    if kind_of(first) in VALUES:
+        if first in ("0", "1") and _counts(cells) and (cells == second or not _counts(second)):
+            is_whole = any(cell.lstrip("-").isdecimal() for cell in chain(second, below))
+            if (first == "0") + (len(cells) > 2) + (not is_whole) > 1:  # Values may show one of these signs by chance.
+                raise ask
         return False
-    below = list(later)
-    firsts = [each[0].lower() for each in below]
-    if not is_number(first) and first in firsts:
+    if first in (others := [cell.lower() for cell in below]):
         return False
-    numbers = [float(cell.replace(",", ".")) for cell in rest if is_number(cell) and cell != "nan"]
+    numbered = [cell for cell in rest if is_number(cell) and cell != "nan"]
+    is_counted = _counts(numbered) and (numbered[0] == "0" or len(numbered) > (1 if are_classes and not first else 7))
+    numbers = [float(cell.replace(",", ".")) for cell in numbered]
     is_ordered = {(a < b) - (a > b) for a, b in pairwise(numbers)} in ({1}, {-1})
-    words = {cell.lower() for cell in row.cells[1:] if cell not in GAPS and not is_number(cell)}
-    if is_known and (counts_up or (first and (is_ordered or (words and are_classes)))):
+    pairs = zip(row.cells[1:], second[1:], strict=False)
+    words = {cell for cell, lower in pairs if is_number(lower) and not is_number(cell) and cell not in GAPS}
+    is_known = bool(first) and (first in LABEL_NAMES or names_index(first, 0))
+    if (is_known and (is_ordered or words)) or (is_counted and (is_known or not first)):
         return True
-    if are_classes and first and 2 * sum(kind_of(word) == TEXT for word in words) > len(rest):
+    if first and 2 * sum(kind_of(word) == TEXT for word in words) > len(rest) > 1:
         return True
-    has_twin = bool(below) and _counts(below[0][not is_number(first) :]) and below[0] != row.cells
-    if is_number(first):  # Whole numbers count from 0 by chance, if they are few or the next row counts too.
-        is_whole = any(cell.lstrip("-").isdecimal() for each in below for cell in each)
-        is_doubtful = (are_classes and len(cells) > 2) or not is_whole or (len(cells) > 3 and not has_twin)
-    else:
-        stands_out = len(firsts) > 1 and all(map(is_number, firsts))
-        stands_out |= are_classes and len(set(firsts)) < len(firsts)
-        is_doubtful = is_ordered and (stands_out or len(cells) > CONVINCING_ROWS)
-        is_doubtful |= len(numbers) > 7 and _counts([cell for cell in rest if is_number(cell)]) and not has_twin
-        is_doubtful |= are_classes and (counts_up or (is_known and bool(first)))
-    if is_doubtful:
-        raise Unclear(f"line {row.line + 1:,}: this row could be a header or values. ", *_NAME_HEADER)
+    stands_out = (len(others) > 1 and all(map(is_number, others))) or (are_classes and len(set(others)) < len(others))
+    is_long = len(numbers) >= CONVINCING_ROWS or (is_counted and len(numbers) > 7 and not _counts(second[1:]))
+    if is_known or (is_ordered and (is_long or (first and stands_out) or (are_classes and is_counted))):
+        raise ask
     return False
 
 

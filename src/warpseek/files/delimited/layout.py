@@ -65,7 +65,7 @@ def find_layout(lines: Sequence[str], options: Options) -> Layout:
     above, header, first = find_head(rows, kinds, comments, options.header)
     if header is None and options.header is None and width > 1 and first < len(rows) - 1:
         below = [row.cells for row in rows[first + 1 :] if any(row.cells)]
-        if below and is_header_of_numbers(rows[first], below, are_classes=False):
+        if below and is_header_of_numbers(rows[first], below[0], (cells[0] for cells in below), are_classes=False):
             header, first = rows[first], first + 1
     first = with_leading_gaps(rows, first, width, header, bool(options.header))
     spare = len(header.cells) - width if header else 0

@@ -16,11 +16,10 @@ from . import dates
 from .description import Table
 from .roles import CLOCK, DATE, EMPTY, TEXT, Column, counts_other_units
 from .scan import Clock, Scan
-from .summaries import ask_about_summary, find_summary, refuse_sum
+from .summaries import refuse_summary
 
 MOST_COLUMNS = 1 << 14
 """As many as a spreadsheet has."""
-_MOST_ROWS_HELD, _MOST_COLUMNS_HELD = 1 << 16, 8
 Batch = Mapping[int, Any]
 """Arrow's columns by their positions. Labels are dictionaries, and times that Arrow has not parsed are strings."""
 
@@ -67,35 +66,11 @@ class TableReader(Reader):
     def blocks(self, channels: Sequence[int]) -> Iterator[Chunk]:
         scan = self._scan(channels)
         may_sum_up = not self.table.time and self.table.options.time is not False
-        if may_sum_up and self.table.columns[0].kind == TEXT:
-            return self._labelled_blocks(scan)
-        chunks = (each for each in self._read(scan.needs, lambda batch: self._chunk(scan, batch)) if len(each.values))
-        return refuse_sum(chunks, labelled=False) if may_sum_up else chunks
-
-    def _labelled_blocks(self, scan: Scan) -> Iterator[Chunk]:
-        """With no times for it to break, a row of totals or means shows only once the others have been read."""
-        held: list[tuple[Any, Any]] = []
-
-        def chunks() -> Iterator[Chunk]:
-            rows = 0
-            for chunk, labels in self._read(
-                sorted({0, *scan.needs}), lambda batch: (self._chunk(scan, batch), batch[0])
-            ):
-                if (rows := rows + len(chunk.values)) > _MOST_ROWS_HELD:
-                    held.clear()
-                elif len(chunk.values):
-                    held.append((chunk.values[:, :_MOST_COLUMNS_HELD].astype(np.float64), labels))
-                if len(chunk.values):
-                    yield chunk
-
-        yield from refuse_sum(chunks(), labelled=True)
-        coded = (_label_rows([column]) for _, column in held)
-        labels = [str(keys[code][0] or "") for keys, codes in coded for code in codes.tolist()]
-        if (
-            held
-            and (row := find_summary(np.concatenate([each for each, _ in held]), labels, are_classes=False)) is not None
-        ):
-            raise ask_about_summary(f"has a row {labels[row][:40]!r} that looks like a summary of the others")
+        texts = [at for at, column in enumerate(self.table.columns) if may_sum_up and column.kind == TEXT][:1]
+        needs = sorted({*scan.needs, *texts})
+        blocks = self._read(needs, lambda batch: (self._chunk(scan, batch), batch[texts[0]] if texts else None))
+        blocks = (block for block in blocks if len(block[0].values))
+        return refuse_summary(blocks, labels_lead=texts == [0]) if may_sum_up else (chunk for chunk, _ in blocks)
 
     def groups(self, channels: Sequence[int]) -> dict[tuple[Hashable, ...], Chunk]:
         """The rows of each group as they come, by its labels."""

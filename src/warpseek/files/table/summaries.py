@@ -2,40 +2,38 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
 from ...inputs.arrays import Doubles
 from ...inputs.errors import Option
 from ...inputs.sources import Chunk
+from ..arrow import to_words
 from ..options import is_number
 from ..reader import Unclear
-from .roles import CONVINCING_ROWS
+from .roles import CONVINCING_ROWS, FEW_ROWS
 
-_SHEET_ROWS = 1 << 20
+_SHEET_ROWS, _MOST_ROWS_HELD, _MOST_COLUMNS_HELD = 1 << 20, 1 << 16, 8
 _MOST_SUMMARIES = 4
 _SUMMARY_HINT = re.compile(r"\b(totals?|sum|mean|average|avg)\b", re.IGNORECASE)
 _UNLIKELY = 1e-4
 
 
 def find_summary(values: Doubles, labels: Sequence[str], *, are_classes: bool) -> int | None:
-    """The first row, or one of the last, if its label is a word that no other row has and it sums up the others.
+    """The first row, or one of the last, if it sums up the others and has a word of its own or a blank row above.
 
-    The label's word and the other labels decide how unlikely the match must be. Classes are expected to recur. Other
-    labels may all be one, or blank, and then a different one at the end is a summary of whatever kind.
+    The match must be unlikely by chance, unless the word hints at a summary or labels recur, as classes should.
     """
     last = len(values) - 1
-    for place in (0, *range(last, max(last - _MOST_SUMMARIES, 1), -1)):
-        label, others = labels[place].strip(), slice(place) if place else slice(1, None)
-        if last < 2 or is_number(label) or labels.count(labels[place]) > 1:
-            continue
-        distinct, row = set(labels[others]), values[place]
-        if not are_classes and len(distinct) == 1 and label and place >= (8 if labels[0] else 3):
-            return place
-        stands_out = (are_classes or 2 * len(distinct) <= len(labels)) and len(set(row[np.isfinite(row)])) > 1
-        is_hinted = not are_classes and _SUMMARY_HINT.search(label)
-        if _chance_of_match(row, values[others]) <= (1 if stands_out or is_hinted else _UNLIKELY):
-            return place
+    for place in (0, *range(last, max(last - _MOST_SUMMARIES, 1), -1)) if last > 1 else ():
+        label, row = labels[place].strip(), values[place]
+        is_lone = not is_number(label) and labels.count(labels[place]) == 1
+        if is_lone or (place and not label and np.isnan(values[place - 1]).all()):
+            recur = are_classes or 2 * len(set(labels)) <= len(labels)
+            is_suspect = _SUMMARY_HINT.search(label) or (is_lone and recur and len(set(row[np.isfinite(row)])) > 1)
+            if _chance_of_match(row, values[:place] if place else values[1:]) <= (1 if is_suspect else _UNLIKELY):
+                return place
     return None
 
 
@@ -57,21 +55,37 @@ def _chance_of_match(row: Doubles, others: Doubles) -> float:
     return np.inf
 
 
-def ask_about_summary(cause: str) -> Unclear:
-    return Unclear(f"{cause}. Remove that row, or pass ", Option("time", False), " if it is a sample.")
-
-
-def refuse_sum(chunks: Iterable[Chunk], *, labelled: bool) -> Iterator[Chunk]:
-    """A last row of sums needs no label to show it, as it dwarfs the values above. Nor need those be kept."""
-    rows, total, largest, last = 0, np.zeros(2), np.zeros(2), np.zeros(2)
-    for chunk in chunks:
-        if (rows := rows + len(chunk.values)) <= _SHEET_ROWS:
+def refuse_summary(blocks: Iterable[tuple[Chunk, Any]], *, labels_lead: bool) -> Iterator[Chunk]:
+    """The chunks of a table with no times for a summary to break. Each comes with Arrow's column of text, or None."""
+    rows, held, (total, largest, last) = 0, list[tuple[Doubles, Any]](), np.zeros((3, 2))
+    for chunk, texts in blocks:
+        rows += len(chunk.values)
+        if rows <= _MOST_ROWS_HELD:
+            held.append((chunk.values[:, :_MOST_COLUMNS_HELD].astype(np.float64), texts))
+        if rows <= _SHEET_ROWS:
             outer = np.nan_to_num([chunk.values[:, 0], chunk.values[:, -1]], posinf=0, neginf=0).astype(np.float64)
             above, last = np.c_[last, outer[:, :-1]], outer[:, -1]
             with np.errstate(all="ignore"):
                 total, largest = total + above.sum(axis=1), np.maximum(largest, np.abs(above).max(axis=1))
         yield chunk
-    # Small whole numbers often add up by chance. Where rows have labels, as a sum's does, less evidence will do.
-    least = np.where(last % 1, 1, 2) if labelled else CONVINCING_ROWS
+    remedy = ". Remove that row, or pass ", Option("time", False), " if it is a sample."
+    # A sum that dwarfs the values above needs no label. Small whole numbers often add up by chance.
+    least = np.where(last % 1, 1, 2) if labels_lead else CONVINCING_ROWS
     if rows <= _SHEET_ROWS and len(sums := last[(np.abs(last) / least > largest) & np.isclose(total, last, 1e-4, 0)]):
-        raise ask_about_summary(f"ends with {sums[-1]:g}, which is the sum of the values above it")
+        raise Unclear(f"ends with {sums[-1]:g}, which is the sum of the values above it", *remedy)
+    if not 0 < rows <= _MOST_ROWS_HELD:
+        return
+    labels = [label for values, texts in held for label in ([""] * len(values) if texts is None else to_words(texts))]
+    row = find_summary(np.concatenate([values for values, _ in held]), labels, are_classes=False)
+    if row is None and labels_lead:
+        row = _find_afterword(labels)
+    if row is not None:
+        name = repr(labels[row][:40]) if labels[row] else f"at sample {row:,}"
+        raise Unclear(f"has a row {name} that looks like a summary of the others", *remedy)
+
+
+def _find_afterword(labels: Sequence[str]) -> int | None:
+    """Where all rows have one label or none, a few at the end with their own are summaries, of whatever kind."""
+    first = next((at for at, label in enumerate(labels) if label and label != labels[0]), 0)
+    is_last = len(labels) - first <= _MOST_SUMMARIES and first >= (FEW_ROWS if labels[0] else 3)
+    return first if is_last and labels.count(labels[first]) == 1 and not is_number(labels[first]) else None
