@@ -125,17 +125,18 @@ def _find_names(texts: list[str], delimiter: str, line: int) -> tuple[int | None
     if len(cells := _cells(texts[0], delimiter, 8)) > 2 and all(map(is_number, cells[1:])):
         return None, 0  # As in the archive, where looking further would take as long as the rest.
     head = [_cells(text, delimiter, _CELLS_JUDGED) for text in texts[:HEAD_LINES]]
-    if not (sample := list(islice(filter(_may_be_case, reversed(head)), 9))):
-        raise fault(line, "found no row that holds a label and then numbers.")
+    sample = list(islice(filter(_may_be_case, reversed(head)), 9)) or head
     width = sorted(map(len, sample))[len(sample) // 2]
-    even = [cells[: width - 1] + cells[-1:] for cells in sample if len(cells) >= width]
-    is_even = len(set(map(len, sample))) == 1
-    # Among even rows, a title that holds a number is known by its other width.
-    rows = [
-        Row(at, cells if is_even and any(map(is_number, cells)) else _cells(texts[at], delimiter, width))
-        for at, cells in enumerate(head)
-    ]
-    _, names, first = find_head(rows, list(map(column_kind, zip(*even, strict=True))), set(), None)
+    cut = [_cells(text, delimiter, width) for text in texts[:HEAD_LINES]]
+    even = (cells[: width - 1] + cells[-1:] for cells in sample if len(cells) >= width)
+    kinds = list(map(column_kind, zip(*even, strict=True)))
+    if len(set(map(len, sample))) == 1:  # Among even rows, a title that holds a number is known by its other width.
+        cut = [whole if any(map(is_number, whole)) else part for whole, part in zip(head, cut, strict=True)]
+    else:  # Among ragged ones, a word for a label must not make a title of a case.
+        kinds[0] = TEXT
+    _, names, first = find_head([Row(*each) for each in enumerate(cut)], kinds, set(), None)
+    if first == len(head):
+        raise fault(line, "found no row that holds a label and then numbers.")
     for at, text in enumerate(texts[: first + (names is None)]):  # A row that names the label needs no other proof.
         cells = [cell.strip() for cell in text.lower().split(delimiter)]
         if len(cells) >= width - 1 and not LABEL_NAMES.isdisjoint(cells[at == first :]):

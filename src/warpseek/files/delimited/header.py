@@ -43,7 +43,7 @@ def find_head(
 
 def _holds_units(cells: Sequence[str], second: Sequence[str]) -> bool:
     """Whether a row below the names holds units that pass for numbers, as s,1,N and 500 Hz,500 Hz do."""
-    units = [re.sub(r"^\d+ (?=\D)|^1$", "", cell) for cell in cells]
+    units = [re.sub(r"^\d+ (?=k?Hz)|^1$", "", cell) for cell in cells]
     is_worded = sum(unit not in GAPS and unit != "-" for unit in units) > 1
     return is_worded and all(map(_UNIT.fullmatch, units)) and all(map(is_number, filter(None, second)))
 
@@ -133,7 +133,7 @@ def _settle_first(
         is_title = not fitting or (clashing > 0 and (len(cells) != len(kinds) or any(map(is_time_name, cells))))
         is_title |= len(cells) == 2 and len(kinds) > 4 and kind_of(cells[0]) == TEXT  # Such as "Run 12".
         is_apart = at < first - 1 and len(written) == written.index(at) + 1 and clashing
-        values = cells[1:] if kinds[0] == TEXT and len(cells) > 2 and all(cells) else cells
+        values = cells[1:] if kinds[0] == TEXT and len(cells) > 2 and any(cells[1:]) else cells
         if (is_title or is_apart) and not GAPS.issuperset(values):
             break
         first = at

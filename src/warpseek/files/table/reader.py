@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from itertools import chain
+from itertools import chain, pairwise
 from typing import Any
 from unicodedata import normalize
 
@@ -70,7 +70,11 @@ class TableReader(Reader):
         needs = sorted({*scan.needs, *texts})
         blocks = self._read(needs, lambda batch: (self._chunk(scan, batch), batch[texts[0]] if texts else None))
         blocks = (block for block in blocks if len(block[0].values))
-        return refuse_summary(blocks, labels_lead=texts == [0]) if may_sum_up else (chunk for chunk, _ in blocks)
+        if not may_sum_up:
+            return (chunk for chunk, _ in blocks)
+        chunks = refuse_summary(blocks, labels_lead=texts == [0])
+        # Where the length is known, no one asks for more after the last row, so the check must run a chunk ahead.
+        return (chunk for chunk, _ in pairwise(chain(chunks, [None])) if chunk) if self.keeps_rows else chunks
 
     def groups(self, channels: Sequence[int]) -> dict[tuple[Hashable, ...], Chunk]:
         """The rows of each group as they come, by its labels."""
