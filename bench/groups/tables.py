@@ -146,7 +146,14 @@ def speed(bench, name, query, path, spelling=None, columns=None, target=SPEED):
     bench.ratio(target, name, ours, peer)
 
 
+def compile_narrowing():
+    from warpseek.files.delimited import narrowing
+
+    narrowing.compile_narrowing()  # As `warpseek compile` does, or else the first few searches of such a file.
+
+
 def wide(bench, query, path, seed, rows):
+    bench.call(compile_narrowing)
     bench.call(write_wide, path, seed, rows)
     speed(bench, f"{rows:,} rows, 1 of {WIDE} columns", query, path, columns=["c7"])
     for count, target in (3, SPEED), (WIDE, ALL_COLUMNS):

@@ -14,8 +14,10 @@ warpseek compile search distance"""
 
 
 def _search(cases: Any) -> None:
+    from ..files.delimited.narrowing import compile_narrowing
     from ..subsequence.filter_choice import compile_filter
 
+    compile_narrowing()
     compile_filter(cases.shape[2])
     query, series = cases[0], cases.reshape(-1, cases.shape[2])
     for measure in ("dtw", "euclidean", "mdc"):

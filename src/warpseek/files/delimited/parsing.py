@@ -1,5 +1,6 @@
 """Blocks of delimited text as columns. Arrow does the parsing, with nothing left for it to guess."""
 
+import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import chain, islice
@@ -21,6 +22,8 @@ from ..table.scan import Untimed
 from .cells import NO_DELIMITER, SPACES, Row, decimal_mark, split, unit_of
 from .layout import Layout
 from .lines import count_lines, squeeze
+
+_LARGE_BLOCK = 1 << 20
 
 
 class _BadRow(Fault):
@@ -50,7 +53,9 @@ class Parser:
         self.whole = dict.fromkeys(whole, pa.int64())
         self.units = {at: unit for at in self.numeric if (unit := unit_of(row[at] for row in layout.rows))}
         self.blocks_done = self.lines_done = 0
-        self.reading = csv.ReadOptions(column_names=[str(at) for at in range(self.width)], use_threads=False)
+        self.kept = sorted({0, *types, self.width - 1})  # With both ends, no narrowed row can pass for a blank line.
+        # It pays only if most columns go, and only in a search: importing Numba costs more than it saves on most files.
+        self.narrows = self.width >= 8 + 3 * len(self.kept) and "numba" in sys.modules
 
     def read(self, convert: Callable[[Batch], Any], time: Sequence[int] = ()) -> Iterator[Any]:
         """What `convert` makes of each block. If it finds a bad time, the message quotes the columns `time`."""
@@ -80,14 +85,15 @@ class Parser:
 
     def _table(self, block: bytes) -> Any:
         data = squeeze(block) if self.layout.delimiter == SPACES else block
-        table = self._parse_as_it_is(data)
+        has_quotes = b'"' in data
+        table = self._parse_as_it_is(data, has_quotes)
         # Trimming would hide a quote left open in the last cell.
-        if table is None and (b'"' not in data or data.count(b'"') % 2 == 0):
+        if table is None and (not has_quotes or data.count(b'"') % 2 == 0):
             with suppress(pa.ArrowInvalid):
                 table = self._converted(self._parse_as_text(data, self.layout.delimiter))
         if table is None:
             return self._parse_row_by_row(block)
-        if b'"' in block and table.num_rows < count_lines(block):
+        if has_quotes and table.num_rows < count_lines(block):
             self._rows(block)  # A quote left open would have swallowed rows.
         return table
 
@@ -97,17 +103,26 @@ class Parser:
             self.lines_done = sum(map(count_lines, islice(self.blocks(), self.blocks_done)))
         return self.layout.start + self.lines_done + row.line + 1
 
-    def _parse_as_it_is(self, data: bytes) -> Any:
+    def _parse_as_it_is(self, data: bytes, has_quotes: bool) -> Any:
         """The table, or None. Columns are parsed as integers, which is quicker, until one of them holds a fraction."""
+        delimiter, columns = self.layout.delimiter, None
+        if self.narrows and len(data) >= _LARGE_BLOCK and not has_quotes:
+            from .narrowing import narrowed
+
+            if narrow := narrowed(data, delimiter, self.kept):
+                data, columns = narrow, self.kept
         if self.whole and b"x" not in data and b"X" not in data:  # Arrow would take 0x10 for an integer.
             with suppress(pa.ArrowInvalid):
-                return self._parse(data, self.layout.delimiter, {**self.types, **self.whole})
+                return self._parse(data, delimiter, {**self.types, **self.whole}, columns)
             self.whole = {}
         with suppress(pa.ArrowInvalid):
-            return self._parse(data, self.layout.delimiter, self.types)
+            return self._parse(data, delimiter, self.types, columns)
         return None
 
-    def _parse(self, data: bytes, delimiter: str, types: Mapping[int, Any]) -> Any:
+    def _parse(self, data: bytes, delimiter: str, types: Mapping[int, Any], columns: list[int] | None = None) -> Any:
+        """`columns` are those that the rows still have, if they were narrowed."""
+        names = list(map(str, columns or range(self.width)))
+        reading = csv.ReadOptions(column_names=names, use_threads=False, block_size=len(data) + 1)
         converting = csv.ConvertOptions(
             column_types={str(at): kind for at, kind in types.items()},
             include_columns=[str(at) for at in types],
@@ -117,8 +132,7 @@ class Parser:
             check_utf8=False,
         )
         parsing = csv.ParseOptions(delimiter=delimiter, ignore_empty_lines=self.width > 1)
-        self.reading.block_size = len(data) + 1
-        return csv.read_csv(pa.BufferReader(data), self.reading, parsing, converting)
+        return csv.read_csv(pa.BufferReader(data), reading, parsing, converting)
 
     def _rows(self, block: bytes) -> list[Row]:
         """The rows that Arrow sees in a block, in its order."""
