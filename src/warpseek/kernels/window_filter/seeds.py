@@ -15,7 +15,7 @@ from .state import ALL_LANES, DTW, GROUP, LIVE, SOLVED, START, Level, Query, Wor
 from .survivors import count_windows
 from .threshold import cost_threshold_of, upper_distance
 
-RUNS_A_SEED = 8
+RUNS_A_SEED = 2
 """A neighbourhood gets a seed only if its live windows would make so many runs at the coming level."""
 GROUP_CYCLES = 20
 
