@@ -77,7 +77,8 @@ class Selector:
             job = f"Holding over {self._held:,} windows within the threshold"
             require_memory(self._table.nbytes + 8 * columns * rows, job, "Pass k, or a lower threshold.")
         table = np.empty((rows, columns), np.int64)
-        table[: self._held] = self.windows
+        if self._held:
+            table[: self._held] = self.windows
         self._table, self._is_borrowed = table, False
 
     def _keep_k_matches(self, k: int) -> None:

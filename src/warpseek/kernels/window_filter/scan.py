@@ -14,6 +14,8 @@ from .threshold import lower_threshold
 from .tiles import load_tile, measure_windows
 
 SMALLEST_TILE = 4 * GROUP
+NewBlock = tuple[int, int, int, int, int]
+"""How many of a block's windows to scan, and then its `address`, `kind`, `size` and `offset`, as `Block` has them."""
 
 
 @kernel(inline=True)
@@ -90,8 +92,9 @@ def has_room(work: Work) -> bool:
 
 
 @kernel(inline=True)
-def begin_block(work: Work, skips: Integers, windows: int) -> None:
-    row = 0
+def begin_block(work: Work, skips: Integers, block: NewBlock) -> None:
+    row, (windows, address, kind, size, offset) = 0, block
+    work.block.address, work.block.kind, work.block.size, work.block.offset = address, kind, size, offset
     for q in range(work.query_count):
         query = Query(work.queries[q])
         query.cursor, query.stop = 0, max(0, min(windows, work.block.size - query.length + 1))

@@ -14,9 +14,10 @@ from ...kernels.jit import add_demand, is_ready
 from ...kernels.strips import STRIP
 from ...kernels.structs import Allocation, Layout, array_address
 from ...kernels.window_filter import state
-from ...kernels.window_filter.cascade import BUSY, DONE, filter_block
+from ...kernels.window_filter.cascade import BUSY, DONE, SAME_BLOCK, filter_block
 from ...kernels.window_filter.group_dtw import group_dtw_size
 from ...kernels.window_filter.runs import ENVELOPE_WINDOWS, SCALING_FIELDS
+from ...kernels.window_filter.scan import NewBlock
 from ...kernels.window_filter.state import COUNT, FIRST, GROUP, IDENTICAL, MOST_RUNS, SURVIVOR_COLUMNS, Work
 from ...kernels.window_filter.survivors import MOST_ENTRIES, take_survivors
 from ...kernels.window_filter.threshold import add_upper_bounds
@@ -97,27 +98,26 @@ class CpuFilter:
     def _scan_in_place(
         self, values: NDArray[Any], offset: int, count: int, skips: Skips, thresholds: Doubles
     ) -> Iterable[list[Survivors]]:
-        work = self._work
-        work["block.address"], work["block.kind"] = array_address(values), _KINDS[values.dtype]
-        work["block.size"], work["block.offset"] = len(values), offset
+        # A NumPy integer of another width would have the filter compiled anew.
+        work, block = self._work, (int(count), array_address(values), _KINDS[values.dtype], len(values), int(offset))
         # Nothing can be discarded until k good windows are known, so a first pass looks for some near the start.
         if self._seeded_windows and count > _FIRST_POOL * GROUP and np.inf in thresholds.tolist():
-            return self._scan_with_seeds(values, count, skips, thresholds)
-        status = filter_block(work.address, skips, thresholds, count, self._many_channels)
+            return self._scan_with_seeds(values, block, skips, thresholds)
+        status = filter_block(work.address, skips, thresholds, block, self._many_channels)
         if status == DONE and not work["survivors.count"]:  # As for most of a live stream's chunks.
             return ()
         return self._carry_on(status, values, skips, thresholds)
 
     def _scan_with_seeds(
-        self, values: NDArray[Any], count: int, skips: Skips, thresholds: Doubles
+        self, values: NDArray[Any], block: NewBlock, skips: Skips, thresholds: Doubles
     ) -> Iterator[list[Survivors]]:
-        work, new_windows = self._work, min(count, self._seeded_windows)
+        work, seeded = self._work, (min(block[0], self._seeded_windows), *block[1:])
         work["seeds_only"] = True
-        while filter_block(work.address, skips, thresholds, new_windows, self._many_channels) != DONE:
-            new_windows = 0
+        while filter_block(work.address, skips, thresholds, seeded, self._many_channels) != DONE:
+            seeded = SAME_BLOCK
             yield []
         work["seeds_only"] = False
-        status = filter_block(work.address, skips, thresholds, count, self._many_channels)
+        status = filter_block(work.address, skips, thresholds, block, self._many_channels)
         yield from self._carry_on(status, values, skips, thresholds)
 
     def _carry_on(
@@ -126,7 +126,7 @@ class CpuFilter:
         """Finish a block that `filter_block` has begun. Holding `values` keeps their memory alive for it."""
         while status != DONE:
             yield [] if status == BUSY else self._take_all(thresholds)
-            status = filter_block(self._work.address, skips, thresholds, 0, self._many_channels)
+            status = filter_block(self._work.address, skips, thresholds, SAME_BLOCK, self._many_channels)
         yield self._take_all(thresholds)
 
     def _take_all(self, thresholds: Doubles) -> list[Survivors]:
@@ -152,7 +152,7 @@ class CpuFilter:
 
 def _sample_arguments(channels: int) -> tuple[object, ...]:
     """Arguments of the types that `filter_block` is called with."""
-    return 0, NO_SKIPS, np.empty(0), 0, channels if channels > 1 else None
+    return 0, NO_SKIPS, np.empty(0), SAME_BLOCK, channels if channels > 1 else None
 
 
 @functools.lru_cache(maxsize=4)
