@@ -100,3 +100,11 @@ def test_units_with_digits_are_no_sample(save, units):
 def test_numbered_columns_above_fractions_are_asked_about(save, names):
     with pytest.raises(ValueError, match="header=True"):
         ws.read_series(save(names + "\n" + rows(map(str, VALUES[:, 0]), VALUES[:, 1 : names.count(",") + 1])))
+
+
+def test_a_row_of_rates_below_the_names_is_asked_about(save):
+    path = save("x,y\n500,500\n" + rows(map(str, VALUES[:, 0]), VALUES[:, 1:2]))
+    with pytest.raises(ValueError, match=r"line 2 holds 500.*skip_rows.*header=True"):
+        ws.read_series(path)
+    assert_array_equal(ws.read_series(path, skip_rows=2), VALUES[:, :2])
+    assert len(ws.read_series(path, header=True)[:]) == 31

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -45,6 +45,8 @@ class Layout(NamedTuple):
     gaps: frozenset[str] = GAPS
     spare: int = 0
     """How many more cells the header has than the rows, some of which may use them for remarks."""
+    units: Sequence[str] = ()
+    """The row below the names, if it has a cell for each."""
 
 
 def find_layout(lines: Sequence[str], options: Options) -> Layout:
@@ -54,6 +56,7 @@ def find_layout(lines: Sequence[str], options: Options) -> Layout:
     rows = list(split(lines, delimiter))
     if options.gaps:
         rows = [Row(line, ["NA" if cell in options.gaps else cell for cell in cells]) for line, cells in rows]
+    dashes = _blank_dashes(row.cells for row in rows if "--" in lines[row.line])
     comments = {row.line for row in rows if COMMENT.match(lines[row.line]) and row.cells[0] != "#"}
     comments |= {row.line for row in rows if delimiter == SPACES and row.cells[:1] == ["#"]}
     kinds = _body_kinds([row for row in rows if row.line not in comments])
@@ -87,7 +90,20 @@ def find_layout(lines: Sequence[str], options: Options) -> Layout:
     if not header and options.header is None and above and delimiter == "," and decimal is None:
         _refuse_split_numbers(above[-1], kinds)
     names = header.cells[:width] if header else None
-    return Layout(delimiter, decimal, rows[first].line, names, kinds, body, GAPS | set(options.gaps), spare)
+    units = next((row.cells for row in above if header and row.line > header.line and len(row.cells) == width), [])
+    return Layout(
+        delimiter, decimal, rows[first].line, names, kinds, body, GAPS.union(options.gaps, dashes), spare, units
+    )
+
+
+def _blank_dashes(rows: Iterable[list[str]]) -> set[str]:
+    """Make gaps of the runs of dashes that stand beside numbers, and return them. A row of nothing else is a rule."""
+    dashes = set[str]()
+    for cells in rows:
+        if any(map(is_number, cells)):
+            dashes.update(cell for cell in cells if len(cell) > 1 and not cell.strip("-"))
+            cells[:] = ["NA" if cell in dashes else cell for cell in cells]
+    return dashes
 
 
 def _refuse_longer_table(above: Sequence[Row], length: int, start: int) -> None:

@@ -212,9 +212,10 @@ class Parser:
 
     def _bad_time(self, row: Row, time: Sequence[int], is_missing: bool) -> Fault:
         if is_missing:
-            return self._fault(row, "has a value but no time.")
+            remedy = "Remove the rows that are no samples, or ignore the times with ", Option("time", False), "."
+            return self._fault(row, "has a value but no time.", *remedy)
         cause = f"has {' '.join(row.cells[at] for at in time)[:60]!r}, which is not a valid time like those above it."
         if not any(map(str.isdigit, row.cells[time[0]])):
             return self._fault(row, cause, "If it is no sample, remove that row.")
-        remedy = "Spell them out with ", Option("time_format"), ", or ignore them with ", Option("time", False), "."
-        return self._fault(row, cause, *remedy)
+        spell = "Spell them out with ", Option("time_format"), ", or ignore them with ", Option("time", False), "."
+        return self._fault(row, cause, *spell)

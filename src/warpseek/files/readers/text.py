@@ -69,7 +69,15 @@ def _columns(layout: Layout) -> list[Column]:
     for at, (kind, cells) in enumerate(zip(layout.kinds, zip(*layout.rows, strict=True), strict=True)):
         example = max(cells, key=len) if kind == DATE else _example(cells, kind)
         head = _numbers(cells, layout.decimal or ".") if kind == NUMBER else cells
-        columns.append(Column(layout.names[at] if layout.names else None, kind, head, example=example))
+        columns.append(
+            Column(
+                layout.names[at] if layout.names else None,
+                kind,
+                head,
+                example=example,
+                unit="".join(layout.units[at : at + 1]),
+            )
+        )
     return columns
 
 
@@ -101,17 +109,25 @@ class DelimitedReader(TextReader, TableReader):
             raise Fault(f"has {len(layout.kinds):,} columns, but a table may have at most {MOST_COLUMNS:,}.")
         self._look_below_empty_cells()
         self._describe(_columns(layout), options)
-        if layout.names is None and options.header is None and not options.skip_rows:
-            self._refuse_start_time()
+        if options.header is None and not options.skip_rows:
+            self._refuse_settings()
 
-    def _refuse_start_time(self) -> None:
-        """A logger may write when it started, and then other settings, in the very columns of its samples."""
+    def _refuse_settings(self) -> None:
+        """A logger may write when it started, or each channel's rate or length, in the very columns of its samples."""
         signals = [self.table.columns[at].numbers for at in self.table.signals]
-        if all(len(each) > 4 and 1e9 <= each[0] < 2.5e12 and np.abs(each[1:]).max() < 1e6 for each in signals):
+        if any(len(each) <= 4 for each in signals):
+            return
+        if self.layout.names is None:
+            found = all(1e9 <= each[0] < 2.5e12 and np.abs(each[1:]).max() < 1e6 for each in signals)
+        else:
+            found = len(signals) > 1 and all(
+                each[0] == signals[0][0] // 1 > 10 * np.abs(each[1:]).max() and (each % 1).any() for each in signals
+            )
+        if found:
             raise Unclear(
-                f"line {self.layout.start + 1} holds {signals[0][0]:.0f}, more like a start time than a sample. ",
-                *("Pass ", Option("skip_rows"), " with the number of rows of settings, such as this and a rate, or "),
-                *(Option("header", False), " if there are none."),
+                f"line {self.layout.start + 1} holds {signals[0][0]:.0f}, which may be a start time or a rate. ",
+                *("Pass ", Option("skip_rows"), " with the number of lines above the samples, or "),
+                *(Option("header", self.layout.names is not None), " if it is one."),
             )
 
     def _rows(self) -> Iterator[bytes]:

@@ -328,10 +328,10 @@ def join_parts(
     """
     if len(parts) == 1:
         return parts[0]
-    days, clock = parts[0], parts[1:]
     if clock_digits:
-        clock = [unpack_clock(clock[0], clock_digits)]
-    elif counts_days:
+        return np.asarray(join_parts(parts[:-1], 0, counts_days) + unpack_clock(parts[-1], clock_digits))
+    days, clock = parts[0], parts[1:]
+    if counts_days:
         days, clock = join_parts([days, np.ones(1)]) + (clock[0] - 1.0) * np.timedelta64(DAY_LENGTH, "us"), clock[1:]
     elif counts_quarters:
         return join_parts([days, 3.0 * clock[0] - 2])

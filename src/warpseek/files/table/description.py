@@ -32,6 +32,7 @@ from .roles import (
 )
 from .time_columns import (
     choose_time,
+    clock_digits,
     counts_quarters,
     find_calendar,
     find_spelled,
@@ -126,6 +127,7 @@ class Table:
         is_timed |= any(role.name == TIME for role in roles.values())
         if not is_timed and (parts := find_calendar(columns, self._free())):
             self.time, is_timed, self.counts_days = parts, True, is_day_of_year(columns[parts[1]])
+            self.clock_digits = clock_digits(columns[parts[-1]]) if len(parts) > 2 else 0
             self.counts_quarters = len(parts) == 2 and counts_quarters(columns[parts[0]], columns[parts[1]])
             roles |= dict.fromkeys(parts, Role(TIME, "it is a part of a date"))
         self._judge_numbers(is_timed)
@@ -136,10 +138,11 @@ class Table:
             roles |= dict.fromkeys(numeric, Role(TIME, "it is the time of day of the date"))
         for at in set(timed) - set(self.time):
             roles[at] = roles[at]._replace(why=f"{roles[at].why}, but the times come from elsewhere")
-        for at in self._free()[:-1]:
+        for at in self._free()[:-1] if self.time else ():
             numbers = columns[at].numbers
-            if self.time and at < self.time[0] and columns[at].is_whole and len(numbers) > 3 and not np.ptp(numbers):
-                roles[at] = Role(INDEX, "it is a constant label before the time", 1)
+            if at > self.time[0] or not columns[at].is_whole or len(numbers) <= 3 or np.ptp(numbers):
+                break  # To the right of a signal, it is a signal that is idle.
+            roles[at] = Role(INDEX, "it is a constant label before the time", 1)
         for at in range(len(columns)):
             is_text = roles.get(at) == ROLE_OF_KIND[TEXT]
             refuse_lost_time(columns, at, self.time, is_text=is_text, is_timed=is_timed or bool(self.time))

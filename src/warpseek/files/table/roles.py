@@ -35,6 +35,7 @@ _TIME_HINT = re.compile(
 _FAINT_TIME_HINT = re.compile(r".*time.*|.* (ts|[mun]s|secs?|seconds)|[bhm]?jd( .*)?")
 _INDEX_HINT = re.compile(r"i|n|no|nr|(.* )?(index|idx|id|row|samples?|frame|step|tick|seq|counter)( no| nr| number)?")
 _OTHER_UNIT = re.compile(r"[mµμun]s(ecs?)?|(milli|micro|nano)(s|seconds?)|mins?|minutes|h|hours|days|year|ticks")
+_TIME_UNIT = re.compile(r"^[(\[]?([mµμun]?s|secs?|seconds|min|h)[)\]]?$")
 _EPOCH = 1e9
 _EPOCHS = (1e9, 1e12, 1e15, 1e18)
 
@@ -49,6 +50,8 @@ class Column(NamedTuple):
     """Whether the file says so."""
     example: str = ""
     """One of its cells. Of dates it is the longest, which has a time of day if any has."""
+    unit: str = ""
+    """What stands below its name in a row of units."""
 
     @property
     def numbers(self) -> Doubles:
@@ -84,15 +87,16 @@ ROLE_OF_KIND = {
 def counts_other_units(column: Column) -> bool:
     """Whether a time column holds numbers that are not seconds, by its name or by their size as seconds since 1970."""
     words = column._replace(name=re.sub(r"[(\[]", " ", column.name or "")).words.split()
+    words += _TIME_UNIT.findall(column.unit)
     in_other_unit = any(map(_OTHER_UNIT.fullmatch, words)) or bool((column.numbers > 100 * _EPOCH).any())
     # A spreadsheet's serial dates count days, and 20240131 counts nothing.
     counts_days = bool({"date", "datetime", "datum"} & set(words)) and bool((column.numbers < _EPOCH / 10).any())
     if len(steps := np.diff(column.numbers)) and 25_000 < column.numbers[0] < 60_000:
         # Their steps are whole minutes, which as seconds would be no round number.
         minutes, thousandths = np.abs(np.median(steps)) * np.array([1440, 1000])
-        counts_days |= bool(
-            minutes > 0.9 and abs(minutes - round(minutes)) < 0.01 < abs(thousandths - round(thousandths))
-        )
+        if minutes > 0.9 and abs(minutes - (step := round(minutes))) < 0.01 < abs(thousandths - round(thousandths)):
+            # Steps of 24 minutes are rarer than what they would be in seconds, which is 60 Hz.
+            counts_days |= step in (1, 2, 5, 10, 15, 20, 30) or step % 60 == 0 or 1440 % step > 0
     return column.kind == NUMBER and (in_other_unit or counts_days)
 
 
@@ -130,6 +134,7 @@ def role_of_numbers(
     is_convincing = len(steps) >= (3 if name is None and first and not timed else FEW_ROWS)
     is_faint = leading and is_convincing and not timed and _FAINT_TIME_HINT.fullmatch(words)
     is_named = hints_at_time(column) or bool(is_faint and (_may_tick(steps) or numbers.min() > _EPOCH))
+    is_named |= bool(first and not timed and direction > 0 and len(steps) > 2 and _TIME_UNIT.match(column.unit))
     is_epoch = len(numbers) > 0 and any(unit <= numbers.min() <= numbers.max() < 2.5 * unit for unit in _EPOCHS)
     if is_epoch and (is_named or (name is None and leading and direction and len(steps) >= 3)):
         return Role(TIME, "its numbers are the size of times since 1970")

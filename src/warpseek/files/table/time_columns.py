@@ -14,7 +14,7 @@ from ...inputs.errors import Option
 from ..options import Options
 from ..reader import Unclear, listing
 from .dates import BadTime, as_letters, is_day, parse_times, spelling, unpack_clock
-from .roles import CLOCK, DATE, FEW_ROWS, NUMBER, TEXT, Column, direction_of, hints_at_time
+from .roles import CLOCK, CONVINCING_ROWS, DATE, FEW_ROWS, NUMBER, TEXT, Column, direction_of, hints_at_time
 
 _DURATION_HINT = re.compile(r"dura[tcz]|dur[ée]e|dauer|\b(pace|length|total|moving)\b")
 _CALENDAR = (
@@ -91,10 +91,25 @@ def choose_time(
         if clock in timed and columns[clock].kind == CLOCK and completes(chosen, clock):
             return [chosen, clock], 0
     for day, clock in (chosen, chosen + 1), (chosen, chosen - 1), (chosen - 1, chosen):
-        if day in days and 0 <= clock < len(columns) and (digits := _packed_clock_digits(columns[day], columns[clock])):
-            return [day, clock], digits
+        if day in days and _is_packed_clock(columns[day].cells, columns, clock):
+            return [day, clock], clock_digits(columns[clock])
     hours = [at for at, column in enumerate(columns) if chosen in days and _holds_hours(column, at == chosen + 1)]
-    return [chosen, *hours[:1]], 0
+    if hours or named is not None or options.group_by:
+        return [chosen, *hours[:1]], 0
+    return [_moving_time(columns, timed, chosen)], 0
+
+
+def _moving_time(columns: Sequence[Column], timed: Sequence[int], chosen: int) -> int:
+    """A time that stands still gives way to one that runs. Beside a packed clock it is a date, in an unknown order."""
+    column = columns[chosen]
+    may_be_date = column.is_whole and re.fullmatch(r"\d{5,8}", column.example)
+    if may_be_date and any(
+        at in timed and _is_packed_clock(column.cells, columns, at) for at in (chosen + 1, chosen - 1)
+    ):
+        cause = f"has dates such as {column.example} beside a time of day. Spell them out, as with "
+        raise Unclear(cause, Option("time_format", "%y%m%d"), " or ", Option("time_format", "%d%m%y"), ".")
+    is_still = len(set(column.cells)) == 1
+    return next((at for at in timed if is_still and direction_of(columns[at].numbers)), chosen)
 
 
 def _holds_days(column: Column, format: str | None) -> bool:
@@ -147,18 +162,33 @@ def _ticks(column: Column, format: str | None) -> Doubles:
     return np.asarray((times - np.zeros(1, times.dtype)) / np.timedelta64(1, "us") if len(times) else (), np.float64)
 
 
-def _packed_clock_digits(days: Column, clock: Column) -> int:
-    """4 if the numbers beside these dates are times of day such as 830, 6 if such as 83000, or else 0."""
-    numbers, is_named = clock.numbers, hints_at_time(clock) or re.fullmatch("hour|h+m+s*", clock.words)
-    if not (is_named and clock.is_whole and 1 < len(numbers) == len(days.cells) and numbers.max() >= 100):
-        return 0
-    digits = 6 if numbers.max() > 2400 or len(clock.example) == 6 else 4
-    within_days = np.diff(numbers)[[one == other for one, other in pairwise(days.cells)]]
+def _is_packed_clock(days: Any, columns: Sequence[Column], at: int) -> bool:
+    """Whether the numbers in this column are those days' times of day, such as 830 or 83000.
+
+    With no name to say so they must tell the rows apart, and pass the hour evenly or for too long to be a count.
+    """
+    if not (0 <= at < len(columns) and (clock := columns[at]).is_whole and 1 < len(clock.numbers) == len(days)):
+        return False
+    if not (digits := clock_digits(clock)):
+        return False
     try:
-        unpack_clock(numbers, digits)
+        seconds = unpack_clock(clock.numbers, digits) / np.timedelta64(1, "s")
     except BadTime:
-        return 0
-    return digits if direction_of(np.cumsum(np.r_[0, within_days])) else 0
+        return False
+    steps = np.diff(seconds)[[one == other for one, other in pairwise(days)]]
+    if not direction_of(np.cumsum(np.r_[0, steps])):
+        return False
+    if hints_at_time(clock) or re.fullmatch("hour|h+m+s*", clock.words):
+        return True
+    is_convincing = len(steps) >= (CONVINCING_ROWS if np.ptp(steps) else FEW_ROWS)
+    leaves_signal = any(column.kind == NUMBER for column in columns[at + 1 :])
+    return bool(is_convincing and leaves_signal and steps.all() and np.ptp(clock.numbers // 100))
+
+
+def clock_digits(clock: Column) -> int:
+    """How many digits these numbers have as packed times of day, or 0 if they are too small to be any."""
+    highest = clock.numbers.max()
+    return 0 if highest < 100 else 6 if highest > 2400 or len(clock.example) == 6 else 4
 
 
 def packed_date_format(column: Column) -> str | None:
@@ -233,6 +263,9 @@ def _calendar(
     parts: list[int] = []
     stamps = np.zeros(len(columns[order[0]].cells) if order else 0)
     for at, (low, high) in zip(order, ranges, strict=False):
+        if high == 24 and _is_packed_clock(stamps, columns, clock := at if at >= 0 else max(parts) + 1):
+            parts, stamps = [*parts, clock], stamps * 1e6 + columns[clock].numbers
+            break
         numbers = columns[at].numbers
         may_have_fraction = high == 60 or (high == 24 and not strict and columns[at].name is not None)
         if at < 0 or len(numbers) < max(len(stamps), 2) or not low <= numbers.min() <= numbers.max() <= high:
