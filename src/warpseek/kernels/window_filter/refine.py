@@ -27,6 +27,8 @@ from .threshold import lower_threshold
 
 BEST_SEEDS, LOCAL_SEEDS, RUNS = range(3)
 """The steps at each level: seeds that lower the threshold, seeds that exclude their neighbours, and then the rest."""
+SKIPPED_RUNS = GROUP // 2
+"""About how many runs a group costs the finer levels when a level skips it. This paces the level's retries."""
 
 
 @kernel(inline=True)
@@ -37,7 +39,7 @@ def queue_runs(work: Work, query: Query, level: Level, channels: int) -> None:
         index = agenda.groups[agenda.next]
         agenda.next += 1
         # Where windows crowd within the threshold, a level discards few, but its bounds show more to be excluded.
-        if width > 1 and not (agenda.is_crowded or is_worth_trying(level, 2)):
+        if width > 1 and not (agenda.is_crowded or is_worth_trying(level, SKIPPED_RUNS)):
             continue
         windows, left = live_windows(work, query, index), 0
         while windows:
