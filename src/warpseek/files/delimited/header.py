@@ -77,7 +77,8 @@ def is_header_of_numbers(row: Row, second: Sequence[str], below: Iterable[str], 
         return True
     stands_out = (len(others) > 1 and all(map(is_number, others))) or (are_classes and len(set(others)) < len(others))
     is_long = len(numbers) >= CONVINCING_ROWS or (is_counted and len(numbers) > 7 and not _counts(second[1:]))
-    if is_known or (is_ordered and (is_long or (first and stands_out) or (are_classes and is_counted))):
+    is_alone_whole = are_classes and is_counted and not any(cell.strip(" -").isdecimal() for cell in second[1:])
+    if is_known or (is_ordered and (is_long or (first and stands_out) or is_alone_whole)):
         raise ask
     return False
 
