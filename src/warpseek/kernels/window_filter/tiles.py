@@ -110,7 +110,7 @@ def accumulate(work: Work, channel: int, address: int, kind: int, last: int) -> 
         store(squares, i, quadratic[3])
 
 
-@kernel(inline=False)
+@kernel(inline=True)
 def load_tile(work: Work, start: int, size: int, overlap: int) -> None:
     """Make these samples of the block the tile. The next tile is expected to begin with the last `overlap`."""
     work.tile.start, work.tile.size = start, size
@@ -173,7 +173,7 @@ def take_moments(
     return span[1]
 
 
-@kernel(inline=False)
+@kernel(inline=True)
 def measure_windows(work: Work, query: Query, channel: int, first: int, stop: int) -> int:
     """Set the scale and shift of the tile's windows from `first`, and return the first irregular one."""
     base, flat = channel * work.tile.stride, work.tile.gains[channel] == FLAT_GAIN
