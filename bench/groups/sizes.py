@@ -47,13 +47,19 @@ def tiny(bench):
                 bench.ratio(TINY, name, peer, ours)
 
 
+def easy_queries(bench):
+    """One query takes twice as long as another, so a single one would measure the seed."""
+    return enumerate(bench.rng("easy queries").normal(size=(1 if bench.quick else 6, 128)).cumsum(axis=1), 1)
+
+
 def long_walk(bench, points):
     seed = walk_seed(bench)
-    searches = (bench.timer(our_walk_search, walk_query(bench), seed, points, on=cpu) for cpu in bench.cpus)
-    floor, *timings = bench.in_turns(bench.timer(numpy_sum, seed, points), *searches)
-    for cpu, ours in zip(bench.cpus, timings, strict=True):
-        note = f"{ours.seconds / points * 1e9:.2f} ns a point"
-        bench.ratio(SUM, f"{power(points)} points, query of 128, 5% window", ours, floor._replace(on=cpu), note=note)
+    (floor,) = bench.in_turns(bench.timer(numpy_sum, seed, points))
+    for number, query in easy_queries(bench):
+        for cpu in bench.cpus:
+            ours = bench.time(our_walk_search, query, seed, points, on=cpu)
+            name = f"{power(points)} points, query {number} of length 128, 5% window"
+            bench.ratio(SUM, name, ours, floor._replace(on=cpu), note=f"{ours.seconds / points * 1e9:.2f} ns a point")
 
 
 def threads(bench):
@@ -94,8 +100,9 @@ def serial_share(query, seed, points, threads):
 
 
 def serial(bench, points):
-    share = bench.call(serial_share, walk_query(bench), walk_seed(bench), points, 2, cores=2, fresh=True)
-    bench.record(SERIAL, f"random walk of {power(points)} points, query of 128, two threads", share)
+    for number, query in easy_queries(bench):
+        share = bench.call(serial_share, query, walk_seed(bench), points, 2, cores=2, fresh=True)
+        bench.record(SERIAL, f"random walk of {power(points)} points, query {number} of length 128, two threads", share)
 
 
 def linear(bench, points):
