@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
 
 import warpseek as ws
 
@@ -76,6 +76,61 @@ def test_a_summary_of_samples_is_known_by_where_it_stands(save, small_pieces, co
     with pytest.raises(ValueError, match=r"looks like a summary.*time=False"):
         ws.read_series(save(content)).load()
     assert len(ws.read_series(save(content), time=False)[:]) > 30
+
+
+@pytest.mark.parametrize("width", [1, 3])
+def test_unrounded_means_need_no_label(save, width):
+    frame = pd.DataFrame(VALUES[:, :width], columns=list("xyz")[:width])
+    frame.loc[len(frame)] = frame.mean()
+    for source in frame, save(frame.to_csv(index=False, float_format="%.10g")):
+        with pytest.raises(ValueError, match=r"at sample 30 that looks like a summary.*time=False"):
+            ws.read_series(source).load()
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        np.pi + np.sin(np.linspace(0, 4 * np.pi, 21)),
+        np.pi + np.sin(np.arange(1, 32) * 2 * np.pi / 31),
+        np.pi + np.sin(np.arange(1, 12) * 8 * np.pi / 11),
+        np.pi + np.linspace(-4, 4, 50) * np.exp(-(np.linspace(-4, 4, 50) ** 2)),
+        np.r_[VALUES[:, 0].mean(), VALUES[:, 0], VALUES[:, 0].mean()],
+    ],
+    ids=["whole periods", "one crossing", "coarse steps", "a pulse", "gaps filled with the mean"],
+)
+def test_a_series_may_end_at_its_mean(save, values):
+    assert_array_equal(ws.read_series(save(pd.Series(values, name="x").to_csv(index=False)))[:, 0], values)
+
+
+@pytest.mark.parametrize(
+    "values", [VALUES[:, 0] + 100, np.arange(30) % 7 + 500, np.arange(30) % 7 / 2], ids=["far", "whole", "spelled 0.0"]
+)
+def test_the_name_of_an_unnamed_series_is_no_sample(save, values):
+    path = save(pd.Series(values).to_csv(index=False))
+    with pytest.raises(ValueError, match=r"line 1: this row could be a header.*header=True"):
+        ws.read_series(path)
+    assert_array_equal(ws.read_series(path, header=True)[:, 0], values)
+    assert_array_equal(ws.read_series(path, header=False)[:, 0], [0, *values])
+
+
+@pytest.mark.parametrize("values", [np.sin(np.arange(30) / 5), np.arange(30) % 7, np.arange(30) > 0])
+def test_a_series_may_start_at_zero(save, values):
+    assert_allclose(ws.read_series(save("".join(f"{value:g}\n" for value in values)))[:, 0], values, atol=1e-6)
+
+
+def test_a_total_in_a_frames_index_is_named():
+    frame = pd.DataFrame(VALUES[:, :2], columns=["x", "y"])
+    frame.loc["Total"] = frame.sum()
+    with pytest.raises(ValueError, match=r"the index.*'Total'"):
+        ws.read_series(frame)
+
+
+@pytest.mark.parametrize("length", [30, 2000])
+def test_a_total_below_a_frames_dates_is_blamed_on_its_row(length):
+    frame = pd.DataFrame({"x": np.resize(VALUES[:, 0], length)}, index=pd.date_range("2024", periods=length))
+    frame.loc["Total"] = frame.sum()
+    with pytest.raises(ValueError, match=f"no valid time in row {length}"):
+        ws.search(VALUES[:5, 0], frame)
 
 
 def test_parquet_has_summaries_too(tmp_path):

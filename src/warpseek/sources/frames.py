@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from ..files.table.roles import Column
 
 _ROWS_JUDGED = 1000
+_SPELLED = str | datetime.time | datetime.date
 _OBJECTS_SAMPLED = 64
 _ROWS_CHECKED = 1 << 16
 
@@ -203,7 +204,7 @@ def _describe_table(frame: Any, labels: list[Any], columns: list[Any], name: str
 
 
 def _as_text(column: Any) -> list[str]:
-    return [str(cell) if isinstance(cell, str | datetime.time) else "" for cell in np.asarray(column).tolist()]
+    return [str(cell) if isinstance(cell, _SPELLED) else "" for cell in np.asarray(column).tolist()]
 
 
 def _as_codes(column: Any, kind: str) -> NDArray[Any]:
@@ -265,17 +266,17 @@ def _describe(label: Any, column: Any) -> "Column":
 
     name, kind = str(label), str(column.dtype if hasattr(column, "dtype") else column.type).lower()
     first = np.asarray(column[:1]).flat[0]
-    if isinstance(first, np.datetime64 | np.timedelta64 | datetime.date | datetime.timedelta):
-        times = as_times(column[:_OBJECTS_SAMPLED])
-        if times is None or times.dtype.kind == "m":
-            return Column(name, TEXT) if times is None else Column(name, CLOCK, times)
+    is_typed = isinstance(first, np.datetime64 | np.timedelta64 | datetime.date | datetime.timedelta)
+    if is_typed and (times := as_times(column[:_OBJECTS_SAMPLED])) is not None:
+        if times.dtype.kind == "m":
+            return Column(name, CLOCK, times)
         cells = np.datetime_as_string(times, "auto").tolist()
         return Column(name, DATE, cells, example=max(cells, key=len))
-    if isinstance(first, str | datetime.time) and (match := dates.spelling(str(first))):
+    if isinstance(first, _SPELLED) and (match := dates.spelling(str(first))):
         return Column(
             name, DATE if dates.has_date(match) else CLOCK, _as_text(column[:_OBJECTS_SAMPLED]), example=str(first)
         )
-    if not kind.startswith(("bool", "cat", "dict", "str", "large_str")):
+    if not is_typed and not kind.startswith(("bool", "cat", "dict", "str", "large_str")):
         with contextlib.suppress(TypeError, ValueError):
             numbers: Any = as_numbers(column[:_ROWS_JUDGED], name, exact=False)
             if numbers.ndim == 1:

@@ -56,6 +56,10 @@ def is_header_of_numbers(row: Row, second: Sequence[str], below: Iterable[str], 
     """
     first, *rest = cells = [cell.strip().lower() for cell in row.cells]
     ask = Unclear(f"line {row.line + 1:,}: this row could be a header or values. ", *_NAME_HEADER)
+    if not rest:
+        if first == "0" and _zero_stands_out([cell for cell in below if is_number(cell) and cell not in GAPS]):
+            raise ask
+        return False
     if kind_of(first) in VALUES:
         if first in ("0", "1") and _counts(cells) and (cells == second or not _counts(second)):
             is_whole = any(cell.lstrip("-").isdecimal() for cell in chain(second, below))
@@ -81,6 +85,15 @@ def is_header_of_numbers(row: Row, second: Sequence[str], below: Iterable[str], 
     if is_known or (is_ordered and (is_long or (first and stands_out) or is_alone_whole)):
         raise ask
     return False
+
+
+def _zero_stands_out(cells: Sequence[str]) -> bool:
+    """Whether a 0 above these numbers is far from them or spelled otherwise. pandas calls an unnamed series that."""
+    if len(cells) < CONVINCING_ROWS:
+        return False
+    values = [float(cell.replace(",", ".")) for cell in cells]
+    is_far = abs(values[0]) > 3 * max(abs(a - b) for a, b in pairwise(values)) > 0
+    return is_far or (any(cell.endswith((".0", ",0")) for cell in cells) and not any(map(str.isdecimal, cells)))
 
 
 def _counts(cells: Sequence[str]) -> bool:

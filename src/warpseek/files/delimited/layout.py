@@ -66,7 +66,7 @@ def find_layout(lines: Sequence[str], options: Options) -> Layout:
         if any(row.cells[width:]) and not row.cells[width] and is_values(Row(0, row.cells[:width]), kinds):
             del row.cells[width:]
     above, header, first = find_head(rows, kinds, comments, options.header)
-    if header is None and options.header is None and width > 1 and first < len(rows) - 1:
+    if header is None and options.header is None and first < len(rows) - 1:
         below = [row.cells for row in rows[first + 1 :] if any(row.cells)]
         if below and is_header_of_numbers(rows[first], below[0], (cells[0] for cells in below), are_classes=False):
             header, first = rows[first], first + 1

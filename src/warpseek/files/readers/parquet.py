@@ -112,7 +112,8 @@ def open_frame(frame: Any, options: Options) -> ArrowReader:
     try:
         table = pa.table(frame.to_frame() if len(frame.shape) == 1 else frame)
     except (pa.ArrowInvalid, pa.ArrowTypeError) as error:
-        raise Fault(f"has a column whose cells are not of one type. {error.args[-1]}.") from None
+        column, cause = error.args[-1].replace("column None", "the index"), error.args[0]
+        raise Fault(f"has a column whose cells are not of one type. {column}: {cause}.") from None
     return ArrowReader(table.schema, table.num_rows, partial(_sliced, table), options)
 
 

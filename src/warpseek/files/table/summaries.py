@@ -17,7 +17,7 @@ from .roles import CONVINCING_ROWS, FEW_ROWS
 _SHEET_ROWS, _MOST_ROWS_HELD, _MOST_COLUMNS_HELD = 1 << 20, 1 << 16, 8
 _MOST_SUMMARIES = 4
 _SUMMARY_HINT = re.compile(r"\b(totals?|sum|mean|average|avg)\b", re.IGNORECASE)
-_UNLIKELY = 1e-4
+_UNLIKELY, _UNLIKELY_WITHOUT_LABEL = 1e-4, 1e-5
 
 
 def find_summary(values: Doubles, labels: Sequence[str], *, are_classes: bool) -> int | None:
@@ -34,7 +34,21 @@ def find_summary(values: Doubles, labels: Sequence[str], *, are_classes: bool) -
             is_suspect = _SUMMARY_HINT.search(label) or (is_lone and recur and len(set(row[np.isfinite(row)])) > 1)
             if _chance_of_match(row, values[:place] if place else values[1:]) <= (1 if is_suspect else _UNLIKELY):
                 return place
-    return None
+    return last if last >= FEW_ROWS and not labels[last].strip() and _ends_with_bare_means(values) else None
+
+
+def _ends_with_bare_means(values: Doubles) -> bool:
+    """Whether the last row sums up the others to many digits, and not because a wave ends on its axis.
+
+    A wave's axis is also its median, or the level that it has come to rest on. Means that filled gaps recur too.
+    """
+    row, above = values[-1], values[:-1]
+    with np.errstate(all="ignore"):
+        if not _chance_of_match(row, above) <= _UNLIKELY_WITHOUT_LABEL:
+            return False
+        spread = np.nanmax(np.abs(above - row))
+        is_at_level = (np.abs(np.r_[above, [np.median(above, axis=0)]] - row) <= 1e-6 * spread).all(axis=1).any()
+        return not is_at_level and not (np.abs(above[-1] - row) <= 0.01 * spread).all()
 
 
 def _chance_of_match(row: Doubles, others: Doubles) -> float:
