@@ -1,6 +1,7 @@
 """Series and collections, from whatever array-like the user holds."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -127,13 +128,20 @@ def require_finite(series: NDArray[Any], name: str, *remedy: str | Option) -> No
         raise OptionError(message, " " * any(remedy), *remedy)
 
 
-def as_series(values: Any, name: str, channels_first: bool | None = None, *, padded: bool = False) -> Doubles:
+def as_series(
+    values: Any,
+    name: str,
+    channels_first: bool | None = None,
+    *,
+    padded: bool = False,
+    remedy: Sequence[str | Option] = (),
+) -> Doubles:
     """A private, C-ordered float64 copy of shape (time, channels), without gaps.
 
-    With `padded`, trailing samples that are NaN in every channel are dropped.
+    With `padded`, trailing samples that are NaN in every channel are dropped. `remedy` ends the error for a gap.
     """
     series = np.array(as_samples(values, name, channels_first), dtype=np.float64, order="C")
     if padded and math.isnan(series[-1, 0]) and len(present := np.flatnonzero(~np.isnan(series).all(axis=1))):
         series = series[: present[-1] + 1]
-    require_finite(series, name)
+    require_finite(series, name, *remedy)
     return series

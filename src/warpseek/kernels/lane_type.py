@@ -62,7 +62,8 @@ def emit_shuffle(builder: ir.IRBuilder, first: ir.Value, second: ir.Value, picks
 def emit_call(builder: ir.IRBuilder, name: str, lanes: Lanes, *args: ir.Value) -> ir.Value:
     """A call to one of LLVM's own lanewise functions, such as "sqrt"."""
     signature = ir.FunctionType(args[0].type, [arg.type for arg in args])
-    full_name = f"llvm.{name}.v{lanes.count}f{lanes.dtype.bitwidth}"
+    kind = "i" if isinstance(lanes.dtype, types.Integer) else "f"
+    full_name = f"llvm.{name}.v{lanes.count}{kind}{lanes.dtype.bitwidth}"
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, full_name), args)
 
 

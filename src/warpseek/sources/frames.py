@@ -5,7 +5,7 @@ import copy
 import datetime
 import warnings
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,9 +26,19 @@ _SPELLED = str | datetime.time | datetime.date
 _OBJECTS_SAMPLED = 64
 _ROWS_CHECKED = 1 << 16
 
-Layout = tuple[list[Any], list[int], list[int], *tuple[Any, ...]]
-"""A frame's labels, the positions of its signals and of the columns that make its time. Then may come the format of
-dates such as 20240131, and how the columns are joined."""
+
+class Layout(NamedTuple):
+    """How a frame is read. A monitor stores it as a plain tuple, so new fields go last and need defaults."""
+
+    labels: list[Any]
+    signals: list[int]
+    clocks: list[int]
+    """The positions of the columns that make its time."""
+    format: str | None = None
+    """Of dates such as 20240131. The rest are as in `Table`."""
+    clock_digits: int = 0
+    counts_days: bool = False
+    counts_quarters: bool = False
 
 
 def is_frame(value: Any) -> bool:
@@ -51,16 +61,16 @@ class FrameSource(InMemorySource):
         self.name, self.length = name, len(frame)
         labels, columns = _split_columns(frame)
         is_time_last((self.length, len(columns)), name, False)
-        self.layout: Layout = (labels, [0], [])
+        self.layout = Layout(labels, [0], [])
         table = None
-        if like and like[0] == labels:
+        if like and like.labels == labels:
             self.layout = like
         elif len(frame.shape) == 2:
             table = _describe_table(frame, labels, columns, name)
             format = table.format_of(table.time[0]) if table.time else None
             joining = table.clock_digits, table.counts_days, table.counts_quarters
-            self.layout = (labels, table.signals, table.time, format, *joining)
-        _, signals, clocks, *_ = self.layout
+            self.layout = Layout(labels, table.signals, table.time, format, *joining)
+        signals, clocks = self.layout.signals, self.layout.clocks
         is_time_last((self.length, len(signals)), name, channels_first)
         self._columns, self.channel_count = [columns[at] for at in signals], len(signals)
         self._spare = {fold(str(labels[at])): (labels[at], columns[at]) for at in table.spare} if table else {}
@@ -70,33 +80,31 @@ class FrameSource(InMemorySource):
         time_columns = [columns[at] for at in clocks]
         chosen = _find_clocks(frame, time_columns)
         if chosen and chosen is not time_columns and self.layout is not like:
-            self.layout = (labels, signals, clocks, _packed_format(frame.index))
-        format = self.layout[3] if self.layout[3:] else None
-        self._times = self._read_times(chosen, format)
-        if len(chosen) == 1 and not format:
+            self.layout = Layout(labels, signals, clocks, _packed_format(frame.index))
+        self._times = self._read_times(chosen, self.layout)
+        if len(chosen) == 1 and not self.layout.format:
             label = labels[clocks[0]] if chosen is time_columns else frame.index.name
             self.has_other_units = counts_other_units(label, chosen[0])
         if table:
             self._check(table, columns)
         self._order = self._sort_times(table) if sort else None
 
-    def _read_times(self, clocks: list[Any], format: str | None) -> NDArray[Any] | None:
+    def _read_times(self, clocks: list[Any], layout: Layout) -> NDArray[Any] | None:
         if not clocks:
             return None
         self.timezone = zone_of(clocks[0])
         parts = [as_times(clock) if _is_typed_or_iso(clock) else None for clock in clocks]
-        if len(parts) == 1 and parts[0] is not None and not format:
+        if len(parts) == 1 and parts[0] is not None and not layout.format:
             return parts[0]
         from ..files.table import dates
 
         try:
             with _blame(self.name):
-                if format:
-                    parts[0] = _unpack_dates(clocks[0], format)
+                if layout.format:
+                    parts[0] = _unpack_dates(clocks[0], layout.format)
                 pairs = zip(parts, clocks, strict=True)
                 parsed = [_parse_times(clock, len(parts) == 1) if part is None else part for part, clock in pairs]
-                joining: Any = self.layout[4:]
-                return dates.join_parts(parsed, *joining)
+                return dates.join_parts(parsed, layout.clock_digits, layout.counts_days, layout.counts_quarters)
         except ValueError as error:
             if not isinstance(error.__cause__, dates.BadTime):
                 raise

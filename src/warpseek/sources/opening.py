@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..inputs.arrays import Doubles, as_samples, column_names, require_finite
+from ..inputs.arrays import Doubles, as_series, column_names
 from ..inputs.columns import Columns, as_columns, find_columns, fold, list_channels, names_differ
 from ..inputs.errors import Option, OptionError
 from ..inputs.names import printable
@@ -217,10 +217,7 @@ def load_samples(source: Source) -> NDArray[Any]:
 
 
 def load_query(query: Source) -> Doubles:
-    """A private, C-ordered float64 copy, without gaps."""
-    samples = np.array(as_samples(load_samples(query), query.name, False), np.float64, order="C")
-    require_finite(samples, query.name, *(() if isinstance(query, FilledSource) else _TO_FILL))
-    return samples
+    return as_series(load_samples(query), query.name, False, remedy=() if isinstance(query, FilledSource) else _TO_FILL)
 
 
 def settle_order(sources: Iterable[Source]) -> bool:

@@ -15,6 +15,7 @@ from ..inputs.errors import Option, OptionError
 from ..inputs.filling import Filler
 from ..inputs.pauses import PauseFinder, as_max_gap, require_same_unit
 from ..inputs.sources import CHUNK_VALUES, Chunk, Source
+from ..sources.frames import Layout
 from ..sources.opening import load_query, match_channels, open_source
 from ..sources.rates import resample_and_fill
 from .blocks import Track, make_block
@@ -257,7 +258,7 @@ class LiveSearch(ABC, Generic[Settled]):
             "times": times,
             "latest": self._intake.latest,
             "timezone": self._intake.timezone,
-            "layout": self._intake.layout,
+            "layout": self._intake.layout and tuple(self._intake.layout),
             "finder": self._finder and self._finder.state(),
             "filler": self._filler and self._filler.state(),
             "chain": self._selector.windows,
@@ -277,7 +278,8 @@ class LiveSearch(ABC, Generic[Settled]):
             self._finder.restore(state["finder"])
         if state.get("filler"):
             self._filler = Filler.from_state(state["filler"])
-        intake.latest, intake.timezone, intake.layout = state["latest"], state["timezone"], state["layout"]
+        intake.latest, intake.timezone = state["latest"], state["timezone"]
+        intake.layout = Layout(*state["layout"]) if state["layout"] else None
         self._selector = Selector(self._selector.ranking, None, state["chain"], state["settled"])
         self._rate, self._earlier_counts, self._pauses = state["rate"], state["counts"][None], state["pauses"]
 

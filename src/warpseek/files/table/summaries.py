@@ -23,7 +23,8 @@ _UNLIKELY, _UNLIKELY_WITHOUT_LABEL = 1e-4, 1e-5
 def find_summary(values: Doubles, labels: Sequence[str], *, are_classes: bool) -> int | None:
     """The first row, or one of the last, if it sums up the others and has a word of its own or a blank row above.
 
-    The match must be unlikely by chance, unless the word hints at a summary or labels recur, as classes should.
+    The match must be unlikely by chance, unless the word hints at a summary or labels recur, as classes should. The
+    last row needs neither a word nor a blank row if it matches to many digits.
     """
     last = len(values) - 1
     for place in (0, *range(last, max(last - _MOST_SUMMARIES, 1), -1)) if last > 1 else ():

@@ -18,7 +18,7 @@ from numba.core.typing import Signature
 from numba.extending import intrinsic
 
 from ..jit import kernel
-from ..lane_type import Lanes, Typed, Values, emit_shuffle
+from ..lane_type import Lanes, Typed, Values, emit_call, emit_shuffle
 from ..lanes import load, multiply_add, store
 from ..structs import Pointer, address_of, pointer
 from .state import GROUP, Query
@@ -59,11 +59,6 @@ def to_shorts(first: Lanes, second: Lanes, gain: float) -> Lanes:
     return _low_bits(multiply_add(first, gain, _ROUNDER), multiply_add(second, gain, _ROUNDER))
 
 
-def _emit_call(builder: ir.IRBuilder, name: str, first: ir.Value, second: ir.Value) -> ir.Value:
-    signature, full_name = ir.FunctionType(first.type, [first.type, second.type]), f"llvm.{name}.v{first.type.count}i16"
-    return builder.call(cgutils.get_or_insert_function(builder.module, signature, full_name), [first, second])
-
-
 @intrinsic
 def difference(typing: TypingContext, a: Lanes, b: Lanes) -> Typed:
     return a(a, b), lambda context, builder, _, args: builder.sub(*args)
@@ -74,7 +69,7 @@ def excess(typing: TypingContext, gap: Lanes, reach: Lanes) -> Typed:
     """|gap| − reach, or 0 if that is negative. `reach` is read without a sign."""
 
     def codegen(context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: Values) -> ir.Value:
-        return _emit_call(builder, "usub.sat", _emit_call(builder, "abs", args[0], cgutils.false_bit), args[1])
+        return emit_call(builder, "usub.sat", gap, emit_call(builder, "abs", gap, args[0], cgutils.false_bit), args[1])
 
     return gap(gap, reach), codegen
 
@@ -87,7 +82,7 @@ def add_square(typing: TypingContext, cost: Lanes, gap: Lanes) -> Typed:
         words = ir.VectorType(ir.IntType(32), cost.count)
         wide = builder.sext(args[1], words)
         square = builder.trunc(builder.lshr(builder.mul(wide, wide), words([16] * cost.count)), args[0].type)
-        return _emit_call(builder, "sadd.sat", args[0], square)
+        return emit_call(builder, "sadd.sat", cost, args[0], square)
 
     return cost(cost, gap), codegen
 

@@ -7,11 +7,10 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import types
-from numba.extending import intrinsic
 
 from ...inputs.arrays import Doubles
 from ...kernels.jit import kernel
+from ...kernels.structs import advance
 
 Memory = Any  # An array in Python, and its address inside a kernel.
 
@@ -75,12 +74,10 @@ class Window(NamedTuple):
     scale: float
 
 
-@intrinsic
-def address(typing: Any, array: Any) -> Any:
+@kernel(inline=True)
+def address(array: Memory) -> Memory:
     """A pointer into an argument. Counting references to arrays would cost more than a window's own work."""
-    return types.CPointer(array.dtype)(
-        array
-    ), lambda context, builder, _, args: context.make_array(array)(context, builder, args[0]).data
+    return advance(array, 0)
 
 
 @kernel(inline=True)
