@@ -131,6 +131,13 @@ READ = {
     "a clock with points": ("Date;Time;a\n" + lines("{date:%d/%m/%Y;%H.%M.%S};{a}", ROWS[::-1]), ("a",), 1, DATES),
     "a jittery uptime": ("uptime,a\n" + lines("{u},{a}", u=ROWS * 20 + ROWS % 3), ("a",), 1, ROWS * 20 + ROWS % 3),
     "an index that is a signal": ("time,a,Index\n" + lines("{s},{a},{b}"), ("a", "Index"), 2, SECONDS),
+    "a name that opens with a bracket": ("time\ta\t(b-a)/C\t\n" + lines("{s}\t{a}\t{b}"), ("a", "(b-a)/C"), 2, SECONDS),
+    "a setting for each channel": (
+        "Name:,x,y\nMode:,Sum,Mean\nBins:,0,0\n\n" + lines("{date},{a},{b}"),
+        *(None, 2, DATES),
+    ),
+    "packets that skip numbers": ("Packet number,a\n" + lines("{n},{a}", n=ROWS * 2 + ROWS % 2), ("a",), 1, None),
+    "the parts of a frame": ("Frame,Sub Frame,a\n" + lines("{n},{m},{a}", n=ROWS // 3, m=ROWS % 3), ("a",), 1, None),
     "units in the cells": ('"Time","shed","cost"\n' + lines("{date},{a} °C,${b}"), ("shed", "cost"), 2, DATES),
 }
 
@@ -168,6 +175,7 @@ def test_an_export_needs_no_option(save, kind):
         ("Land," + ",".join(map(str, range(1990, 1999))) + "\n" + lines("L{at}" + ",{a}" * 9), {"header": True}, A),
         ("when,x\n" + lines("{date:%m/%d %R},{a}", date=DATES[::-1]), {"time": False}, A),
         ("Tid,x\n" + lines("{u},{a}", u=ROWS * 20 + ROWS % 3), {"time": "Tid"}, A),
+        ("X,y\n" + lines("{u},{a}", u=np.cumsum(ROWS**3 % 7) / 8), {"time": "X"}, A),
         (lines("{c},{a}", c=100 - SECONDS), {"time": False}, 100 - SECONDS),
     ],
 )
@@ -219,6 +227,34 @@ def test_large_counters_are_not_taken_for_seconds_since_1970(save):
 def test_a_frames_quarters_are_not_months():
     frame = pd.DataFrame({"year": QUARTERS.year, "quarter": QUARTERS.quarter, "a": A})
     assert ws.search(A[5:12], frame)[0].time == QUARTERS[5]
+
+
+@pytest.mark.parametrize(
+    ("names", "row"),
+    [("flow,a,time", "0,{a},{s}"), ("flow (l),a,time", "2,{a},{s}"), ("took,flow,a,date", "0:{at:02}:00,2,{a},{date}")],
+)
+def test_an_idle_signal_before_the_time_is_no_label(save, names, row):
+    assert ws.read_series(save(f"{names}\n{lines(row)}")).channel_count == 2
+
+
+def test_a_constant_label_that_later_falls_is_asked_about(save):
+    path = save("valve,time,a\n" + "".join(f"{1 + (1100 < at < 1200)},{at},{A[at % 24]}\n" for at in range(1300)))
+    with pytest.raises(ValueError, match=r"'valve' was set aside.*read_groups.*columns"):
+        ws.read_series(path).load()
+    assert ws.read_series(path, ["valve", "a"])[1150, 0] == 2
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [f"{at // 12 + 1},{at % 12},{A[at % 24]}\n" for at in range(96)],
+        [f"{at % 3 + 1},{at},{A[at // 3] + 100 * (at % 3)}\n" for at in range(72)],
+    ],
+    ids=["one below another", "taking turns"],
+)
+def test_a_counter_that_recurs_may_tell_series_apart(save, rows):
+    with pytest.raises(ValueError, match="by='trial number'"):
+        ws.read_series(save("trial number,frame,a\n" + "".join(rows))).load()
 
 
 def test_a_running_maximum_is_no_second_clock(save):

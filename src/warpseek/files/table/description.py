@@ -16,6 +16,7 @@ from . import dates
 from .order import ask_for_groups, find_overlap, names_source
 from .roles import (
     CLOCK,
+    CONSTANT_LABEL,
     DATE,
     EMPTY,
     GROUP,
@@ -27,6 +28,7 @@ from .roles import (
     TIME,
     Column,
     Role,
+    may_be_label,
     role_of_numbers,
     time_or_signal,
 )
@@ -139,10 +141,9 @@ class Table:
         for at in set(timed) - set(self.time):
             roles[at] = roles[at]._replace(why=f"{roles[at].why}, but the times come from elsewhere")
         for at in self._free()[:-1] if self.time else ():
-            numbers = columns[at].numbers
-            if at > self.time[0] or not columns[at].is_whole or len(numbers) <= 3 or np.ptp(numbers):
+            if at > timed[0] or not may_be_label(columns[at]):
                 break  # To the right of a signal, it is a signal that is idle.
-            roles[at] = Role(INDEX, "it is a constant label before the time", 1)
+            roles[at] = CONSTANT_LABEL
         for at in range(len(columns)):
             is_text = roles.get(at) == ROLE_OF_KIND[TEXT]
             refuse_lost_time(columns, at, self.time, is_text=is_text, is_timed=is_timed or bool(self.time))
@@ -176,7 +177,8 @@ class Table:
         has_ties = len(set(stamps)) < len(stamps)
         for at, column in enumerate(self.columns):
             role, is_named = self.roles[at].name, names_source(column)
-            is_id = role == INDEX and (has_ties or is_named or not np.diff(column.numbers).any())
+            is_guess = self.roles[at].direction != 0
+            is_id = role == INDEX and (has_ties or is_named or is_guess or not np.diff(column.numbers).any())
             if len(column.cells) and (role == TEXT or is_id or (at in several and (is_named or column.is_whole))):
                 distinct = len(set(column.cells))
                 recurs = distinct <= len(column.cells) / 2

@@ -19,7 +19,7 @@ _SOURCE_HINT = re.compile(
 )
 
 
-class _GroupBy(Option):
+class GroupBy(Option):
     """The command line's flag is a function in the library."""
 
     def __str__(self) -> str:
@@ -27,7 +27,7 @@ class _GroupBy(Option):
 
 
 def ask_for_groups(cause: str, keys: Sequence[str]) -> Unclear:
-    option = _GroupBy("group_by", ... if not keys else keys[0] if len(keys) == 1 else list(keys))
+    option = GroupBy("group_by", ... if not keys else keys[0] if len(keys) == 1 else list(keys))
     return Unclear(
         *(f"{cause}. If it holds several series, part them with ", option, ". If it is one, read it with "),
         *(Option("sort", True), " to order it by time, or with ", Option("time", False), " as the rows come."),

@@ -33,7 +33,7 @@ _TIME_HINT = re.compile(
     r"|.*\b(times?|timestamps?|date|zeit|datum|temps|tiempo)\b.*"
 )
 _FAINT_TIME_HINT = re.compile(r".*time.*|.* (ts|[mun]s|secs?|seconds)|[bhm]?jd( .*)?")
-_INDEX_HINT = re.compile(r"i|n|no|nr|(.* )?(index|idx|id|row|samples?|frame|step|tick|seq|counter)( no| nr| number)?")
+_INDEX_HINT = re.compile(r"i|n|(.* )?(index|idx|id|row|samples?|frame|step|tick|seq|counter|no|nr|number)")
 _OTHER_UNIT = re.compile(r"[mµμun]s(ecs?)?|(milli|micro|nano)(s|seconds?)|mins?|minutes|h|hours|days|year|ticks")
 _TIME_UNIT = re.compile(r"^[(\[]?([mµμun]?s|secs?|seconds|min|h)[)\]]?$")
 _EPOCH = 1e9
@@ -63,6 +63,10 @@ class Column(NamedTuple):
         return self.kind == NUMBER and bool((np.floor(numbers := self.numbers) == numbers).all())
 
     @property
+    def has_unit(self) -> bool:
+        return re.search(r"[(\[].*\w", f"{self.name} {self.unit}") is not None
+
+    @property
     def words(self) -> str:
         """Its name without units in brackets, punctuation and letter case."""
         spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", re.sub(r"[(\[].*", "", self.name or ""))
@@ -82,6 +86,13 @@ ROLE_OF_KIND = {
     TEXT: Role(TEXT, "it holds no numbers or times"),
     EMPTY: Role(EMPTY, "it holds nothing"),
 }
+CONSTANT_LABEL = Role(INDEX, "it is a constant label before the time", 1)
+
+
+def may_be_label(column: Column) -> bool:
+    """Whether it holds one whole number throughout. An idle signal does too, but rests at 0 or has a unit."""
+    numbers = column.numbers
+    return column.is_whole and len(numbers) > 3 and not np.ptp(numbers) and numbers[0] != 0 and not column.has_unit
 
 
 def counts_other_units(column: Column) -> bool:
@@ -138,6 +149,8 @@ def role_of_numbers(
     is_epoch = len(numbers) > 0 and any(unit <= numbers.min() <= numbers.max() < 2.5 * unit for unit in _EPOCHS)
     if is_epoch and (is_named or (name is None and leading and direction and len(steps) >= 3)):
         return Role(TIME, "its numbers are the size of times since 1970")
+    if column.is_whole and leading and len(words) > 2 and _INDEX_HINT.fullmatch(words) and _may_count(numbers):
+        return Role(INDEX, "it counts, and its name agrees", 1)
     if not direction:
         return None
     if is_epoch and is_convincing and (_is_steady(steps * direction) or (leading and not timed)):
@@ -163,7 +176,7 @@ def role_of_numbers(
         if name is None
         else len(steps) >= CONVINCING_ROWS and _is_steady(steps) and not _is_short_curve(steps)
     )
-    if not timed and (is_named or (is_candidate and is_doubtful)):
+    if not timed and (is_named or (is_candidate and (is_doubtful or (first and _may_time_events(column))))):
         raise time_or_signal(name or at, "runs one way, as a time would")
     return None
 
@@ -198,12 +211,27 @@ def _may_tick(steps: Doubles) -> bool:
     return bool((steps > 0).all()) and (len(steps) >= _MANY_ROWS or (_is_steady(steps) and not _is_short_curve(steps)))
 
 
+def _may_count(numbers: Doubles) -> bool:
+    """Whether they always rise, as packets' numbers do, or number frames in even stairs, or their parts in a cycle."""
+    if len(steps := np.diff(numbers)) < CONVINCING_ROWS or steps.max() <= 0:
+        return False
+    return bool((steps > 0).all() or _is_even(numbers) or np.isin(steps, (1, -np.ptp(numbers))).all())
+
+
+def _may_time_events(column: Column) -> bool:
+    """Whether numbers that never fall go from 0 in ragged fractions, with no unit to say that they are a distance."""
+    steps = np.diff(numbers := column.numbers)
+    return bool(numbers[0] == 0 < np.median(steps)) and not (column.is_whole or column.has_unit or _drifts(steps))
+
+
 def _is_short_curve(steps: Doubles) -> bool:
-    """Whether they drift, as those of a piece of a smooth signal do. A clock's jitter changes from step to step."""
+    return len(steps) < _MANY_ROWS and _drifts(steps)
+
+
+def _drifts(steps: Doubles) -> bool:
+    """Whether they change slowly, as those of a smooth signal do. A clock's jitter changes from step to step."""
     strays = steps - steps.mean()
-    return len(steps) < _MANY_ROWS and bool(
-        np.ptp(steps) > 1e-6 * steps.max() and strays[1:] @ strays[:-1] > strays @ strays / 2
-    )
+    return bool(np.ptp(steps) > 1e-6 * steps.max() and strays[1:] @ strays[:-1] > strays @ strays / 2)
 
 
 def _is_steady(steps: Doubles) -> bool:

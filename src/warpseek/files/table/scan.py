@@ -13,8 +13,8 @@ from ..reader import Fault, Unclear
 from . import dates
 from .dates import DAY_LENGTH, HOUR
 from .description import Table
-from .order import ask_for_groups, names_source, stacks_series, tells_series
-from .roles import CLOCK, DATE, TEXT
+from .order import GroupBy, ask_for_groups, names_source, stacks_series, tells_series
+from .roles import CLOCK, CONSTANT_LABEL, DATE, TEXT
 
 Block = Mapping[int, NDArray[Any]]
 """Columns by their positions: numbers, times or the letters that spell them, and text as codes."""
@@ -94,6 +94,12 @@ class Scan:
             numbers = np.concatenate([latest, block[at]])
             moves = np.flatnonzero(np.diff(numbers))
             is_back = np.diff(numbers)[moves] * table.roles[at].direction < 0
+            if table.roles[at] == CONSTANT_LABEL and is_back.any():
+                raise Unclear(
+                    f"{table.labels[at]!r} was set aside as a constant label, but later it changes. ",
+                    *("If it tells series apart, use ", GroupBy("group_by", table.labels[at])),
+                    *(". If not, name the signals with ", Option("columns"), "."),
+                )
             if (is_back[1:] & is_back[:-1]).any():
                 raise Unclear(
                     f"{table.labels[at]!r} was set aside as {table.roles[at].why} at first, but later it turns. ",
