@@ -138,6 +138,16 @@ READ = {
     ),
     "packets that skip numbers": ("Packet number,a\n" + lines("{n},{a}", n=ROWS * 2 + ROWS % 2), ("a",), 1, None),
     "the parts of a frame": ("Frame,Sub Frame,a\n" + lines("{n},{m},{a}", n=ROWS // 3, m=ROWS % 3), ("a",), 1, None),
+    "seconds since 1970 with no name": (",a\n" + lines("{u},{a}", u=17 * 10**8 + ROWS), ("a",), 1, 17e8 + ROWS),
+    "a word before the names": ("#Fields: time a b\n" + lines("{s} {a} {b}"), ("a", "b"), 2, SECONDS),
+    "a mark before the names": (";Gain, 2\n;Names, time,a\n" + lines("{s},{a}"), ("a",), 1, SECONDS),
+    "a clock before a month's name": ("Time,a\n" + lines("{date:%T %b %d %Y},{a}"), ("a",), 1, DATES),
+    "notes with numbers": (
+        "time a\n" + lines("{s} {a}") + "\nWeight : 2.5 mg\nProgram version 17.0\n",
+        ("a",),
+        1,
+        SECONDS,
+    ),
     "units in the cells": ('"Time","shed","cost"\n' + lines("{date},{a} °C,${b}"), ("shed", "cost"), 2, DATES),
 }
 
@@ -255,6 +265,12 @@ def test_a_constant_label_that_later_falls_is_asked_about(save):
 def test_a_counter_that_recurs_may_tell_series_apart(save, rows):
     with pytest.raises(ValueError, match="by='trial number'"):
         ws.read_series(save("trial number,frame,a\n" + "".join(rows))).load()
+
+
+def test_a_sweep_gives_way_to_a_column_named_time(save):
+    recording = ws.read_series(save("Temp./°C;Time/min;a\n" + lines("{c};{u};{a}", c=30 + 2.5 * ROWS, u=ROWS**2)))
+    assert recording.channels == ("Temp./°C", "a")
+    assert_array_equal(recording.times, ROWS**2)
 
 
 def test_a_running_maximum_is_no_second_clock(save):

@@ -10,7 +10,8 @@ from .names import counted, printable
 
 Columns = str | int | Iterable[str | int]
 
-_UNIT = r"([\s_\-.]*(\(.*\)|\[.*\])|[\s_\-.]+([mµun]?s|m?secs?|(milli|micro|nano)?seconds?|min|minutes?|h|hours?|utc))?"
+_BARE_UNIT = r"[mµun]?s|m?secs?|(milli|micro|nano)?seconds?|min|minutes?|h|hours?|utc"
+_UNIT = rf"([\s_\-.]*(\(.*\)|\[.*\])|[\s_\-./]+({_BARE_UNIT}))?"
 _TIME = re.compile(
     rf"((elapsed|unix|epoch|sample|utc|local)[\s_\-]?)?(time([\s_\-]?stamps?)?|times|date([\s_\-]?time)?){_UNIT}|seconds"
 )

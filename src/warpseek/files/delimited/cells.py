@@ -19,7 +19,7 @@ SPACES = " "
 NO_DELIMITER = "\x1f"
 """The delimiter of a table with one column: a character that text does not hold."""
 GAPS = frozenset(
-    ["", "?", "NA", "na", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NAN", "NaT", "null", "NULL", "None"]
+    ["", "?", "NA", "na", "N/A", "n/a", "n.a.", "#N/A", "<NA>", "NaN", "nan", "NAN", "NaT", "null", "NULL", "None"]
 )
 
 # A column of these was meant as numbers. It is read or refused as such, and never set aside as text.
@@ -81,11 +81,15 @@ def kind_of(cell: str) -> str:
     return NUMBER if len(cell) < 40 and _DRESSED_NUMBER.fullmatch(cell) else TEXT
 
 
-def count_notes(upwards: Iterable[Row]) -> int:
-    """How many of a table's rows, given from the last, are notes: only words below a blank row or a line of prose."""
+def count_notes(upwards: Iterable[Row], kinds: Sequence[str]) -> int:
+    """How many of a table's rows, given from the last, are notes below a blank row or a line of prose.
+
+    A note has only words, or starts with one where the table's rows have a value and is not as wide as they are.
+    """
     count = 0
     for seen, row in enumerate(upwards, 1):
-        if any(kind_of(cell) != TEXT for cell in row.cells if cell):
+        is_unlike = kinds[0] in VALUES and len(row.cells) != len(kinds) and kind_of("".join(row.cells[:1])) == TEXT
+        if not is_unlike and any(kind_of(cell) != TEXT for cell in row.cells if cell):
             break
         if not any(row.cells) or (len(row.cells) == 1 and _PROSE.match(row.cells[0])):
             count = seen

@@ -106,7 +106,7 @@ def _is_setting(row: Row) -> bool:
     """Whether a row holds a name and its value, or a value for each channel."""
     first, *others = row.cells
     if others:
-        return first.endswith(":") and not others[0].endswith(":")
+        return (first.endswith(":") and not others[0].endswith(":")) or (first[:1] == ";" and is_time_name(others[0]))
     return re.search("[,;\t:=]", without_unit(first)) is not None
 
 
@@ -207,6 +207,8 @@ def _names_better(upper: Sequence[str], lower: Sequence[str], kinds: Sequence[st
 def _as_names(row: Row, kinds: Sequence[str], insist: bool, numbered: bool, may_be_longer: bool) -> Row | None:
     """The row with a name for each column and perhaps a few more, if it names most of them."""
     cells, width = row.cells, len(kinds)
+    if any(cells[width : width + 1]) and _is_setting(row):  # As in "Fields: time x y".
+        cells = cells[1:]
     if any(cells[width:]):  # Spaces part a unit from its name.
         cells = re.sub(r"\n(?=[(\[](?!.*[)\]].))", " ", "\n".join(cells)).split("\n")
     if len(cells) == width - 1 and kinds[:2] == [DATE, CLOCK] and list(map(is_time_name, cells[:2])) == [True, False]:

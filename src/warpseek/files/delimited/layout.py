@@ -60,7 +60,7 @@ def find_layout(lines: Sequence[str], options: Options) -> Layout:
     comments = {row.line for row in rows if COMMENT.match(lines[row.line]) and row.cells[0] != "#"}
     comments |= {row.line for row in rows if delimiter == SPACES and row.cells[:1] == ["#"]}
     kinds = _body_kinds([row for row in rows if row.line not in comments])
-    rows = rows[: len(rows) - count_notes(reversed(rows))] if len(kinds) > 1 else rows
+    rows = rows[: len(rows) - count_notes(reversed(rows), kinds)] if len(kinds) > 1 else rows
     width = len(kinds)
     for row in rows if width > 1 else ():  # Remarks may stand beside the table, with an empty column between.
         if any(row.cells[width:]) and not row.cells[width] and is_values(Row(0, row.cells[:width]), kinds):

@@ -4,12 +4,11 @@ It stays in bytes, since decoding and encoding it again would add a third to the
 """
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 
 from ...inputs.errors import Option
-from ..options import is_number
 from ..reader import Fault
 from ..streams import as_lines
 from .cells import NO_DELIMITER, SPACES, count_notes, split
@@ -84,23 +83,21 @@ def whole_rows(pieces: Iterable[bytes], delimiter: str, quoted_text: bool) -> It
         yield pending + b"\n"
 
 
-def without_notes(blocks: Iterable[bytes], delimiter: str) -> Iterator[bytes]:
+def without_notes(blocks: Iterable[bytes], delimiter: str, kinds: Sequence[str]) -> Iterator[bytes]:
     """What may be a legend is held back. If more rows follow, it is passed on, and refused as any other text is."""
     held = b""
     for block in blocks:
         block = held + block if held else block
-        cut = _start_of_notes(block, delimiter)
+        cut = _start_of_notes(block, delimiter, kinds)
         held = block[cut:]
         if cut:
             yield block[:cut]
 
 
-def _start_of_notes(block: bytes, delimiter: str) -> int:
-    if is_number(block[block.rfind(delimiter.encode()) + 1 :].decode(errors="replace").strip()):  # As most blocks end.
-        return len(block)
+def _start_of_notes(block: bytes, delimiter: str, kinds: Sequence[str]) -> int:
     tail = block[-_LONGEST_NOTES:].split(b"\n")[len(block) > _LONGEST_NOTES : -1]  # Whole lines only.
     rows = (next(split(as_lines(line), delimiter)) for line in reversed(tail))
-    cut = len(block) - sum(len(line) + 1 for line in tail[len(tail) - count_notes(rows) :])
+    cut = len(block) - sum(len(line) + 1 for line in tail[len(tail) - count_notes(rows, kinds) :])
     is_quoted = cut < len(block) and block.count(b'"', 0, cut) % 2  # Then they are paragraphs of a cell.
     return len(block) if is_quoted else cut
 

@@ -134,7 +134,8 @@ class DelimitedReader(TextReader, TableReader):
         pieces = skip_lines(self.text.pieces(), self.layout.start)
         blocks = whole_rows(pieces, self.layout.delimiter, quoted_text=TEXT in self.layout.kinds)
         # In a single column a blank line is a gap, so it does not end the table.
-        return without_notes(blocks, self.layout.delimiter) if len(self.layout.kinds) > 1 else blocks
+        kinds = self.layout.kinds
+        return without_notes(blocks, self.layout.delimiter, kinds) if len(kinds) > 1 else blocks
 
     def _look_below_empty_cells(self) -> None:
         """A named column that starts empty may be a late signal, a place for notes, or unused."""

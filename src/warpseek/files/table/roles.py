@@ -140,14 +140,14 @@ def role_of_numbers(
         may_number_rows = direction or (column.is_whole and (first or name))
     else:  # Among the signals it may be a heat index.
         may_number_rows = column.is_whole and (direction or (name and 2 * np.sum(steps == 1) >= len(steps)))
-    if name is not None and is_index_name(name) and may_number_rows:
+    is_epoch = len(numbers) > 0 and any(unit <= numbers.min() <= numbers.max() < 2.5 * unit for unit in _EPOCHS)
+    if name is not None and is_index_name(name) and may_number_rows and not (is_epoch and not name and direction):
         return Role(INDEX, "its name says so" if name else "it has no name")
     is_convincing = len(steps) >= (3 if name is None and first and not timed else FEW_ROWS)
     is_faint = leading and is_convincing and not timed and _FAINT_TIME_HINT.fullmatch(words)
     is_named = hints_at_time(column) or bool(is_faint and (_may_tick(steps) or numbers.min() > _EPOCH))
     is_named |= bool(first and not timed and direction > 0 and len(steps) > 2 and _TIME_UNIT.match(column.unit))
-    is_epoch = len(numbers) > 0 and any(unit <= numbers.min() <= numbers.max() < 2.5 * unit for unit in _EPOCHS)
-    if is_epoch and (is_named or (name is None and leading and direction and len(steps) >= 3)):
+    if is_epoch and (is_named or (not name and leading and direction and len(steps) >= 3)):
         return Role(TIME, "its numbers are the size of times since 1970")
     if column.is_whole and leading and len(words) > 2 and _INDEX_HINT.fullmatch(words) and _may_count(numbers):
         return Role(INDEX, "it counts, and its name agrees", 1)
@@ -167,6 +167,8 @@ def role_of_numbers(
     keeps_ticking = leading or _is_steady(steps * direction) or np.count_nonzero(steps) >= CONVINCING_ROWS
     if is_named and (keeps_ticking if timed else direction > 0):
         return Role(TIME, "it runs one way, and its name agrees", direction)
+    # A temperature that is swept steps more evenly than the time beside it.
+    timed |= any(is_time_name(other.name or "") and direction_of(other.numbers) for other in others)
     is_candidate = leading and is_convincing and bool((steps * direction >= 0).all()) and not timed
     if is_candidate and direction > 0 and _is_even(numbers):
         return Role(TIME, "it rises in even steps", direction)
