@@ -132,12 +132,7 @@ READ = {
     "a jittery uptime": ("uptime,a\n" + lines("{u},{a}", u=ROWS * 20 + ROWS % 3), ("a",), 1, ROWS * 20 + ROWS % 3),
     "an index that is a signal": ("time,a,Index\n" + lines("{s},{a},{b}"), ("a", "Index"), 2, SECONDS),
     "a name that opens with a bracket": ("time\ta\t(b-a)/C\t\n" + lines("{s}\t{a}\t{b}"), ("a", "(b-a)/C"), 2, SECONDS),
-    "a setting for each channel": (
-        "Name:,x,y\nMode:,Sum,Mean\nBins:,0,0\n\n" + lines("{date},{a},{b}"),
-        *(None, 2, DATES),
-    ),
     "packets that skip numbers": ("Packet number,a\n" + lines("{n},{a}", n=ROWS * 2 + ROWS % 2), ("a",), 1, None),
-    "the parts of a frame": ("Frame,Sub Frame,a\n" + lines("{n},{m},{a}", n=ROWS // 3, m=ROWS % 3), ("a",), 1, None),
     "seconds since 1970 with no name": (",a\n" + lines("{u},{a}", u=17 * 10**8 + ROWS), ("a",), 1, 17e8 + ROWS),
     "a word before the names": ("#Fields: time a b\n" + lines("{s} {a} {b}"), ("a", "b"), 2, SECONDS),
     "a mark before the names": (";Gain, 2\n;Names, time,a\n" + lines("{s},{a}"), ("a",), 1, SECONDS),
@@ -148,6 +143,8 @@ READ = {
         1,
         SECONDS,
     ),
+    "brackets in a unit": ("Time [s] a [W/(m2K)]\n" + lines("{s} {a}"), ("a [W/(m2K)]",), 1, SECONDS),
+    "a comment as wide as the names": ("# Note: time lost\nx y\n" + lines("{a} {b}"), ("x", "y"), 2, None),
     "units in the cells": ('"Time","shed","cost"\n' + lines("{date},{a} °C,${b}"), ("shed", "cost"), 2, DATES),
 }
 
@@ -241,7 +238,7 @@ def test_a_frames_quarters_are_not_months():
 
 @pytest.mark.parametrize(
     ("names", "row"),
-    [("flow,a,time", "0,{a},{s}"), ("flow (l),a,time", "2,{a},{s}"), ("took,flow,a,date", "0:{at:02}:00,2,{a},{date}")],
+    [("flow (l),a,time", "2,{a},{s}"), ("took,flow,a,date", "0:{at:02}:00,2,{a},{date}")],
 )
 def test_an_idle_signal_before_the_time_is_no_label(save, names, row):
     assert ws.read_series(save(f"{names}\n{lines(row)}")).channel_count == 2
@@ -254,17 +251,28 @@ def test_a_constant_label_that_later_falls_is_asked_about(save):
     assert ws.read_series(path, ["valve", "a"])[1150, 0] == 2
 
 
-@pytest.mark.parametrize(
-    "rows",
-    [
-        [f"{at // 12 + 1},{at % 12},{A[at % 24]}\n" for at in range(96)],
-        [f"{at % 3 + 1},{at},{A[at // 3] + 100 * (at % 3)}\n" for at in range(72)],
-    ],
-    ids=["one below another", "taking turns"],
-)
-def test_a_counter_that_recurs_may_tell_series_apart(save, rows):
-    with pytest.raises(ValueError, match="by='trial number'"):
-        ws.read_series(save("trial number,frame,a\n" + "".join(rows))).load()
+def test_markers_that_take_turns_within_frames_are_asked_about(save):
+    path = save("frame,marker id,x\n" + lines("{n},{m},{c}", n=ROWS // 3, m=ROWS % 3, c=A + 10 * (ROWS % 3)))
+    with pytest.raises(ValueError, match="by='marker id'"):
+        ws.read_series(path).load()
+
+
+@pytest.mark.parametrize(("names", "row"), [("time,left tick,a", "{s},{n},{a}"), ("distance,a,t", "{n}.25,{a},{s}")])
+def test_a_running_total_beside_a_time_is_a_signal(save, names, row):
+    rows = lines(row, n=np.cumsum(ROWS**3 % 7 + 1) - 1).replace("0.25,", "0,", 1)
+    assert ws.read_series(save(f"{names}\n{rows}")).channel_count == 2
+
+
+@pytest.mark.parametrize("repeats", [(2, 8), (50, 1)])
+def test_neither_of_two_tables_is_passed_over(save, repeats):
+    first, second = lines("{a},{b}") * repeats[0], lines("wrist,{a},{b}") * repeats[1]
+    with pytest.raises(ValueError, match=r"second table|line 1,203 has 3 cells"):
+        ws.read_series(save(f"a,b\n{first}\nsensor,a,b\n{second}")).load()
+
+
+def test_wide_digits_are_no_unit(save):
+    with pytest.raises(ValueError, match="plain digits"):
+        ws.read_series(save("time,a\n" + lines("{s},{a}") + "0.24,\uff17\uff0e\uff10\n")).load()
 
 
 def test_a_sweep_gives_way_to_a_column_named_time(save):

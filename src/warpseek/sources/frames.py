@@ -35,8 +35,9 @@ class Layout(NamedTuple):
     clocks: list[int]
     """The positions of the columns that make its time."""
     format: str | None = None
-    """Of dates such as 20240131. The rest are as in `Table`."""
+    """Of dates such as 20240131."""
     clock_digits: int = 0
+    """This and the next two say how several columns join into one time, as in `Table`."""
     counts_days: bool = False
     counts_quarters: bool = False
 

@@ -31,7 +31,7 @@ _DRESSED_NUMBER = re.compile(
 )
 _WITH_UNIT = re.compile(
     r"""((?:[a-z]{0,2}\$|[€£¥₹]|[a-z]\w{0,20} ?[:(]|\w{0,20} ?=|\[) ?"?|)"""  # A currency, a label or a bracket.
-    r"[-+−]?\d(?:[\d.,'’\s]*\d)?(?:e[-+]\d+)?"
+    r"[-+−]?[0-9](?:[\d.,'’\s]*\d)?(?:e[-+]\d+)?"
     r"(\s?[^-−+\d\s.,:_/('][^-+\s014-9]{0,9}|)",
     re.IGNORECASE,
 )
@@ -84,12 +84,13 @@ def kind_of(cell: str) -> str:
 def count_notes(upwards: Iterable[Row], kinds: Sequence[str]) -> int:
     """How many of a table's rows, given from the last, are notes below a blank row or a line of prose.
 
-    A note has only words, or starts with one where the table's rows have a value and is not as wide as they are.
+    A note holds only words. It may add one value, as in "Weight : 2 mg", if it neither starts nor is as wide as a row.
     """
     count = 0
     for seen, row in enumerate(upwards, 1):
-        is_unlike = kinds[0] in VALUES and len(row.cells) != len(kinds) and kind_of("".join(row.cells[:1])) == TEXT
-        if not is_unlike and any(kind_of(cell) != TEXT for cell in row.cells if cell):
+        values = (at for at, cell in enumerate(row.cells) if cell and kind_of(cell) != TEXT)
+        may_add_value = kinds[0] in VALUES and len(row.cells) not in (2, len(kinds))
+        if (first := next(values, None)) is not None and not (first and may_add_value and next(values, None) is None):
             break
         if not any(row.cells) or (len(row.cells) == 1 and _PROSE.match(row.cells[0])):
             count = seen

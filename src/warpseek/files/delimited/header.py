@@ -32,9 +32,10 @@ def find_head(
     first = _settle_first(rows, _first_values(rows, kinds, comments), kinds, comments, header)
     above = [_uncommented(row) if row.line in comments else row for row in rows[:first]]
     above = [row for row in above if any(row.cells) and (len(kinds) > 1 or row.line not in comments)]
+    above[-1:] = [_untagged(row, len(kinds)) for row in above[-1:]]
     numbered = [row.cells[:1] for row in rows[first : first + 3]] == [["1"], ["2"], ["3"]]
     names = None if header is False else _header(above, kinds, bool(header), numbered)
-    if names and len(above) > 1 and above[-1].line + 1 < rows[first].line and _is_setting(names):
+    if names and len(kinds) == 1 and len(above) > 1 and names.line + 1 < rows[first].line and _is_setting(names):
         names = None
     if names and len(kinds) > 1 and first < len(rows) - 1 and _holds_units(rows[first].cells, rows[first + 1].cells):
         first += 1
@@ -103,11 +104,8 @@ def _counts(cells: Sequence[str]) -> bool:
 
 
 def _is_setting(row: Row) -> bool:
-    """Whether a row holds a name and its value, or a value for each channel."""
-    first, *others = row.cells
-    if others:
-        return (first.endswith(":") and not others[0].endswith(":")) or (first[:1] == ";" and is_time_name(others[0]))
-    return re.search("[,;\t:=]", without_unit(first)) is not None
+    """Whether a line above one column holds a name and its value."""
+    return re.search("[,;\t:=]", without_unit(row.cells[0])) is not None
 
 
 def without_unit(name: str) -> str:
@@ -168,6 +166,13 @@ def _uncommented(row: Row) -> Row:
     return Row(row.line, [name, *row.cells[1:]] if name else row.cells[1:])
 
 
+def _untagged(row: Row, width: int) -> Row:
+    """Without a word that only introduces the names, as in "Fields: time x y" and ";Names,time,x,y"."""
+    tag, *names = row.cells
+    is_tagged = len(names) == width and all(names) and is_time_name(names[0]) and re.fullmatch(";.+|.+:", tag)
+    return Row(row.line, names) if is_tagged else row
+
+
 def _header(above: Sequence[Row], kinds: Sequence[str], insist: bool, numbered: bool) -> Row | None:
     """The row of names: the last above the values, unless that gives units or has a name twice."""
     # Units and codes may run on for many rows below a few of the names.
@@ -207,10 +212,8 @@ def _names_better(upper: Sequence[str], lower: Sequence[str], kinds: Sequence[st
 def _as_names(row: Row, kinds: Sequence[str], insist: bool, numbered: bool, may_be_longer: bool) -> Row | None:
     """The row with a name for each column and perhaps a few more, if it names most of them."""
     cells, width = row.cells, len(kinds)
-    if any(cells[width : width + 1]) and _is_setting(row):  # As in "Fields: time x y".
-        cells = cells[1:]
     if any(cells[width:]):  # Spaces part a unit from its name.
-        cells = re.sub(r"\n(?=[(\[](?!.*[)\]].))", " ", "\n".join(cells)).split("\n")
+        cells = re.sub(r"\n(?=[(\[])", " ", "\n".join(cells)).split("\n")
     if len(cells) == width - 1 and kinds[:2] == [DATE, CLOCK] and list(map(is_time_name, cells[:2])) == [True, False]:
         cells = [cells[0], "time of day", *cells[1:]]  # They part a date from its clock too.
     elif len(cells) == width - 1 and kinds[-1] == EMPTY:  # The rows end with a delimiter.

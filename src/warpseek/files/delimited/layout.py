@@ -10,7 +10,7 @@ from ...inputs.columns import is_time_name
 from ...inputs.errors import Option
 from ..options import Options, is_number
 from ..reader import Fault, Unclear
-from ..table.roles import EMPTY, NUMBER, TEXT
+from ..table.roles import CONVINCING_ROWS, EMPTY, NUMBER, TEXT
 from .cells import (
     GAPS,
     NO_DELIMITER,
@@ -75,7 +75,7 @@ def find_layout(lines: Sequence[str], options: Options) -> Layout:
     body = [row.cells[:width] for row in rows[first:] if width <= len(row.cells) <= width + spare]
     if not body:
         raise Fault("holds no rows of numbers.")
-    _refuse_longer_table(above, len(body), rows[first].line if header is None else header.line)
+    _refuse_table_above(above, len(body), rows[first].line if header is None else header.line)
     # Settings may stand beside the first rows, with an empty column between.
     beside = next((at for at, kind in enumerate(kinds) if kind != EMPTY), 0) if not header else 0
     columns = list(zip(*body, strict=True))
@@ -106,9 +106,10 @@ def _blank_dashes(rows: Iterable[list[str]]) -> set[str]:
     return dashes
 
 
-def _refuse_longer_table(above: Sequence[Row], length: int, start: int) -> None:
-    """The layout follows the last rows, so a summary of another width could pass for the table above it."""
-    if len(above) > length and sum(kind_of(row.cells[0]) in VALUES for row in above) > max(length, 8):
+def _refuse_table_above(above: Sequence[Row], length: int, start: int) -> None:
+    """The layout follows the last rows, so a table above them of another width could pass for titles."""
+    kinds = [set(map(kind_of, row.cells)) for row in above if kind_of(row.cells[0]) in VALUES]
+    if len(kinds) > max(length, 8) or sum(TEXT not in each for each in kinds) > CONVINCING_ROWS:
         cause = f"holds a second table from line {start + 1:,}. Save the first alone, or read the second with "
         raise Unclear(cause, Option("skip_rows", start), ".")
 

@@ -177,8 +177,7 @@ class Table:
         has_ties = len(set(stamps)) < len(stamps)
         for at, column in enumerate(self.columns):
             role, is_named = self.roles[at].name, names_source(column)
-            is_guess = self.roles[at].direction != 0
-            is_id = role == INDEX and (has_ties or is_named or is_guess or not np.diff(column.numbers).any())
+            is_id = role == INDEX and (has_ties or is_named or not np.diff(column.numbers).any())
             if len(column.cells) and (role == TEXT or is_id or (at in several and (is_named or column.is_whole))):
                 distinct = len(set(column.cells))
                 recurs = distinct <= len(column.cells) / 2

@@ -33,7 +33,7 @@ _TIME_HINT = re.compile(
     r"|.*\b(times?|timestamps?|date|zeit|datum|temps|tiempo)\b.*"
 )
 _FAINT_TIME_HINT = re.compile(r".*time.*|.* (ts|[mun]s|secs?|seconds)|[bhm]?jd( .*)?")
-_INDEX_HINT = re.compile(r"i|n|(.* )?(index|idx|id|row|samples?|frame|step|tick|seq|counter|no|nr|number)")
+_INDEX_HINT = re.compile(r"i|n|no|nr|(.* )?(index|idx|id|row|samples?|frame|step|tick|seq|counter)( no| nr| number)?")
 _OTHER_UNIT = re.compile(r"[mµμun]s(ecs?)?|(milli|micro|nano)(s|seconds?)|mins?|minutes|h|hours|days|year|ticks")
 _TIME_UNIT = re.compile(r"^[(\[]?([mµμun]?s|secs?|seconds|min|h)[)\]]?$")
 _EPOCH = 1e9
@@ -90,9 +90,9 @@ CONSTANT_LABEL = Role(INDEX, "it is a constant label before the time", 1)
 
 
 def may_be_label(column: Column) -> bool:
-    """Whether it holds one whole number throughout. An idle signal does too, but rests at 0 or has a unit."""
+    """Whether it holds one whole number throughout. An idle signal does too, but may have a unit."""
     numbers = column.numbers
-    return column.is_whole and len(numbers) > 3 and not np.ptp(numbers) and numbers[0] != 0 and not column.has_unit
+    return column.is_whole and len(numbers) > 3 and not np.ptp(numbers) and not column.has_unit
 
 
 def counts_other_units(column: Column) -> bool:
@@ -149,8 +149,6 @@ def role_of_numbers(
     is_named |= bool(first and not timed and direction > 0 and len(steps) > 2 and _TIME_UNIT.match(column.unit))
     if is_epoch and (is_named or (not name and leading and direction and len(steps) >= 3)):
         return Role(TIME, "its numbers are the size of times since 1970")
-    if column.is_whole and leading and len(words) > 2 and _INDEX_HINT.fullmatch(words) and _may_count(numbers):
-        return Role(INDEX, "it counts, and its name agrees", 1)
     if not direction:
         return None
     if is_epoch and is_convincing and (_is_steady(steps * direction) or (leading and not timed)):
@@ -161,6 +159,8 @@ def role_of_numbers(
     counts = column.is_whole and not is_named and (steps == direction).mean() >= 0.9
     if column.is_whole and _INDEX_HINT.fullmatch(words) and len(steps) > 1 and (counts or not np.ptp(steps)):
         return Role(INDEX, "it counts, and its name agrees")
+    if first and not timed and is_convincing and column.is_whole and words.endswith(" number") and (steps > 0).all():
+        return Role(INDEX, "it counts with skips, and its name agrees", direction)
     if counts and leading and (is_convincing or (len(steps) > 4 and numbers[0] > 1e4)) and not is_epoch:
         return Role(INDEX, "it counts by one", direction)
     # A second clock keeps ticking, as a running maximum of response times does not.
@@ -178,7 +178,7 @@ def role_of_numbers(
         if name is None
         else len(steps) >= CONVINCING_ROWS and _is_steady(steps) and not _is_short_curve(steps)
     )
-    if not timed and (is_named or (is_candidate and (is_doubtful or (first and _may_time_events(column))))):
+    if not timed and (is_named or (is_candidate and (is_doubtful or (first and _may_time_events(column, others))))):
         raise time_or_signal(name or at, "runs one way, as a time would")
     return None
 
@@ -213,15 +213,13 @@ def _may_tick(steps: Doubles) -> bool:
     return bool((steps > 0).all()) and (len(steps) >= _MANY_ROWS or (_is_steady(steps) and not _is_short_curve(steps)))
 
 
-def _may_count(numbers: Doubles) -> bool:
-    """Whether they always rise, as packets' numbers do, or number frames in even stairs, or their parts in a cycle."""
-    if len(steps := np.diff(numbers)) < CONVINCING_ROWS or steps.max() <= 0:
+def _may_time_events(column: Column, others: Sequence[Column]) -> bool:
+    """Whether a rising column may hold the seconds from the start to each event, as no other column does.
+
+    Those are fractions that start at 0 and rise irregularly. So may a distance, but then a unit often says so.
+    """
+    if any(hints_at_time(other) and direction_of(other.numbers) for other in others):
         return False
-    return bool((steps > 0).all() or _is_even(numbers) or np.isin(steps, (1, -np.ptp(numbers))).all())
-
-
-def _may_time_events(column: Column) -> bool:
-    """Whether numbers that never fall go from 0 in ragged fractions, with no unit to say that they are a distance."""
     steps = np.diff(numbers := column.numbers)
     return bool(numbers[0] == 0 < np.median(steps)) and not (column.is_whole or column.has_unit or _drifts(steps))
 
