@@ -78,7 +78,7 @@ def test_dates_agree_with_the_standard_library(moments, spelling):
     assert dates.parse_times(letters, dated=True, day_first=True).tolist() == moments
 
 
-@pytest.mark.parametrize("bad", ["30/02/2024", "01/31/2024", "soon", "14/02/2024 25:00"])
+@pytest.mark.parametrize("bad", ["30/02/2024", "01/31/2024", "soon", "14/02/2024 25:00", "2024-Q0", "2024-Q7"])
 def test_a_date_that_does_not_exist_is_an_error_with_its_line(save, bad):
     with pytest.raises(ValueError, match=f"line 4 has '{bad}', which is not a valid time"):
         ws.read_series(save(table(["13/01/2024", "14/01/2024", bad, "15/03/2024"]))).load()

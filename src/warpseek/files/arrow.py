@@ -7,7 +7,8 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from .table.dates import LONGEST, Letters
+from .table.dates import Letters
+from .table.spellings import LONGEST
 
 _GAP_OF_KIND = {"f": np.nan, "M": "NaT", "m": "NaT"}
 

@@ -91,7 +91,7 @@ def checked(options: Options) -> Options:
     if not all(isinstance(gap, str | Real) for gap in gaps):
         raise TypeError(f"gaps must be the words or numbers that stand for a missing value, but got {options.gaps!r}.")
     if options.time_format is not None:
-        from .table.dates import require_format
+        from .table.spellings import require_format
 
         require_format(options.time_format)
     return options._replace(delimiter=delimiter, gaps=tuple(str(gap).strip() for gap in gaps))

@@ -235,14 +235,14 @@ def _is_typed_or_iso(column: Any) -> bool:
 
 def _parse_times(column: Any, is_alone: bool) -> NDArray[Any]:
     """Times that NumPy does not read, from their text."""
-    from ..files.table import dates
+    from ..files.table import dates, day_order, spellings
     from ..files.table.scan import Clock
 
     cells = _as_text(column)
-    letters, match = dates.as_letters(cells), dates.spelling(cells[0])
+    letters, match = dates.as_letters(cells), spellings.spelling(cells[0])
     if not match:
         raise dates.BadTime(0)
-    times = dates.parse_times(letters, dated=dates.has_date(match), day_first=dates.settle_day_order([letters]))
+    times = dates.parse_times(letters, dated=spellings.has_date(match), day_first=day_order.settle_day_order([letters]))
     return Clock(cells[0], None).unwind(times) if is_alone and times.dtype.kind == "m" else times
 
 
@@ -270,7 +270,7 @@ def counts_other_units(label: Any, column: Any) -> bool:
 
 
 def _describe(label: Any, column: Any) -> "Column":
-    from ..files.table import dates
+    from ..files.table import spellings
     from ..files.table.roles import CLOCK, DATE, NUMBER, TEXT, Column
 
     name, kind = str(label), str(column.dtype if hasattr(column, "dtype") else column.type).lower()
@@ -281,9 +281,9 @@ def _describe(label: Any, column: Any) -> "Column":
             return Column(name, CLOCK, times)
         cells = np.datetime_as_string(times, "auto").tolist()
         return Column(name, DATE, cells, example=max(cells, key=len))
-    if isinstance(first, _SPELLED) and (match := dates.spelling(str(first))):
+    if isinstance(first, _SPELLED) and (match := spellings.spelling(str(first))):
         return Column(
-            name, DATE if dates.has_date(match) else CLOCK, _as_text(column[:_OBJECTS_SAMPLED]), example=str(first)
+            name, DATE if spellings.has_date(match) else CLOCK, _as_text(column[:_OBJECTS_SAMPLED]), example=str(first)
         )
     if not is_typed and not kind.startswith(("bool", "cat", "dict", "str", "large_str")):
         with contextlib.suppress(TypeError, ValueError):

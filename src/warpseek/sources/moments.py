@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..files.reader import Fault, Reader
-from ..files.table import dates
+from ..files.table import dates, day_order, spellings
 
 
 def as_time(value: Any, dtype: np.dtype[Any], day_first: bool | None) -> Any:
@@ -43,11 +43,11 @@ def require_clear(time: Any, reader: Reader) -> None:
         )
     if reader.start_time and time.count(":") == 2:
         _refuse_time_of_day(time, reader, reader.start_time)
-    is_date = (match := dates.spelling(time.strip())) and dates.has_date(match)
+    is_date = (match := spellings.spelling(time.strip())) and spellings.has_date(match)
     if (
         reader.has_local_times
         and is_date
-        and not dates.has_offset(time)
+        and not spellings.has_offset(time)
         and not re.search(r"(?i)(z|utc|gmt)\s*$", time)
     ):
         raise Fault(
@@ -72,11 +72,11 @@ def sample_at(time: Any, rate: float) -> int:
 
 
 def _from_text(text: str, day_first: bool | None) -> Any:
-    if match := dates.spelling(text):
+    if match := spellings.spelling(text):
         letters = dates.as_letters([text])
-        order = dates.settle_day_order([letters]) if day_first is None else day_first
+        order = day_order.settle_day_order([letters]) if day_first is None else day_first
         try:
-            return dates.parse_times(letters, dated=dates.has_date(match), day_first=order)[0]
+            return dates.parse_times(letters, dated=spellings.has_date(match), day_first=order)[0]
         except dates.BadTime:
             return None
     number = text.removesuffix("s")

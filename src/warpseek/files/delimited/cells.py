@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ...inputs.errors import Option
 from ..options import is_number
 from ..reader import Unclear
-from ..table import dates
+from ..table import spellings
 from ..table.roles import CLOCK, DATE, EMPTY, NUMBER, TEXT
 
 VALUES = (NUMBER, DATE, CLOCK)
@@ -76,8 +76,8 @@ def kind_of(cell: str) -> str:
         return EMPTY
     if is_number(cell):
         return NUMBER
-    if match := dates.spelling(cell):
-        return DATE if dates.has_date(match) else CLOCK
+    if match := spellings.spelling(cell):
+        return DATE if spellings.has_date(match) else CLOCK
     return NUMBER if len(cell) < 40 and _DRESSED_NUMBER.fullmatch(cell) else TEXT
 
 

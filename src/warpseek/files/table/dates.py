@@ -1,151 +1,36 @@
-"""Dates and times of day in their usual spellings, read a column at a time.
+"""Columns of dates and times of day as NumPy's times.
 
-The cells of a column share a few shapes, such as 00/00/0000 0:00. Each shape is matched once, which gives the places of
-its fields, and NumPy's calendar makes dates of their numbers. Arrow's strptime is slower, takes no fractions of a
-second and allows 30 February. NumPy's cast from text crashes on a bad cell in a long array.
+Arrow parses each date once it is spelled as in ISO 8601, and a time of day is added to it as a duration. Arrow's
+strptime is slower on times of day, and takes no fractions of a second, no 24:00 and no leap second.
 """
 
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import lru_cache, reduce
+from functools import reduce
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...inputs.arrays import Integers
-from ...inputs.errors import Option, OptionError
-from ..reader import Unclear
+from .spellings import CLOCK_FIELDS, MONTHS, has_date, spelling
 
 Letters = NDArray[np.uint8]
 """Shape (cells, width): the bytes of each cell, padded with zeros."""
 
-LONGEST = 64
-_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
-_NAME = rf"(?P<name>{'|'.join(_MONTHS)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?\.?"
-_DAY, _YEAR = r"(?P<day>00?)(?:st|nd|rd|th)?", r"(?P<year>0000|00)"
-_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +|[a-z]{2}\.?, )?"
-# Shapes are matched as bytes, of which an en dash has three, as has a sign for year, month or day in Chinese.
-_DASH, _SIGN = "(?:-|\xe2\x80\x93)", "[\x80-\xff]{3} ?"
-_DATES = (
-    r"(?P<year>0000)[-/.](?P<month>00?)(?:[-/.](?P<day>00?))",
-    rf"(?P<year>0000)(?:{_SIGN}|\. )(?P<month>00?)(?:{_SIGN}|\. )(?P<day>00?)(?:{_SIGN}|\.)?",
-    r"(?P<year>0000)(?P<month>00)(?P<day>00)(?=[t _:]0)",
-    rf"(?P<first>00?)(?P<mark>[-/.])(?P<second>00?)(?P=mark){_YEAR}",
-    rf"{_DAY}\.?[-/ ]?{_NAME},?[-/ ]?{_YEAR}",
-    rf"{_NAME}[-/ ]+{_DAY},?[-/ ]{_YEAR}",
-    rf"(?P<year>0000)[-/ ]{_NAME}[-/ ]{_DAY}",
-)
-_PERIODS = (
-    *(r"(?P<year>0000)(?:[-/]|-?m)(?P<month>00)", r"(?P<month>00)/(?P<year>0000)"),
-    *(rf"{_NAME}[-/ ](?P<year>0000)", rf"(?P<year>0000)[-/ ]{_NAME}"),
-    *(r"(?P<year>0000)[- ]?q(?P<quarter>0)", r"q(?P<quarter>0)[-/ ](?P<year>0000)"),
-)
-# Three digits after a colon, or after nothing, are milliseconds.
-_FRACTION, _HALF = r"(?:(?:[.,]|:?(?=000(?!0)))(?P<fraction>0+))?", r"\s*(?P<half>[ap])\.?m\.?"
-_OFFSET = r"(?P<sign>[-+])(?P<zone_hour>00):?(?P<zone_minute>00)?"
-_TIME_OF_DAY = (
-    rf"(?:(?:[t_:]|,? +|,? at )(?P<hour>00?)(?:[:.]?(?P<minute>00|(?<=:)0)(?:[:.]?(?P<seconds>00|(?<=:)0)"
-    rf"{_FRACTION})?)?(?:{_HALF})? ?(?:z|utc|gmt)?(?:{_OFFSET}(?: \(.*\))?)?)?"
-)
-_CTIME = rf"{_WEEKDAY}{_NAME} +{_DAY}{_TIME_OF_DAY} (?P<year>0000)"
-_CLOCK_FIRST = rf"(?P<hour>00?):(?P<minute>00)(?::(?P<seconds>00){_FRACTION})?(?:{_HALF})?,? "
-# An interval stands for its start.
-_END_DATE = rf"(?:(?: {_DASH} |/)0+[-/.]0+[-/.][-+0:.tz ]+)?"
-_CLOCKS = (
-    rf"(?:(?P<days>0+) days?,? )?(?P<hour>0{{1,4}}):(?P<minute>00|0(?=:))"
-    rf"(?::(?P<seconds>00?){_FRACTION})?(?:{_HALF})?",
-    r"(?P<minute>0{1,4}):(?P<seconds>00)[.,](?P<fraction>0+)",
-    # Both ends have seconds or neither has, as 01:30:00-04:00 is a time and its offset.
-    rf"(?P<hour>00?):(?P<minute>00)(?::(?P<seconds>00))? ?{_DASH} ?00?:00(?(seconds):00)",
-)
-_DIRECTIVES = {
-    "Y": "(?P<year>0000)",
-    "y": "(?P<year>00)",
-    "m": "(?P<month>00?)",
-    "d": "(?P<day>00?)",
-    "j": "(?P<ordinal>0{1,3})",
-    "H": "(?P<hour>00?)",
-    "I": "(?P<hour>00?)",
-    "M": "(?P<minute>00?)",
-    "S": "(?P<seconds>00?)",
-    "p": _HALF,
-    "f": "(?P<fraction>0+)",
-    "z": f"(?:z|{_OFFSET})",
-    "b": _NAME,
-    "B": _NAME,
-    "%": "%",
-    **dict.fromkeys("aAZ", "[a-z]+"),
-}
-_CLOCK_FIELDS = ("hour", "minute", "seconds", "fraction")
-_ZEROED = str.maketrans("123456789", "0" * 9)
+_ISO_STOPS = {"year": 4, "month": 7, "day": 10}
+_MONTH_OF_QUARTER = np.frombuffer(b"000104071000", np.uint8).reshape(-1, 2)  # Quarters 0 and 5 get no real month.
 SECOND = 1_000_000
 MINUTE, HOUR, DAY_LENGTH = 60 * SECOND, 3600 * SECOND, 86_400 * SECOND
-_DAY_FIRST, _MONTH_FIRST, _YEAR_FIRST = ("day", "month", "year"), ("month", "day", "year"), ("year", "month", "day")
+DAY_FIRST, MONTH_FIRST, YEAR_FIRST = ("day", "month", "year"), ("month", "day", "year"), ("year", "month", "day")
 
 
 class BadTime(Exception):
     def __init__(self, row: int) -> None:
         self.row = row
-
-
-def spelling(cell: str, format: str | None = None) -> re.Match[str] | None:
-    """Where the fields of a date or a clock time lie in the cell, or None if it is neither, or is not in `format`."""
-    return _match(cell.translate(_ZEROED), format) if len(cell) <= LONGEST else None
-
-
-@lru_cache(maxsize=4096)
-def _match(shape: str, format: str | None) -> re.Match[str] | None:
-    if format is None and shape.count("0") < 3:
-        return None
-    patterns = [*(_WEEKDAY + date + _TIME_OF_DAY + _END_DATE for date in _DATES), *_PERIODS, _CTIME, *_CLOCKS]
-    patterns = [_pattern_of(format)] if format else patterns + [_CLOCK_FIRST + date for date in _DATES]
-    shape = shape.lower() if shape.isascii() else _bytewise(shape.replace("\u202f", "   "))
-    return next(filter(None, (re.fullmatch(rf"[ '\[]*{pattern}[] ']*", shape) for pattern in patterns)), None)
-
-
-def _bytewise(text: str) -> str:
-    """One letter for each byte, so that a field's place in a match is its place among the bytes."""
-    return text.encode().lower().decode("latin-1")
-
-
-def _pattern_of(format: str) -> str:
-    """The shapes that a format of strptime's allows."""
-    pieces = re.split(r"%(.?)", format)
-    pieces[::2] = [re.sub(r"(\\ )+", " +", re.escape(_bytewise(text.translate(_ZEROED)))) for text in pieces[::2]]
-    pieces[1::2] = [_DIRECTIVES[letter] for letter in pieces[1::2]]
-    return "".join(pieces)
-
-
-def require_format(format: Any) -> None:
-    try:
-        fields = re.compile(_pattern_of(format)).groupindex
-    except (KeyError, TypeError, re.error):
-        fields = {}
-    if "year" not in fields and ("minute" not in fields or {"day", "ordinal", "month", "name"} & set(fields)):
-        known = " ".join(f"%{letter}" for letter in _DIRECTIVES)
-        raise OptionError(
-            Option("time_format"), f" must spell a date with its year, or a time, with {known}, but got {format!r}."
-        )
-
-
-def has_date(match: re.Match[str]) -> bool:
-    return "year" in match.re.groupindex
-
-
-def has_offset(cell: str, format: str | None = None) -> bool:
-    match = spelling(cell, format)
-    return match is not None and bool(match.groupdict().get("sign"))
-
-
-def is_day(cell: str, format: str | None) -> bool:
-    """Whether it is a date with no time of day, or at midnight."""
-    fields = match.groupdict() if (match := spelling(cell, format)) else {}
-    clock = "".join(cell[slice(*match.span(name))] for name in _CLOCK_FIELDS if match and fields.get(name))
-    return "year" in fields and not clock.removeprefix("12" * (fields.get("half") == "a")).strip("0")
 
 
 def as_letters(cells: Sequence[str]) -> Letters:
@@ -157,18 +42,18 @@ def parse_times(
     letters: Letters, *, dated: bool, day_first: bool | None = None, format: str | None = None
 ) -> NDArray[Any]:
     """datetime64 (in UTC, where a cell has an offset) or, if not `dated`, timedelta64. An empty cell gives NaT."""
-    ticks = _parse(letters, dated, _DAY_FIRST if day_first else _MONTH_FIRST, format)
+    ticks = parse_ticks(letters, dated, DAY_FIRST if day_first else MONTH_FIRST, format)
     return ticks.view("datetime64[us]" if dated else "timedelta64[us]")
 
 
-def _parse(letters: Letters, dated: bool, order: Sequence[str], format: str | None = None) -> Integers:
+def parse_ticks(letters: Letters, dated: bool, order: Sequence[str], format: str | None = None) -> Integers:
     """Microseconds. `order` names the fields of a date such as 01/02/03. Raises BadTime for the first bad cell."""
 
     def attempt(letters: Letters) -> Integers | None:
         ticks = np.full(len(letters), np.iinfo(np.int64).min)
         with suppress(ValueError, BadTime):
-            for rows, cells in _by_shape(letters):
-                if match := spelling(text := _spelled(cells[0]), format):
+            for rows, cells in by_shape(letters):
+                if match := spelling(text := spelled(cells[0]), format):
                     ticks[rows] = _parse_shape(cells, match, order)
                 if text and (not match or has_date(match) != dated):
                     return None
@@ -180,11 +65,11 @@ def _parse(letters: Letters, dated: bool, order: Sequence[str], format: str | No
     return ticks
 
 
-def _spelled(cell: NDArray[np.uint8]) -> str:
+def spelled(cell: NDArray[np.uint8]) -> str:
     return cell.tobytes().rstrip(b"\0").decode(errors="replace")
 
 
-def _by_shape(letters: Letters) -> Iterator[tuple[NDArray[np.intp] | slice, Letters]]:
+def by_shape(letters: Letters) -> Iterator[tuple[NDArray[np.intp] | slice, Letters]]:
     """The rows of each shape, and their cells."""
     shapes = letters - np.uint8(ord("0"))
     shapes.clip(np.uint8(9), np.uint8(255), out=shapes)  # All digits become one, and no other letter does.
@@ -206,7 +91,7 @@ def _parse_shape(cells: Letters, match: re.Match[str], order: Sequence[str]) -> 
         fields |= zip(order, (fields["first"], fields["second"], fields["year"]), strict=True)
     if "fraction" in fields:
         fields["fraction"] = fields["fraction"][:, :6]
-    names = {*_CLOCK_FIELDS, "days", "zone_hour", "zone_minute"} & fields.keys()
+    names = {*CLOCK_FIELDS, "days", "zone_hour", "zone_minute"} & fields.keys()
     counts = defaultdict[str, Any](int, {name: _number(fields[name]) for name in names})
     last_hour = 12 if "half" in texts else 24 if "year" in texts else 9999
     limits = {"hour": last_hour, "minute": 59 if "hour" in texts else 9999, "seconds": 60}
@@ -229,23 +114,47 @@ def _number(digits: Letters) -> Any:
 
 
 def _midnights(fields: dict[str, Letters], month_name: str | None) -> Integers:
-    """The start of each cell's day. Most rows have the date of the row above, so only the others are worked out."""
-    fields = {name: fields[name] for name in fields.keys() & {"year", "quarter", "month", "day", "ordinal"}}
+    """The start of each cell's day. Where rows have the date of the row above, only the first of each run is parsed."""
+    fields = {name: fields[name] for name in fields.keys() & {*_ISO_STOPS, "quarter", "ordinal"}}
+    changes = (digit[1:] != digit[:-1] for field in fields.values() for digit in field.T)
+    firsts = np.flatnonzero(np.r_[True, reduce(np.logical_or, changes)])
+    counts = np.diff(firsts, append=len(fields["year"]))
+    if has_runs := 4 * len(firsts) < len(fields["year"]):
+        fields = {name: field[firsts] for name, field in fields.items()}
+    days = _parse_iso(_as_iso(fields, month_name))
+    if "ordinal" in fields:
+        years, days = days.astype("M8[Y]"), days + (_number(fields["ordinal"]).astype(np.int64) - 1)
+        if (days.astype("M8[Y]") != years).any():
+            raise ValueError
+    return (days.view(np.int64) * DAY_LENGTH).repeat(counts if has_runs else 1)
+
+
+def _as_iso(fields: dict[str, Letters], month_name: str | None) -> Letters:
+    """Each date as a line such as 2024-01-31."""
     count, year_digits = fields["year"].shape
     if year_digits == 1 or ("day" in fields and fields["day"].shape[1] > 2):
         raise ValueError
-    changes = (digit[1:] != digit[:-1] for field in fields.values() for digit in field.T)
-    firsts = np.flatnonzero(np.r_[True, reduce(np.logical_or, changes)])
-    parts = {name: _number(field[firsts]).astype(np.int64) for name, field in fields.items()}
-    year, month = parts["year"], parts.get("month", _MONTHS.index(month_name or "jan") + 1)
+    line = b"2000-%02d-01\n" % (MONTHS.index(month_name or "jan") + 1)
+    lines = np.frombuffer(bytearray(line * count), np.uint8).reshape(count, len(line))
     if year_digits == 2:  # As POSIX reads them.
-        year += np.where(year >= 69, 1900, 2000)
-    days = _dates(year, 3 * parts["quarter"] - 2 if "quarter" in parts else month, parts.get("day", 1))
-    if "ordinal" in parts:
-        days += (parts["ordinal"] - 1) * DAY_LENGTH
-        if (days.astype("M8[Y]").view(np.int64) != year - 1970).any():
-            raise ValueError
-    return days.view(np.int64).repeat(np.diff(firsts, append=count))
+        lines[_number(fields["year"]) >= 69, :2] = list(b"19")
+    if "quarter" in fields:
+        lines[:, 5:7] = _MONTH_OF_QUARTER.take(_number(fields["quarter"]), axis=0, mode="clip")
+    for name in fields.keys() & _ISO_STOPS.keys():
+        for at, digit in enumerate(fields[name].T, _ISO_STOPS[name] - fields[name].shape[1]):
+            lines[:, at] = digit
+    return lines
+
+
+def _parse_iso(lines: Letters) -> NDArray[np.datetime64]:
+    """Raises ValueError. A cast would import pyarrow.compute, which takes longer than reading most files."""
+    import pyarrow as pa  # Most data frames never need it.
+    from pyarrow import csv
+
+    reading = csv.ReadOptions(column_names=["date"], use_threads=False, block_size=lines.size + 1)
+    converting = csv.ConvertOptions(column_types={"date": pa.date32()}, null_values=[])
+    column = csv.read_csv(pa.BufferReader(pa.py_buffer(lines)), reading, convert_options=converting)["date"].chunk(0)
+    return np.frombuffer(column.buffers()[1], np.int32, len(lines)).astype("M8[D]")
 
 
 def _dates(year: NDArray[Any], month: Any, day: Any) -> NDArray[Any]:
@@ -255,59 +164,6 @@ def _dates(year: NDArray[Any], month: Any, day: Any) -> NDArray[Any]:
     if (is_bad := (month < 1) | (month > 12) | (day < 1) | (days >= months + np.timedelta64(1, "M"))).any():
         raise BadTime(int(is_bad.argmax()))
     return days
-
-
-def settle_day_order(batches: Iterable[Letters], *, has_clock: bool = False) -> bool | None:
-    """Whether the day comes first, by reading on until one order alone fits. None if it makes no difference.
-
-    An order fits while every date exists. A leading year, as in 24-03-01, is the rarest, so it must also not make
-    the rows travel much further through time than the others do. If two orders still fit, one wins only if the rows
-    run on over midnight in it. With `has_clock`, each date has several times of day in another column.
-    """
-    travel = dict.fromkeys([_DAY_FIRST, _MONTH_FIRST, _YEAR_FIRST], 0.0)
-    example, matters, above, running_on = "", False, dict[Any, Any](), set[Any]()
-    for letters in batches:
-        if not (example := example or _open_example(letters)):
-            continue
-        ticks, faults = {}, {}
-        for order in travel:
-            try:
-                ticks[order] = np.r_[above.get(order, [])[-1:], _parse(letters, True, order)[letters[:, 0] > 0]]
-            except BadTime as bad:
-                faults[order] = bad.row
-        if not ticks:  # The order that gets furthest will report the fault.
-            return max(faults, key=faults.__getitem__) == _DAY_FIRST
-        above, travel = ticks, {order: travel[order] + np.abs(np.diff(ticks[order])).sum() for order in ticks}
-        running_on |= {order for order in ticks if _runs_over_midnight(ticks[order], has_clock)}
-        if travel.get(_YEAR_FIRST, 0) > 2 * min(travel.values()):
-            del travel[_YEAR_FIRST]
-        if list(travel) in ([_DAY_FIRST], [_MONTH_FIRST]):
-            return _DAY_FIRST in travel
-        matters |= not np.array_equal(ticks.get(_DAY_FIRST, ()), ticks.get(_MONTH_FIRST, ()))
-    orders = Option("day_first", True), " or ", Option("day_first", False), "."
-    # Within one day the orders travel alike, and then points are a hint that the year comes last.
-    is_dotted = "." in example[:4] and len(set(travel.values())) == 1 < len(travel)
-    if example and _YEAR_FIRST in travel and not is_dotted:
-        directives = iter(["%y", "%m", "%d", "%H", "%M", "%S", "%f"])
-        format = re.sub("(?i)[ap]m", "%p", re.sub(r"\d+", lambda _: next(directives, ""), example.strip()))
-        cause = f"dates such as {example!r} may start with a two-digit year. If so, pass "
-        raise Unclear(cause, Option("time_format", format), ". If it comes last, pass ", *orders)
-    fitting = travel.keys() & running_on or travel.keys()
-    if matters and _DAY_FIRST in fitting and _MONTH_FIRST in fitting:
-        raise Unclear(f"dates such as {example!r} fit both day-first and month-first. Pass ", *orders)
-    return _DAY_FIRST in fitting if matters else None
-
-
-def _runs_over_midnight(ticks: NDArray[Any], has_clock: bool) -> bool:
-    """Whether there are several rows a day, and a short step leads from one day into the next."""
-    steps = np.abs(np.diff(ticks))[np.diff(ticks // DAY_LENGTH) != 0]
-    return 3 * len(steps) < len(ticks) and bool((steps <= (DAY_LENGTH if has_clock else DAY_LENGTH / 4)).any())
-
-
-def _open_example(letters: Letters) -> str:
-    """A cell whose spelling leaves the order of its fields open, or nothing."""
-    matches = ((cell, spelling(cell)) for cell in (_spelled(cells[0]) for _, cells in _by_shape(letters)))
-    return next((cell for cell, match in matches if match and "first" in match.re.groupindex), "")
 
 
 def unpack_clock(numbers: NDArray[Any], digits: int) -> NDArray[Any]:

@@ -12,7 +12,7 @@ from ...inputs.errors import Option
 from ...inputs.times import first_out_of_order, time_order
 from ..options import Options
 from ..reader import Unclear, listing
-from . import dates
+from . import spellings
 from .order import ask_for_groups, find_overlap, names_source
 from .roles import (
     CLOCK,
@@ -116,8 +116,8 @@ class Table:
             at, self.options = guess[0], self.options._replace(time_format=guess[1])
         else:
             return chosen
-        match = dates.spelling(self.columns[at].example, self.options.time_format)
-        self.columns[at] = self.columns[at]._replace(kind=DATE if match and dates.has_date(match) else CLOCK)
+        match = spellings.spelling(self.columns[at].example, self.options.time_format)
+        self.columns[at] = self.columns[at]._replace(kind=DATE if match and spellings.has_date(match) else CLOCK)
         return chosen
 
     def _find_time(self, chosen: int | None, is_timed: bool) -> None:
@@ -189,7 +189,7 @@ class Table:
     def format_of(self, at: int) -> str | None:
         """`time_format`, if it is this column's. It may spell only the date, or only the time of day beside it."""
         format = self.options.time_format
-        return format if format and dates.spelling(self.columns[at].example, format) else None
+        return format if format and spellings.spelling(self.columns[at].example, format) else None
 
     def guesses(self) -> list[str]:
         """Remarks on the columns of numbers that are set aside although their names do not say so."""

@@ -12,7 +12,7 @@ from ...inputs.sources import Chunk
 from ..arrow import to_array, to_letters
 from ..options import Options
 from ..reader import Fault, Reader
-from . import dates
+from . import dates, day_order, spellings
 from .description import Table
 from .roles import CLOCK, DATE, EMPTY, TEXT, Column, counts_other_units
 from .scan import Clock, Scan
@@ -39,15 +39,15 @@ class TableReader(Reader):
             return
         time = table.columns[table.time[0]]
         self.has_other_units = len(table.time) == 1 and counts_other_units(time)
-        if dates.has_offset(time.example, options.time_format):
+        if spellings.has_offset(time.example, options.time_format):
             self.timezone, self.has_local_times = "UTC", re.search(r"[-+]00:?(00)?\W*$", time.example) is None
-        match = None if table.format_of(table.time[0]) or time.kind != DATE else dates.spelling(time.example)
+        match = None if table.format_of(table.time[0]) or time.kind != DATE else spellings.spelling(time.example)
         if self.day_first is None and match and "first" in match.re.groupindex:
-            head = dates.as_letters([cell[: dates.LONGEST] for cell in time.cells])
+            head = dates.as_letters([cell[: spellings.LONGEST] for cell in time.cells])
             rest = self._read(table.time[:1], lambda batch: batch[table.time[0]]) if self.repeatable else ()
             moments = set(zip(*(table.columns[at].cells for at in table.time), strict=False))
             has_clock = len(moments) > 2 * len(set(time.cells))
-            self.day_first = dates.settle_day_order(chain([head], map(to_letters, rest)), has_clock=has_clock)
+            self.day_first = day_order.settle_day_order(chain([head], map(to_letters, rest)), has_clock=has_clock)
 
     def _read(self, positions: Sequence[int], convert: Callable[[Batch], Any]) -> Iterator[Any]:
         """What `convert` makes of each block of these columns. A BadTime that it raises is blamed on its row."""

@@ -10,7 +10,7 @@ from ...inputs.errors import Option
 from ...inputs.integers import describe_rounded_integer
 from ...inputs.sources import Chunk
 from ..reader import Fault, Unclear
-from . import dates
+from . import dates, day_order, spellings
 from .dates import DAY_LENGTH, HOUR
 from .description import Table
 from .order import GroupBy, ask_for_groups, names_source, stacks_series, tells_series
@@ -64,7 +64,7 @@ class Scan:
             part, is_date, format = block[at], self.table.columns[at].kind == DATE, self.table.format_of(at)
             if part.ndim == 2:
                 if is_date and self.day_first is None and not format:
-                    self.day_first = dates.settle_day_order([part])
+                    self.day_first = day_order.settle_day_order([part])
                 part = dates.parse_times(part, dated=is_date, day_first=self.day_first, format=format)
             parts.append(part)
         return (
@@ -119,7 +119,7 @@ class Clock:
     """Makes times of day count on past midnight, or minutes and seconds past the hour, from chunk to chunk."""
 
     def __init__(self, example: str, format: str | None) -> None:
-        match = dates.spelling(example, format)
+        match = spellings.spelling(example, format)
         self.period = DAY_LENGTH if match and "hour" in match.re.groupindex else HOUR
         self.last: int | None = None
         self.periods = self.direction = 0

@@ -13,8 +13,9 @@ from ...inputs.columns import is_time_name
 from ...inputs.errors import Option
 from ..options import Options
 from ..reader import Unclear, listing
-from .dates import BadTime, as_letters, is_day, parse_times, spelling, unpack_clock
+from .dates import BadTime, as_letters, parse_times, unpack_clock
 from .roles import CLOCK, CONVINCING_ROWS, DATE, FEW_ROWS, NUMBER, TEXT, Column, direction_of, hints_at_time
+from .spellings import is_day, spelling
 
 _DURATION_HINT = re.compile(r"dura[tcz]|dur[ée]e|dauer|\b(pace|length|total|moving)\b")
 _CALENDAR = (
