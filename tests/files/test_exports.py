@@ -145,6 +145,10 @@ READ = {
     ),
     "brackets in a unit": ("Time [s] a [W/(m2K)]\n" + lines("{s} {a}"), ("a [W/(m2K)]",), 1, SECONDS),
     "a comment as wide as the names": ("# Note: time lost\nx y\n" + lines("{a} {b}"), ("x", "y"), 2, None),
+    "a setting below tagged names": ("#Order: Time a b\n#Data: 3F\n" + lines("{s} {a} {b}"), ("a", "b"), 2, SECONDS),
+    "a unit of any name": ("t_cal,a,\nms,no_units,\n" + lines("{s},{a},"), ("a",), 1, SECONDS),
+    "a closing line between spaces": ("time a\n" + lines("{s} {a}") + "END OF DATA\n", ("a",), 1, SECONDS),
+    "dashes in a clock": ("at,a\n" + lines("{date:%F-%H-%M-%S},{a}"), ("a",), 1, DATES),
     "units in the cells": ('"Time","shed","cost"\n' + lines("{date},{a} °C,${b}"), ("shed", "cost"), 2, DATES),
 }
 
@@ -182,6 +186,12 @@ def test_an_export_needs_no_option(save, kind):
         ("Land," + ",".join(map(str, range(1990, 1999))) + "\n" + lines("L{at}" + ",{a}" * 9), {"header": True}, A),
         ("when,x\n" + lines("{date:%m/%d %R},{a}", date=DATES[::-1]), {"time": False}, A),
         ("Tid,x\n" + lines("{u},{a}", u=ROWS * 20 + ROWS % 3), {"time": "Tid"}, A),
+        ("X[s],a,X[s],b\n" + lines("{s},{a},{u},{b}", u=SECONDS * 8), {"time": 0, "columns": "a"}, A),
+        (
+            "Station 4\n" + "".join(f"{abs(at % 40 - 20) / 4}" + " \n"[at % 5 == 4] for at in range(200)),
+            {"format": "numbers", "skip_rows": 1},
+            abs(np.arange(200) % 40 - 20) / 4,
+        ),
         ("X,y\n" + lines("{u},{a}", u=np.cumsum(ROWS**3 % 7) / 8), {"time": "X"}, A),
         (lines("{c},{a}", c=100 - SECONDS), {"time": False}, 100 - SECONDS),
     ],

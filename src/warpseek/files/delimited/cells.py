@@ -92,7 +92,8 @@ def count_notes(upwards: Iterable[Row], kinds: Sequence[str]) -> int:
         may_add_value = kinds[0] in VALUES and len(row.cells) not in (2, len(kinds))
         if (first := next(values, None)) is not None and not (first and may_add_value and next(values, None) is None):
             break
-        if not any(row.cells) or (len(row.cells) == 1 and _PROSE.match(row.cells[0])):
+        may_be_prose = len(row.cells) == 1 or (may_add_value and first is None)  # Spaces may have split it.
+        if not any(row.cells) or (may_be_prose and _PROSE.match(" ".join(row.cells))):
             count = seen
     return count
 

@@ -32,7 +32,8 @@ def find_head(
     first = _settle_first(rows, _first_values(rows, kinds, comments), kinds, comments, header)
     above = [_uncommented(row) if row.line in comments else row for row in rows[:first]]
     above = [row for row in above if any(row.cells) and (len(kinds) > 1 or row.line not in comments)]
-    above[-1:] = [_untagged(row, len(kinds)) for row in above[-1:]]
+    for at in [at for at, row in enumerate(above) if len(row.cells) >= len(kinds)][-1:]:
+        above[at] = _untagged(above[at], len(kinds))
     numbered = [row.cells[:1] for row in rows[first : first + 3]] == [["1"], ["2"], ["3"]]
     names = None if header is False else _header(above, kinds, bool(header), numbered)
     if names and len(kinds) == 1 and len(above) > 1 and names.line + 1 < rows[first].line and _is_setting(names):
@@ -205,8 +206,9 @@ def _names_better(upper: Sequence[str], lower: Sequence[str], kinds: Sequence[st
     times = [any(map(is_time_name, cells)) for cells in (upper, lower)]
     units = [sum(_UNIT.fullmatch(cell) is not None for cell in cells[: len(kinds)]) for cells in (upper, lower)]
     # Lone letters such as t and v are names as often as units.
-    mostly_units = 2 * units[1] >= len(kinds) and units[1] >= units[0] and not times[1]
-    return (mostly_units and all(upper[1:])) or (times == [True, False] and all(upper))
+    needed = [name for name, kind in zip(upper, kinds, strict=False) if kind != EMPTY]
+    mostly_units = 2 * units[1] >= len(needed) and units[1] >= units[0] and not times[1]
+    return (mostly_units and all(needed[1:])) or (times == [True, False] and all(upper))
 
 
 def _as_names(row: Row, kinds: Sequence[str], insist: bool, numbered: bool, may_be_longer: bool) -> Row | None:

@@ -111,6 +111,21 @@ class DelimitedReader(TextReader, TableReader):
         self._describe(_columns(layout), options)
         if options.header is None and not options.skip_rows:
             self._refuse_settings()
+        if layout.names is None and options.channels_first is None and len(self.table.signals) == len(layout.kinds):
+            self._refuse_wrapped_series()
+
+    def _refuse_wrapped_series(self) -> None:
+        """One series may be written a few samples to a line. Then each is nearer to the next than to the one below it."""
+        values = np.array([column.cells for column in self.table.columns]).T
+        if len(values) <= CONVINCING_ROWS or values.shape[1] < 4 or not np.isfinite(values).all():
+            return
+        along = np.abs(np.diff(values.ravel(), append=values[-1, -1])).reshape(values.shape).mean(axis=0)
+        if along.max() < 0.7 * np.abs(np.diff(values, axis=0)).mean(axis=0).min():
+            skip = (" and ", Option("skip_rows", self.layout.start)) if self.layout.start else ()
+            raise Unclear(
+                *("has rows that run on. If they are one series, pass ", Option("format", "numbers"), *skip),
+                *(". If each column is a channel, pass ", Option("channels_first", False), "."),
+            )
 
     def _refuse_settings(self) -> None:
         """A logger may write when it started, or each channel's rate or length, in the very columns of its samples."""

@@ -183,6 +183,13 @@ def role_of_numbers(
     return None
 
 
+def ticks_at_other_rate(column: Column, time: Column) -> bool:
+    """Whether it is the time of other signals, which were sampled faster or slower and set beside the first."""
+    if not column.name or column.name != time.name or min(len(column.numbers), len(time.numbers)) <= FEW_ROWS:
+        return False
+    return not np.isclose(np.diff(column.numbers).mean(), np.diff(time.numbers).mean(), rtol=0.1, atol=0)
+
+
 def time_or_signal(column: str | int, cause: str) -> Unclear:
     choices = Option("time", column), " if it is the time, or ", Option("time", False), " if it is a signal."
     return Unclear(f"column {column!r} {cause}. Pass ", *choices)

@@ -38,6 +38,7 @@ _TIME_OF_DAY = (
     rf"{_FRACTION})?)?(?:{_HALF})? ?(?:z|utc|gmt)?(?:{_OFFSET}(?: \(.*\))?)?)?"
 )
 _CTIME = rf"{_WEEKDAY}{_NAME} +{_DAY}{_TIME_OF_DAY} (?P<year>0000)"
+_DASHED = r"(?P<year>0000)-(?P<month>00)-(?P<day>00)[-t_ ](?P<hour>00)-(?P<minute>00)-(?P<seconds>00)"
 _CLOCK_FIRST = rf"(?P<hour>00?):(?P<minute>00)(?::(?P<seconds>00){_FRACTION})?(?:{_HALF})?,? "
 # An interval stands for its start.
 _END_DATE = rf"(?:(?: {_DASH} |/)0+[-/.]0+[-/.][-+0:.tz ]+)?"
@@ -79,7 +80,7 @@ def spelling(cell: str, format: str | None = None) -> re.Match[str] | None:
 def _match(shape: str, format: str | None) -> re.Match[str] | None:
     if format is None and shape.count("0") < 3:
         return None
-    patterns = [*(_WEEKDAY + date + _TIME_OF_DAY + _END_DATE for date in _DATES), *_PERIODS, _CTIME, *_CLOCKS]
+    patterns = [*(_WEEKDAY + date + _TIME_OF_DAY + _END_DATE for date in _DATES), *_PERIODS, _CTIME, _DASHED, *_CLOCKS]
     patterns = [_pattern_of(format)] if format else patterns + [_CLOCK_FIRST + date for date in _DATES]
     shape = shape.lower() if shape.isascii() else _bytewise(shape.replace("\u202f", "   "))
     return next(filter(None, (re.fullmatch(rf"[ '\[]*{pattern}[] ']*", shape) for pattern in patterns)), None)
