@@ -115,7 +115,7 @@ class DelimitedReader(TextReader, TableReader):
             self._refuse_wrapped_series()
 
     def _refuse_wrapped_series(self) -> None:
-        """One series may be written a few samples to a line. Then each is nearer to the next than to the one below it."""
+        """A series may be written a few samples to a line. Each is then nearer to the next than to the one below."""
         values = np.array([column.cells for column in self.table.columns]).T
         if len(values) <= CONVINCING_ROWS or values.shape[1] < 4 or not np.isfinite(values).all():
             return
