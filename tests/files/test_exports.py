@@ -261,6 +261,49 @@ def test_a_constant_label_that_later_falls_is_asked_about(save):
     assert ws.read_series(path, ["valve", "a"])[1150, 0] == 2
 
 
+@pytest.mark.parametrize("word", ["-", "unavailable"])
+@pytest.mark.parametrize("time", [None, False])
+def test_a_signal_that_starts_after_many_placeholders_is_not_lost(save, word, time):
+    path = save("a,b\n" + lines("{a},{w}", w=[word] * 24) * 60 + lines("{a},{b}"))
+    with pytest.raises(ValueError, match=rf"'b' was set aside.*gaps=\['{word}'\]"):
+        ws.read_series(path, time=time).load()
+    assert_array_equal(ws.read_series(path, time=time, gaps=[word])[:, 1], np.r_[[np.nan] * 1440, B])
+
+
+@pytest.mark.parametrize("first", [["ok"] * 24, only(3, "start")], ids=["a status", "markers"])
+def test_a_few_late_codes_or_numbered_markers_make_no_signal(save, first):
+    late = ROWS % 3 if all(first) else ROWS
+    path = save("a,note\n" + lines("{a},{w}", w=first) * 60 + lines("{a},{w}", w=late))
+    assert_array_equal(ws.read_series(path), np.tile(A, 61)[:, None])
+
+
+BURSTS = np.cumsum(ROWS % 3 * 7)
+
+
+@pytest.mark.parametrize(
+    ("row", "dates", "clock"),
+    [
+        ("{a},{b},{date:%H:%M:%S.%f},{c}", DATES[0] + pd.to_timedelta(BURSTS, "ms"), 1710309600000 + BURSTS),
+        ("{date},{c:.5f},{a},{b}", DATES, 73.25 + ROWS / 144),
+        ("{date:%Y-%m-%d},{date:%H:%M},{a},{b},{c:.4f}", DATES, ROWS / 6),
+    ],
+    ids=["milliseconds in bursts", "days of the year", "hours elapsed"],
+)
+def test_a_second_clock_is_known_by_its_steps(save, row, dates, clock):
+    assert_array_equal(ws.read_series(save(lines(row, date=dates, c=clock))), np.c_[A, B])
+
+
+@pytest.mark.parametrize("total", [ROWS * 10, ROWS * 0.7, np.cumsum(A)])
+def test_a_total_that_does_not_keep_time_is_a_signal(save, total):
+    assert ws.read_series(save("date,a,total\n" + lines("{date},{a},{c}", c=total))).channels == ("a", "total")
+
+
+@pytest.mark.parametrize(("ms", "is_signal"), [(ROWS * 0, False), (ROWS % 8 * 125, False), (ROWS**2 % 7, True)])
+def test_milliseconds_beside_a_time_are_told_from_a_latency(save, ms, is_signal):
+    path = save("Date,Time,ms,a\n" + lines("2024-03-13,06:00:0{n},{ms},{a}", n=ROWS // 8, ms=ms))
+    assert ws.read_series(path).channels == ("ms",) * is_signal + ("a",)
+
+
 def test_markers_that_take_turns_within_frames_are_asked_about(save):
     path = save("frame,marker id,x\n" + lines("{n},{m},{c}", n=ROWS // 3, m=ROWS % 3, c=A + 10 * (ROWS % 3)))
     with pytest.raises(ValueError, match="by='marker id'"):

@@ -186,7 +186,30 @@ class DelimitedReader(TextReader, TableReader):
         types = {at: pa.null() for at, role in table.roles.items() if role.name == EMPTY}
         indexes = [at for at in table.spare if table.roles[at].name == INDEX]
         types |= {at: self._type(at) for at in [*positions, *indexes]}
-        return Parser(self.layout, types, self._rows, self.repeatable, labels=table.groups).read(convert, table.time)
+        # A column that holds only one word at first may be a sensor that starts late.
+        watches = not self.text.is_whole and set(table.signals) <= set(positions)
+        texts = [at for at, role in table.roles.items() if watches and role.name == TEXT]
+        late_numbers = {at: set[str]() for at in texts if len(set(table.columns[at].cells)) == 1}
+        types |= dict.fromkeys(late_numbers, _LABELS)
+
+        def checked(batch: Batch) -> Any:
+            for at, numbers in late_numbers.items():
+                self._refuse_late_signal(at, batch[at], numbers)
+            return convert(batch)
+
+        return Parser(self.layout, types, self._rows, self.repeatable, labels=table.groups).read(checked, table.time)
+
+    def _refuse_late_signal(self, at: int, labels: Any, numbers: set[str]) -> None:
+        """`numbers` gathers those among the column's labels, from block to block."""
+        for chunk in labels.chunks:
+            numbers.update(cell for cell in chunk.dictionary[:99].to_pylist() if kind_of(cell.strip()) == NUMBER)
+        if len(numbers) > 4:
+            word = self.table.columns[at].example
+            raise Unclear(
+                f"{self.table.labels[at]!r} was set aside as it holds {word!r} at first, but later it holds numbers. ",
+                *("Pass ", Option("gaps", [word]), " to make it a signal, which "),
+                *(Option("columns"), " can then leave out."),
+            )
 
     def _arrays(self, batch: Batch) -> dict[int, Any]:
         """The parser takes whole numbers for integers while it can, which is quicker."""

@@ -42,6 +42,7 @@ from .time_columns import (
     find_spelled,
     guess_format,
     is_day_of_year,
+    keeps_time_with,
     refuse_lost_time,
     unread,
 )
@@ -159,6 +160,8 @@ class Table:
         free = [at for at in self._free() if not self.columns[at].is_index or is_time_name(self.labels[at])]
         leading, times = True, {self.columns[at].name for at, role in self.roles.items() if role.name == TIME}
         clock = self.columns[self.time[0]].numbers if self.time else None  # The years, or the first time in numbers.
+        spelled = [(self.columns[at], self.format_of(at)) for at, role in self.roles.items() if role.name == TIME]
+        spelled = [(column, format) for column, format in spelled if column.kind != NUMBER][:2]
         for at in free:
             column = self.columns[at]
             if at == free[-1] and not is_time_name(column.name or "") and all(each in self.roles for each in free[:-1]):
@@ -173,6 +176,8 @@ class Table:
                 role = role_of_numbers(
                     column, at, first=at == free[0], leading=leading, timed=is_timed, others=self.columns[at + 1 :]
                 )
+            if role is None and any(keeps_time_with(column, *time) for time in spelled):
+                role = Role(TIME, "it steps as the time does", direction_of(column.numbers))
             if role:
                 clock = column.numbers if role.name == TIME and not is_timed else clock
                 self.roles[at], is_timed = role, is_timed or role.name == TIME

@@ -134,7 +134,9 @@ def role_of_numbers(
     may_be_years = name and first and not timed and len(steps) >= FEW_ROWS and column.is_whole
     if may_be_years and (steps == direction).all() and 1800 < numbers.min() < numbers.max() < 2101:
         return Role(TIME, "it counts as years do", max(direction, 0))
-    if column.is_whole and words in ("year", "month", "day", "hour", "minute", "weekday"):
+    # Milliseconds go round in one step, as a latency of that name does not.
+    goes_round = timed and words in ("ms", "millisecond") and 0 in numbers and len(set(steps % 1000)) == 1
+    if column.is_whole and (goes_round or words in ("year", "month", "day", "hour", "minute", "weekday")):
         return Role(INDEX, "it is a part of a date")
     if leading:
         may_number_rows = direction or (column.is_whole and (first or name))

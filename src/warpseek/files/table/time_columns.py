@@ -24,6 +24,7 @@ _CALENDAR = (
 )
 _QUARTER = ("quarter", "qtr")
 _LEADING_COLUMNS = 6
+_UNITS_IN_MICROSECONDS = (1e-3, 1, 1e3, 1e6, 60e6, 3600e6, 86400e6)
 _AS_THEY_COME = Option("time", False), " to take the rows as they come."
 
 
@@ -146,6 +147,17 @@ def _is_time_of_day(days: Column, clock: Column, format: str | None) -> bool | N
         return False if is_short and not (is_ordered and is_many) else bool(is_ordered) or None
     is_doubtful = direction and (is_short or (is_many and 1 / 3 < falls < 2 / 3))
     return None if is_doubtful and not is_ordered else True
+
+
+def keeps_time_with(column: Column, time: Column, format: str | None) -> bool:
+    """Whether its numbers step as these dates or times of day do, in some unit from nanoseconds to days."""
+    if len(numbers := np.asarray(column.cells)) <= CONVINCING_ROWS or not direction_of(column.numbers):
+        return False
+    steps, micros = np.diff(numbers), np.diff(_ticks(time, format))
+    if len(micros) != len(steps) or (column.is_whole and not np.ptp(steps) and abs(numbers[0]) < 1e9):
+        return False  # Any ramp of whole numbers may match an even time by chance.
+    moving = (micros != 0) | (steps != 0)
+    return any(np.isclose(steps * unit, micros, rtol=0.01)[moving].mean() >= 0.9 for unit in _UNITS_IN_MICROSECONDS)
 
 
 def _ticks(column: Column, format: str | None) -> Doubles:
