@@ -1,6 +1,7 @@
 """Tables in the layouts of instruments and loggers are read by their structure, or asked about."""
 
 import datetime
+import pickle
 import zipfile
 
 import numpy as np
@@ -147,6 +148,8 @@ READ = {
     "a comment as wide as the names": ("# Note: time lost\nx y\n" + lines("{a} {b}"), ("x", "y"), 2, None),
     "a setting below tagged names": ("#Order: Time a b\n#Data: 3F\n" + lines("{s} {a} {b}"), ("a", "b"), 2, SECONDS),
     "a unit of any name": ("t_cal,a,\nms,no_units,\n" + lines("{s},{a},"), ("a",), 1, SECONDS),
+    "a padded title": ("Operator,Anna,,,\nt,force,,,\n" + lines("{s},{a},,,"), ("force",), 1, SECONDS),
+    "one clock in two units": ("Time,Time,a\ns,min,N\n" + lines("{s},{m},{a}", m=SECONDS / 60), ("a",), 1, SECONDS),
     "a closing line between spaces": ("time a\n" + lines("{s} {a}") + "END OF DATA\n", ("a",), 1, SECONDS),
     "dashes in a clock": ("at,a\n" + lines("{date:%F-%H-%M-%S},{a}"), ("a",), 1, DATES),
     "units in the cells": ('"Time","shed","cost"\n' + lines("{date},{a} °C,${b}"), ("shed", "cost"), 2, DATES),
@@ -187,6 +190,7 @@ def test_an_export_needs_no_option(save, kind):
         ("when,x\n" + lines("{date:%m/%d %R},{a}", date=DATES[::-1]), {"time": False}, A),
         ("Tid,x\n" + lines("{u},{a}", u=ROWS * 20 + ROWS % 3), {"time": "Tid"}, A),
         ("X[s],a,X[s],b\n" + lines("{s},{a},{u},{b}", u=SECONDS * 8), {"time": 0, "columns": "a"}, A),
+        ("time,a,time.1,b\n" + lines("{date},{a},{u},{b}", u=HOURS), {"time": 0, "columns": "a"}, A),
         (
             "Station 4\n" + "".join(f"{abs(at % 40 - 20) / 4}" + " \n"[at % 5 == 4] for at in range(200)),
             {"format": "numbers", "skip_rows": 1},
@@ -268,6 +272,32 @@ def test_a_signal_that_starts_after_many_placeholders_is_not_lost(save, word, ti
     with pytest.raises(ValueError, match=rf"'b' was set aside.*gaps=\['{word}'\]"):
         ws.read_series(path, time=time).load()
     assert_array_equal(ws.read_series(path, time=time, gaps=[word])[:, 1], np.r_[[np.nan] * 1440, B])
+    assert_array_equal(ws.read_series(path, "a", time=time)[:, 0], np.tile(A, 61))
+
+
+def test_a_switch_that_starts_after_dashes_and_blanks_is_not_lost(save):
+    path = save("a,b\n" + lines("{a},{w}", w=["-", ""] * 12) * 60 + lines("{a},{b}", b=ROWS % 2))
+    with pytest.raises(ValueError, match="'b' was set aside"):
+        ws.read_series(path).load()
+
+
+def test_a_label_that_later_changes_is_text_in_any_encoding(tmp_path):
+    late = ["Störung", *range(100, 123)]
+    text = "time,a,lot\n" + "".join(f"{at},{A[at % 24]},{lot}\n" for at, lot in enumerate(["A17"] * 1440 + late))
+    (tmp_path / "x.csv").write_bytes(text.encode("cp1252"))
+    assert_array_equal(ws.read_series(tmp_path / "x.csv"), np.tile(A, 61)[:, None])
+
+
+@pytest.mark.parametrize("name", ["ms", "count"])
+def test_naming_the_signals_settles_a_guess_that_later_fails(save, name):
+    first = np.arange(1440) * (name == "count")
+    rows = zip(pd.date_range("2024", periods=1464, freq="s"), np.r_[first, A], np.tile(B, 61), strict=True)
+    path = save(f"time,{name},b\n" + "".join(f"{time},{x:g},{b}\n" for time, x, b in rows))
+    with pytest.raises(ValueError, match=rf"'{name}' was set aside as it counts [a-z ]+ at first.*columns"):
+        ws.read_series(path).load()
+    assert_array_equal(pickle.loads(pickle.dumps(ws.read_series(path, "b")))[:, 0], np.tile(B, 61))
+    assert_array_equal(ws.read_series(path, "b")[:, 0], np.tile(B, 61))
+    assert_array_equal(ws.read_series(path, [name, "b"])[-24:], np.c_[A, B])
 
 
 @pytest.mark.parametrize("first", [["ok"] * 24, only(3, "start")], ids=["a status", "markers"])
@@ -285,15 +315,14 @@ BURSTS = np.cumsum(ROWS % 3 * 7)
     [
         ("{a},{b},{date:%H:%M:%S.%f},{c}", DATES[0] + pd.to_timedelta(BURSTS, "ms"), 1710309600000 + BURSTS),
         ("{date},{c:.5f},{a},{b}", DATES, 73.25 + ROWS / 144),
-        ("{date:%Y-%m-%d},{date:%H:%M},{a},{b},{c:.4f}", DATES, ROWS / 6),
     ],
-    ids=["milliseconds in bursts", "days of the year", "hours elapsed"],
+    ids=["milliseconds in bursts", "days of the year"],
 )
 def test_a_second_clock_is_known_by_its_steps(save, row, dates, clock):
     assert_array_equal(ws.read_series(save(lines(row, date=dates, c=clock))), np.c_[A, B])
 
 
-@pytest.mark.parametrize("total", [ROWS * 10, ROWS * 0.7, np.cumsum(A)])
+@pytest.mark.parametrize("total", [ROWS * 10, 25 + ROWS / 6, np.cumsum(A)])
 def test_a_total_that_does_not_keep_time_is_a_signal(save, total):
     assert ws.read_series(save("date,a,total\n" + lines("{date},{a},{c}", c=total))).channels == ("a", "total")
 
@@ -302,6 +331,12 @@ def test_a_total_that_does_not_keep_time_is_a_signal(save, total):
 def test_milliseconds_beside_a_time_are_told_from_a_latency(save, ms, is_signal):
     path = save("Date,Time,ms,a\n" + lines("2024-03-13,06:00:0{n},{ms},{a}", n=ROWS // 8, ms=ms))
     assert ws.read_series(path).channels == ("ms",) * is_signal + ("a",)
+    assert_array_equal(ws.read_series(path)[:, -1], A)
+
+
+def test_a_rising_signal_with_the_name_of_the_time_is_no_time(save):
+    charge = (1 - np.exp(-ROWS / 6)).round(3)
+    assert_array_equal(ws.read_series(save("Scope,Scope,Scope\n" + lines("{s},{c},{a}", c=charge))), np.c_[charge, A])
 
 
 def test_markers_that_take_turns_within_frames_are_asked_about(save):

@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from ..inputs.columns import Columns, as_columns, find_columns, fold
 from ..inputs.errors import Option, OptionError
@@ -90,6 +90,10 @@ class Reader:
             else among[find_columns(column, names, len(among), owner)[0]]
             for column in as_columns(columns)
         ]
+
+    def with_named_signals(self) -> Self:
+        """A reader for signals that the user has named, which need not ask whether another column is one."""
+        return self
 
     def extent(self, channels: Sequence[int]) -> tuple[int | None, float | None]:
         """The length and the rate of these channels. Raises Fault if they do not share them."""

@@ -38,6 +38,8 @@ class _Findings:
 class FileSource(Source):
     """What search needs of a file. Rows are passed on as they are read, and held only if they must be sorted."""
 
+    _are_signals_named = False
+
     def __init__(self, name: str, path: Path | None, format: str, options: Options, rate: float | None = None) -> None:
         self.name, self._path, self.format, self.options, self._given_rate = name, path, format, options, rate
         with self._blame():
@@ -59,7 +61,7 @@ class FileSource(Source):
         names = (reader.names or ()) + reader.spare
         if self.channels and len(set(names)) == len(names):  # Another release may count the columns differently.
             self._positions = tuple(find_columns(self.channels, names, len(names), self.name))
-        return reader
+        return reader.with_named_signals() if self._are_signals_named else reader
 
     def _blame(self) -> Any:
         return blame(self.name, FORMATS[self.format].title)
@@ -104,11 +106,11 @@ class FileSource(Source):
     def select(self, columns: Columns) -> Self:
         """The same file with only these channels, in this order, by name or by position."""
         narrowed = object.__new__(type(self))
-        vars(narrowed).update(vars(self))
+        vars(narrowed).update(vars(self), _are_signals_named=True)
         if self._held is None or (self.repeatable and "reader" in vars(self)):
             positions = narrowed.reader.find(columns, narrowed._positions, self.name)
             if self._held is None or not set(positions) <= set(self._positions):
-                narrowed._held = None
+                narrowed._held, narrowed.reader = None, narrowed.reader.with_named_signals()
                 narrowed._narrow(tuple(positions))
                 return narrowed
         chosen = find_columns(columns, self.channels, self.channel_count, self.name)
@@ -208,6 +210,7 @@ class FileSource(Source):
             "path": self._path and str(self._path),
             "stamp": self._stamp.files,
             "given_rate": self._given_rate,
+            "are_signals_named": self._are_signals_named,
             "description": {name: getattr(self, name) for name in _DESCRIPTION},
             "samples": None if can_reopen or self._held is None else tuple(self._held),
         }
@@ -217,6 +220,7 @@ class FileSource(Source):
         self._path, self._stamp = state["path"] and Path(state["path"]), Stamp(state["stamp"])
         self.format, self.options, self._given_rate = state["format"], Options(**state["options"]), state["given_rate"]
         self._positions, self.findings, self._held = tuple(state["positions"]), _Findings(has_started=True), None
+        self._are_signals_named = state.get("are_signals_named", False)
         if state["samples"] is not None:
             self._hold(Chunk(np.asarray(state["samples"][0]), state["samples"][1]))
 

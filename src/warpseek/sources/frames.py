@@ -115,7 +115,7 @@ class FrameSource(InMemorySource):
         """Check the rows as a file's are checked, a block at a time."""
         from ..files.table.scan import Scan
 
-        scan = Scan(table, table.signals, None)
+        scan = Scan(table, table.signals, None, are_named=False)
         needs = [*scan.keys, *scan.guessed, *scan.counters]
         for start in range(0, self.length if needs else 0, _ROWS_CHECKED):
             rows = slice(start, start + _ROWS_CHECKED)

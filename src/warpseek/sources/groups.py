@@ -58,6 +58,7 @@ def hold_groups(
     reader: TableReader, name: str, kind: str, columns: Columns | None, rate: float | None
 ) -> dict[Hashable, HeldSource]:
     """Each group by its key, in order of the keys. A table that is not grouped gives one, under the key ()."""
+    reader = reader if columns is None else reader.with_named_signals()
     places = reader.find(columns, range(reader.width), name) if columns is not None else range(reader.width)
     description = {each: getattr(reader, each) for each in _DESCRIPTION[3:-1]}
     description |= {"channels": reader.names_of(places), "rate": rate, "table": reader.table}

@@ -13,6 +13,7 @@ from .cells import GAPS, VALUES, Row, kind_of
 
 COMMENT = re.compile(r"\s*(#(?![A-Z/0]+[!?]|N/A)|%|//)+\s*")
 _HEDGED_NUMBER = re.compile(r"([<>]=?|[~≈≤≥]|about|approx\.?) ?-?\d+[.,]\d\d+", re.IGNORECASE)
+_FINE_TIME = re.compile(r"[(\[]?([mµun]s|sec|seconds)[)\]]?$")
 _UNIT = re.compile(
     r"|-|[(\[].*[)\]]|.{0,3}[°%²µ\ufffd].{0,3}|\w{1,4}/[\w^/]{1,5}|(yy|dd|hh|mm)[-ymdhs:/. ]*"
     r"|[numkh]?([smgvawntjlcfk]|hz|pa|wh|bar)|units?|secs?|seconds|min|h|deg ?[cf]?|degrees"
@@ -206,8 +207,9 @@ def _names_better(upper: Sequence[str], lower: Sequence[str], kinds: Sequence[st
     times = [any(map(is_time_name, cells)) for cells in (upper, lower)]
     units = [sum(_UNIT.fullmatch(cell) is not None for cell in cells[: len(kinds)]) for cells in (upper, lower)]
     # Lone letters such as t and v are names as often as units.
-    needed = [name for name, kind in zip(upper, kinds, strict=False) if kind != EMPTY]
-    mostly_units = 2 * units[1] >= len(needed) and units[1] >= units[0] and not times[1]
+    mostly_units = 2 * units[1] >= len(kinds) and units[1] >= units[0] and not times[1]
+    # A spreadsheet pads a title with empty cells. Names are as short only if their first unit is surely one of time.
+    needed = [name for name, kind in zip(upper, kinds, strict=False) if kind != EMPTY or not _FINE_TIME.match(lower[0])]
     return (mostly_units and all(needed[1:])) or (times == [True, False] and all(upper))
 
 

@@ -17,6 +17,7 @@ from ..delimited.cells import GAPS, NO_DELIMITER, column_kind, decimal_mark, kin
 from ..delimited.layout import Layout, find_delimiter, find_layout
 from ..delimited.lines import as_column, read_head, skip_lines, whole_rows, without_notes
 from ..delimited.parsing import Parser
+from ..delimited.placeholders import Placeholder
 from ..formats import FORMATS, marked_format
 from ..options import Options, is_number
 from ..reader import Fault, Reader, Unclear
@@ -123,7 +124,8 @@ class DelimitedReader(TextReader, TableReader):
         if along.max() < 0.7 * np.abs(np.diff(values, axis=0)).mean(axis=0).min():
             skip = (" and ", Option("skip_rows", self.layout.start)) if self.layout.start else ()
             raise Unclear(
-                *("has rows that run on. If they are one series, pass ", Option("format", "numbers"), *skip),
+                "has rows that seem to continue the row above. If they are one series, pass ",
+                *(Option("format", "numbers"), *skip),
                 *(". If each column is a channel, pass ", Option("channels_first", False), "."),
             )
 
@@ -186,30 +188,17 @@ class DelimitedReader(TextReader, TableReader):
         types = {at: pa.null() for at, role in table.roles.items() if role.name == EMPTY}
         indexes = [at for at in table.spare if table.roles[at].name == INDEX]
         types |= {at: self._type(at) for at in [*positions, *indexes]}
-        # A column that holds only one word at first may be a sensor that starts late.
-        watches = not self.text.is_whole and set(table.signals) <= set(positions)
+        watches = not (self.text.is_whole or self.are_signals_named) and set(table.signals) <= set(positions)
         texts = [at for at, role in table.roles.items() if watches and role.name == TEXT]
-        late_numbers = {at: set[str]() for at in texts if len(set(table.columns[at].cells)) == 1}
-        types |= dict.fromkeys(late_numbers, _LABELS)
+        placeholders = {at: each for at in texts if (each := Placeholder.of(table.columns[at], table.labels[at]))}
+        types |= dict.fromkeys(placeholders, _LABELS)
 
         def checked(batch: Batch) -> Any:
-            for at, numbers in late_numbers.items():
-                self._refuse_late_signal(at, batch[at], numbers)
+            for at, placeholder in placeholders.items():
+                placeholder.check(batch[at])
             return convert(batch)
 
         return Parser(self.layout, types, self._rows, self.repeatable, labels=table.groups).read(checked, table.time)
-
-    def _refuse_late_signal(self, at: int, labels: Any, numbers: set[str]) -> None:
-        """`numbers` gathers those among the column's labels, from block to block."""
-        for chunk in labels.chunks:
-            numbers.update(cell for cell in chunk.dictionary[:99].to_pylist() if kind_of(cell.strip()) == NUMBER)
-        if len(numbers) > 4:
-            word = self.table.columns[at].example
-            raise Unclear(
-                f"{self.table.labels[at]!r} was set aside as it holds {word!r} at first, but later it holds numbers. ",
-                *("Pass ", Option("gaps", [word]), " to make it a signal, which "),
-                *(Option("columns"), " can then leave out."),
-            )
 
     def _arrays(self, batch: Batch) -> dict[int, Any]:
         """The parser takes whole numbers for integers while it can, which is quicker."""

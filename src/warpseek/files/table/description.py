@@ -31,7 +31,7 @@ from .roles import (
     direction_of,
     may_be_label,
     role_of_numbers,
-    ticks_at_other_rate,
+    ticks_steadily,
     time_or_signal,
 )
 from .time_columns import (
@@ -44,6 +44,7 @@ from .time_columns import (
     is_day_of_year,
     keeps_time_with,
     refuse_lost_time,
+    ticks_at_other_rate,
     unread,
 )
 
@@ -142,10 +143,10 @@ class Table:
             numeric = [at for at in self.time[1:] if columns[at].kind == NUMBER]
             roles |= dict.fromkeys(numeric, Role(TIME, "it is the time of day of the date"))
         for at in set(timed) - set(self.time):
-            if chosen is None and ticks_at_other_rate(columns[at], columns[self.time[0]]):
+            if chosen is None and ticks_at_other_rate(columns[at], columns[self.time[0]], self.options.time_format):
                 raise Unclear(
                     f"has several columns {columns[at].name!r} that step at different rates. Pick one by position, ",
-                    *("as with ", Option("time", self.time[0]), ", and its signals with ", Option("columns"), "."),
+                    *("as with ", Option("time", self.time[0]), ", and name its signals in ", Option("columns"), "."),
                 )
             roles[at] = roles[at]._replace(why=f"{roles[at].why}, but the times come from elsewhere")
         for at in self._free()[:-1] if self.time else ():
@@ -158,7 +159,7 @@ class Table:
 
     def _judge_numbers(self, is_timed: bool) -> None:
         free = [at for at in self._free() if not self.columns[at].is_index or is_time_name(self.labels[at])]
-        leading, times = True, {self.columns[at].name for at, role in self.roles.items() if role.name == TIME}
+        leading, times = True, {self.columns[at].heading for at, role in self.roles.items() if role.name == TIME}
         clock = self.columns[self.time[0]].numbers if self.time else None  # The years, or the first time in numbers.
         spelled = [(self.columns[at], self.format_of(at)) for at, role in self.roles.items() if role.name == TIME]
         spelled = [(column, format) for column, format in spelled if column.kind != NUMBER][:2]
@@ -168,7 +169,7 @@ class Table:
                 break  # A table has a signal, however it runs.
             if clock is not None and np.array_equal(np.floor(column.numbers) if self.time else column.numbers, clock):
                 role: Role | None = Role(TIME, "it is the time again")
-            elif column.name and column.name in times and direction_of(column.numbers):
+            elif column.name and column.heading in times and ticks_steadily(column):
                 role = Role(TIME, "it has the name of a time")
             elif self.groups and column.name in ("t", "ts") and not is_timed:  # The head may hold one moment alone.
                 role = Role(TIME, "its name suggests so", 1)
@@ -181,7 +182,7 @@ class Table:
             if role:
                 clock = column.numbers if role.name == TIME and not is_timed else clock
                 self.roles[at], is_timed = role, is_timed or role.name == TIME
-                times |= {column.name} if role.name == TIME else set()
+                times |= {column.heading} if role.name == TIME else set()
             # A label that numbers the series may stand before the time.
             leading &= role is not None or (column.is_whole and not np.diff(column.numbers).any() and at == free[0])
 

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from copy import copy
 from itertools import chain, pairwise
-from typing import Any
+from typing import Any, Self
 from unicodedata import normalize
 
 import numpy as np
@@ -28,6 +29,12 @@ class TableReader(Reader):
     table: Table
     keeps_rows = False
     """Whether a row with nothing in it is a sample, since the length is known beforehand."""
+    are_signals_named = False
+
+    def with_named_signals(self) -> Self:
+        reader = copy(self)
+        reader.are_signals_named = True
+        return reader
 
     def _describe(self, columns: Sequence[Column], options: Options) -> None:
         self.table = table = Table(columns, options)
@@ -55,7 +62,7 @@ class TableReader(Reader):
 
     def _scan(self, channels: Sequence[int]) -> Scan:
         numeric = self.table.signals + self.table.spare
-        return Scan(self.table, [numeric[channel] for channel in channels], self.day_first)
+        return Scan(self.table, [numeric[channel] for channel in channels], self.day_first, self.are_signals_named)
 
     def _arrays(self, batch: Batch) -> dict[int, Any]:
         return {at: to_array(column) for at, column in batch.items() if self.table.columns[at].kind != EMPTY}

@@ -67,6 +67,11 @@ class Column(NamedTuple):
         return re.search(r"[(\[].*\w", f"{self.name} {self.unit}") is not None
 
     @property
+    def heading(self) -> tuple[str, str]:
+        """Its name and its unit, without the .1 that pandas adds to a name that it has met before."""
+        return re.sub(r"\.\d+$", "", self.name or ""), self.unit
+
+    @property
     def words(self) -> str:
         """Its name without units in brackets, punctuation and letter case."""
         spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", re.sub(r"[(\[].*", "", self.name or ""))
@@ -134,9 +139,10 @@ def role_of_numbers(
     may_be_years = name and first and not timed and len(steps) >= FEW_ROWS and column.is_whole
     if may_be_years and (steps == direction).all() and 1800 < numbers.min() < numbers.max() < 2101:
         return Role(TIME, "it counts as years do", max(direction, 0))
-    # Milliseconds go round in one step, as a latency of that name does not.
-    goes_round = timed and words in ("ms", "millisecond") and 0 in numbers and len(set(steps % 1000)) == 1
-    if column.is_whole and (goes_round or words in ("year", "month", "day", "hour", "minute", "weekday")):
+    # Milliseconds advance by a fixed step modulo 1,000. A latency of that name does not.
+    if timed and leading and words in ("ms", "millisecond") and 0 in numbers and len(set(steps % 1000)) == 1:
+        return Role(TIME, "it counts milliseconds", 1)
+    if column.is_whole and words in ("year", "month", "day", "hour", "minute", "weekday"):
         return Role(INDEX, "it is a part of a date")
     if leading:
         may_number_rows = direction or (column.is_whole and (first or name))
@@ -185,11 +191,9 @@ def role_of_numbers(
     return None
 
 
-def ticks_at_other_rate(column: Column, time: Column) -> bool:
-    """Whether it is the time of other signals, which were sampled faster or slower and set beside the first."""
-    if not column.name or column.name != time.name or min(len(column.numbers), len(time.numbers)) <= FEW_ROWS:
-        return False
-    return not np.isclose(np.diff(column.numbers).mean(), np.diff(time.numbers).mean(), rtol=0.1, atol=0)
+def ticks_steadily(column: Column) -> bool:
+    direction = direction_of(column.numbers)
+    return bool(direction) and _is_steady(np.diff(column.numbers) * direction)
 
 
 def time_or_signal(column: str | int, cause: str) -> Unclear:

@@ -25,13 +25,13 @@ class Untimed(dates.BadTime):
 
 
 class Scan:
-    def __init__(self, table: Table, signals: Sequence[int], day_first: bool | None) -> None:
+    def __init__(self, table: Table, signals: Sequence[int], day_first: bool | None, are_named: bool) -> None:
         self.table, self.signals, self.day_first, options = table, signals, day_first, table.options
         is_clock = [table.columns[at].kind for at in table.time] == [CLOCK]
         example = table.columns[table.time[0]].example if is_clock else ""
         self.clock = Clock(example, options.time_format) if example and not table.groups else None
-        is_whole = list(signals) == table.signals and not table.groups  # Otherwise the user has named the signals.
-        self.guessed = [at for at in table.spare if is_whole and table.roles[at].direction and at not in table.time]
+        spare = [] if are_named or table.groups or list(signals) != table.signals else table.spare
+        self.guessed = [at for at in spare if table.roles[at].direction and at not in table.time]
         self._latest = {at: np.empty(0) for at in self.guessed}
         self.keys = [] if options.time is False or options.sort else table.keys
         self.counters = [table.counter] if self.keys and table.counter is not None else []
@@ -101,8 +101,9 @@ class Scan:
                     *(". If not, name the signals with ", Option("columns"), "."),
                 )
             if (is_back[1:] & is_back[:-1]).any():
+                why = table.roles[at].why.partition(",")[0]
                 raise Unclear(
-                    f"{table.labels[at]!r} was set aside as {table.roles[at].why} at first, but later it turns. ",
+                    f"{table.labels[at]!r} was set aside as {why} at first, but later it turns. ",
                     *("Name the signals with ", Option("columns"), ", or pass ", Option("time", False), " for all."),
                 )
             self._latest[at] = numbers[[*moves[-1:], -1]]

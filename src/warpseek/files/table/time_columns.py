@@ -24,7 +24,6 @@ _CALENDAR = (
 )
 _QUARTER = ("quarter", "qtr")
 _LEADING_COLUMNS = 6
-_UNITS_IN_MICROSECONDS = (1e-3, 1, 1e3, 1e6, 60e6, 3600e6, 86400e6)
 _AS_THEY_COME = Option("time", False), " to take the rows as they come."
 
 
@@ -150,14 +149,25 @@ def _is_time_of_day(days: Column, clock: Column, format: str | None) -> bool | N
 
 
 def keeps_time_with(column: Column, time: Column, format: str | None) -> bool:
-    """Whether its numbers step as these dates or times of day do, in some unit from nanoseconds to days."""
+    """Whether it is these dates or times of day again, counted since 1970 or in fractions of days.
+
+    A signal may well rise by one a second, a minute or an hour, as a charge at 1 A does, so those prove nothing.
+    """
     if len(numbers := np.asarray(column.cells)) <= CONVINCING_ROWS or not direction_of(column.numbers):
         return False
     steps, micros = np.diff(numbers), np.diff(_ticks(time, format))
-    if len(micros) != len(steps) or (column.is_whole and not np.ptp(steps) and abs(numbers[0]) < 1e9):
-        return False  # Any ramp of whole numbers may match an even time by chance.
-    moving = (micros != 0) | (steps != 0)
-    return any(np.isclose(steps * unit, micros, rtol=0.01)[moving].mean() >= 0.9 for unit in _UNITS_IN_MICROSECONDS)
+    units = (1e-3, 1, 1e3, 1e6) if numbers[0] > 1e9 else (86400e6,) if 0 < np.abs(steps[0]) < 0.5 else ()
+    moving = (steps != 0) | (micros != 0) if len(micros) == len(steps) else None
+    return moving is not None and any(np.isclose(steps * unit, micros, 0.01)[moving].mean() >= 0.9 for unit in units)
+
+
+def ticks_at_other_rate(column: Column, time: Column, format: str | None) -> bool:
+    """Whether it is the time of other signals, which were sampled faster or slower and set beside the first."""
+    if not column.name or (column.heading, column.kind) != (time.heading, time.kind):
+        return False
+    one, other = (np.diff(each.numbers if each.kind == NUMBER else _ticks(each, format)) for each in (column, time))
+    one, other = one[np.isfinite(one)], other[np.isfinite(other)]
+    return min(len(one), len(other)) >= FEW_ROWS and not np.isclose(one.mean(), other.mean(), rtol=0.1, atol=0)
 
 
 def _ticks(column: Column, format: str | None) -> Doubles:
