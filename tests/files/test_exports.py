@@ -196,6 +196,7 @@ def test_an_export_needs_no_option(save, kind):
             {"format": "numbers", "skip_rows": 1},
             abs(np.arange(200) % 40 - 20) / 4,
         ),
+        ("date;n\n" + lines("{date};{n:.3f}", n=10 + ROWS / 8), {"decimal": ","}, 10000 + ROWS * 125),
         ("X,y\n" + lines("{u},{a}", u=np.cumsum(ROWS**3 % 7) / 8), {"time": "X"}, A),
         (lines("{c},{a}", c=100 - SECONDS), {"time": False}, 100 - SECONDS),
     ],

@@ -170,9 +170,11 @@ def decimal_mark(cells: Iterable[str], delimiter: str) -> str | None:
             votes[other] += 1
     if votes:
         return votes.most_common(1)[0][0]
-    if "," not in marked[0] or delimiter == ";":
-        return "," if "," in marked[0] else "."
-    raise _ask_decimal("comma", marked[0], ",", ".")
+    # Semicolons part the cells where commas are decimal marks, so there it is a point that is in doubt.
+    mark, other = (",", ".") if "," in marked[0] else (".", ",")
+    if (mark == ",") == (delimiter == ";"):
+        return mark
+    raise _ask_decimal("comma" if mark == "," else "point", marked[0], mark, other)
 
 
 def plain_number(cell: str, decimal: str) -> str:
