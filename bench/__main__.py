@@ -33,8 +33,8 @@ def parse():
     options = parser.parse_args()
     if unknown := [name for name in options.groups if name not in GROUPS]:
         parser.error(f"no group is called {unknown[0]}; choose from {', '.join(GROUPS)}")
-    if options.further and not any(options.further.glob("*/*_TRAIN.*")):
-        parser.error(f"{options.further} has no sets such as ucr/NAME_TRAIN.tsv or uea/NAME_TRAIN.ts")
+    if options.further and not [*options.further.glob("*/*_TRAIN.*"), *options.further.glob("signals/*.npy")]:
+        parser.error(f"{options.further} has nothing such as ucr/NAME_TRAIN.tsv, uea/NAME_TRAIN.ts or signals/ECG.npy")
     options.cpu = options.cpu or (["native"] if options.quick else cpus)
     return options
 
