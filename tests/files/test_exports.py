@@ -3,10 +3,12 @@
 import datetime
 import pickle
 import zipfile
+from functools import partial
 
 import numpy as np
 import openpyxl
 import pandas as pd
+import pyarrow as pa
 import pytest
 from numpy.testing import assert_array_equal
 
@@ -274,6 +276,25 @@ def test_a_signal_that_starts_after_many_placeholders_is_not_lost(save, word, ti
         ws.read_series(path, time=time).load()
     assert_array_equal(ws.read_series(path, time=time, gaps=[word])[:, 1], np.r_[[np.nan] * 1440, B])
     assert_array_equal(ws.read_series(path, "a", time=time)[:, 0], np.tile(A, 61))
+
+
+@pytest.mark.parametrize("head", [[], ["?"], ["-"] * 1440, [None] * 1440, ["unavailable"] * 1440])
+def test_a_signal_that_is_stored_as_strings_is_not_lost(tmp_path, head):
+    frame = pd.DataFrame({"a": np.resize(A, len(head) + 24), "b": head + [f"{b:.2f}" for b in B]})
+    frame.to_parquet(tmp_path / "x.parquet")
+    for table in frame, pa.table(frame), tmp_path / "x.parquet":
+        for read in partial(ws.search, A), lambda table: ws.read_series(table).load():
+            with pytest.raises(ValueError, match=r"numbers of 'b' as text.*columns"):
+                read(table)
+        assert ws.search(A, table, columns="a").distances[0] < 1e-9
+        assert_array_equal(ws.read_series(table, "a")[:, 0], frame["a"])
+
+
+@pytest.mark.parametrize("labels", [[f"{n:05}" for n in range(24)], ["1.0", "1.1"] * 12, ["hall"] * 24])
+def test_codes_that_are_stored_as_strings_are_text(labels):
+    frame = pd.DataFrame({"a": A, "b": labels})
+    assert_array_equal(ws.read_series(frame), A[:, None])
+    assert ws.distance(frame, A) == 0
 
 
 def test_a_switch_that_starts_after_dashes_and_blanks_is_not_lost(save):

@@ -56,6 +56,9 @@ class FrameSource(InMemorySource):
     The frames of a stream are not sorted, and each is read `like` the first, as it may be too short to judge.
     """
 
+    _signal_in_text: str | None = None
+    """The name of such a column. It is refused only on reading, as `select` may yet leave it out."""
+
     def __init__(
         self, frame: Any, name: str, channels_first: bool | None, *, sort: bool = True, like: Layout | None = None
     ) -> None:
@@ -88,6 +91,7 @@ class FrameSource(InMemorySource):
             self.has_other_units = counts_other_units(label, chosen[0])
         if table:
             self._check(table, columns)
+            self._signal_in_text = _find_signal_in_text(table, columns)
         self._order = self._sort_times(table) if sort else None
 
     def _read_times(self, clocks: list[Any], layout: Layout) -> NDArray[Any] | None:
@@ -145,6 +149,11 @@ class FrameSource(InMemorySource):
         return order
 
     def read(self, start: int, stop: int) -> Chunk:
+        if self._signal_in_text is not None:
+            from ..files.stored_text import ask_to_convert
+
+            with _blame(self.name):
+                raise ask_to_convert(self._signal_in_text)
         rows = slice(start, stop) if self._order is None else self._order[start:stop]
         parts = [as_numbers(column[rows], self.name) for column in self._columns]
         values = parts[0][:, None] if len(parts) == 1 else np.stack(parts, axis=1)
@@ -160,6 +169,7 @@ class FrameSource(InMemorySource):
                 (place,) = find_columns(column, self.channels, self.channel_count, self.name)
                 picked.append((self.channels and self.channels[place], self._columns[place]))
         chosen = copy.copy(self)
+        chosen._signal_in_text = None
         chosen._columns, chosen.channel_count = [values for _, values in picked], len(picked)
         chosen.channels = self.channels and tuple(label for label, _ in picked)
         return chosen
@@ -210,6 +220,18 @@ def _describe_table(frame: Any, labels: list[Any], columns: list[Any], name: str
         described = [column._replace(cells=(), example="") for column in described]
     with _blame(name):
         return Table(described, Options(), has_index_times=bool(_find_clocks(frame, [])))
+
+
+def _find_signal_in_text(table: "Table", columns: list[Any]) -> str | None:
+    """Judged by rows from the whole length of the frame, as a sensor may start late."""
+    from ..files.table.roles import TEXT
+
+    for at in (at for at, role in table.roles.items() if role.name == TEXT):
+        from ..files.stored_text import spell_signal
+
+        if spell_signal(_as_text(columns[at][:: max(1, len(columns[at]) // _ROWS_JUDGED)])):
+            return table.labels[at]
+    return None
 
 
 def _as_text(column: Any) -> list[str]:

@@ -17,6 +17,7 @@ from ..delimited.cells import column_kind
 from ..formats import parquet_parts
 from ..options import Options
 from ..reader import BLOCK_VALUES, Fault, Reader
+from ..stored_text import ask_to_convert, may_start_signal, spell_signal
 from ..table.dates import BadTime
 from ..table.reader import Batch, TableReader
 from ..table.roles import CLOCK, DATE, EMPTY, GROUP, NUMBER, TEXT, Column
@@ -50,12 +51,18 @@ class ArrowReader(TableReader):
 
     def _read(self, positions: Sequence[int], convert: Callable[[Batch], Any]) -> Iterator[Any]:
         start, table = 0, self.table
+        texts = [at for at, role in table.roles.items() if role.name == TEXT and self._takes_all_signals(positions)]
+        watched = [at for at in texts if len(cells := table.columns[at].cells) and may_start_signal(cells)]
+        positions = list(dict.fromkeys([*positions, *watched]))
         for batch in self._batches(positions, max(1, BLOCK_VALUES // len(positions))):
             for at, array in batch.items():
                 if table.roles[at].name in (TEXT, GROUP):
                     batch[at] = array.dictionary_encode()
                 elif table.columns[at].kind in (DATE, CLOCK) and pa.types.is_integer(array.type):  # By time_format.
                     batch[at] = array.cast(pa.string())
+            for at in watched:
+                if spell_signal(batch[at].dictionary[:99].to_pylist()):
+                    raise ask_to_convert(table.labels[at])
             try:
                 yield convert(batch)
             except BadTime as bad:

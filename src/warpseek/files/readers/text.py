@@ -188,7 +188,7 @@ class DelimitedReader(TextReader, TableReader):
         types = {at: pa.null() for at, role in table.roles.items() if role.name == EMPTY}
         indexes = [at for at in table.spare if table.roles[at].name == INDEX]
         types |= {at: self._type(at) for at in [*positions, *indexes]}
-        watches = not (self.text.is_whole or self.are_signals_named) and set(table.signals) <= set(positions)
+        watches = not self.text.is_whole and self._takes_all_signals(positions)
         texts = [at for at, role in table.roles.items() if watches and role.name == TEXT]
         placeholders = {at: each for at in texts if (each := Placeholder.of(table.columns[at], table.labels[at]))}
         types |= dict.fromkeys(placeholders, _LABELS)

@@ -60,6 +60,10 @@ class TableReader(Reader):
         """What `convert` makes of each block of these columns. A BadTime that it raises is blamed on its row."""
         raise NotImplementedError
 
+    def _takes_all_signals(self, positions: Sequence[int]) -> bool:
+        """Whether the user counts on us to find them, so that one mistaken for text would be lost unseen."""
+        return not self.are_signals_named and set(self.table.signals) <= set(positions)
+
     def _scan(self, channels: Sequence[int]) -> Scan:
         numeric = self.table.signals + self.table.spare
         return Scan(self.table, [numeric[channel] for channel in channels], self.day_first, self.are_signals_named)
