@@ -281,6 +281,8 @@ def test_a_signal_that_starts_after_many_placeholders_is_not_lost(save, word, ti
 @pytest.mark.parametrize("head", [[], ["?"], ["-"] * 1440, [None] * 1440, ["unavailable"] * 1440])
 def test_a_signal_that_is_stored_as_strings_is_not_lost(tmp_path, head):
     frame = pd.DataFrame({"a": np.resize(A, len(head) + 24), "b": head + [f"{b:.2f}" for b in B]})
+    if None in head:  # As pandas 2's objects, these would be a signal's gaps, and its strings a TypeError.
+        frame = frame.astype({"b": "string"})
     frame.to_parquet(tmp_path / "x.parquet")
     for table in frame, pa.table(frame), tmp_path / "x.parquet":
         for read in partial(ws.search, A), lambda table: ws.read_series(table).load():
@@ -295,6 +297,18 @@ def test_codes_that_are_stored_as_strings_are_text(labels):
     frame = pd.DataFrame({"a": A, "b": labels})
     assert_array_equal(ws.read_series(frame), A[:, None])
     assert ws.distance(frame, A) == 0
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        pa.array([[1, 2]] * 24),
+        pa.array([{"x": 1}] * 24),
+        pa.DictionaryArray.from_arrays([0] * 24, pa.array(["hall"], pa.string_view())),  # As Polars has categories.
+    ],
+)
+def test_a_column_of_any_other_type_is_set_aside(other):
+    assert_array_equal(ws.read_series(pa.table({"a": A, "b": other})), A[:, None])
 
 
 def test_a_switch_that_starts_after_dashes_and_blanks_is_not_lost(save):

@@ -56,7 +56,9 @@ class ArrowReader(TableReader):
         positions = list(dict.fromkeys([*positions, *watched]))
         for batch in self._batches(positions, max(1, BLOCK_VALUES // len(positions))):
             for at, array in batch.items():
-                if table.roles[at].name in (TEXT, GROUP):
+                if table.roles[at].name == TEXT and not len(table.columns[at].cells):  # Lists or flags label no row.
+                    batch[at] = pa.nulls(len(array), pa.string()).dictionary_encode()
+                elif table.roles[at].name in (TEXT, GROUP):
                     batch[at] = array.dictionary_encode()
                 elif table.columns[at].kind in (DATE, CLOCK) and pa.types.is_integer(array.type):  # By time_format.
                     batch[at] = array.cast(pa.string())
@@ -148,7 +150,7 @@ def _plain(array: Any) -> Any:
     """The array in a type that NumPy has too, if it holds numbers or times."""
     kind = array.type
     if pa.types.is_dictionary(kind):
-        return _plain(array.dictionary_decode())
+        return _plain(array.dictionary).take(array.indices)  # Arrow cannot take from Polars' string views.
     if pa.types.is_decimal(kind):  # By way of text, each becomes the nearest float.
         return array.cast(pa.string()).cast(pa.float64())
     if pa.types.is_date(kind):
