@@ -1,28 +1,23 @@
 """One word such as ? makes pandas store a whole signal as strings, which would then be set aside as text."""
 
 from collections.abc import Iterable
-from itertools import filterfalse, islice
 
 from ..inputs.errors import Option
-from .delimited.cells import GAPS, kind_of
+from .delimited.cells import first_distinct, kind_of
 from .reader import Unclear
 from .table.roles import NUMBER
 
 
-def _first_distinct(cells: Iterable[str]) -> list[str]:
-    return list(islice(filterfalse(GAPS.__contains__, dict.fromkeys(cells)), 99))
-
-
 def spell_signal(cells: Iterable[str]) -> bool:
     """Whether these strings are mostly fractions. Whole numbers are often stored as text because they are codes."""
-    distinct = _first_distinct(cells)
+    distinct = first_distinct(cells)
     fractions = sum(("." in cell or "," in cell) and kind_of(cell.strip()) == NUMBER for cell in distinct)
     return fractions > max(4, len(distinct) / 2)
 
 
 def may_start_signal(cells: Iterable[str]) -> bool:
     """One word may fill the rows before a sensor starts."""
-    return len(distinct := _first_distinct(cells)) < 2 or spell_signal(distinct)
+    return len(distinct := first_distinct(cells)) < 2 or spell_signal(distinct)
 
 
 def ask_to_convert(name: str) -> Unclear:

@@ -224,12 +224,11 @@ def _describe_table(frame: Any, labels: list[Any], columns: list[Any], name: str
 
 def _find_signal_in_text(table: "Table", columns: list[Any]) -> str | None:
     """Judged by rows from the whole length of the frame, as a sensor may start late."""
+    from ..files.stored_text import spell_signal
     from ..files.table.roles import TEXT
 
-    for at in (at for at, role in table.roles.items() if role.name == TEXT):
-        from ..files.stored_text import spell_signal
-
-        if spell_signal(_as_text(columns[at][:: max(1, len(columns[at]) // _ROWS_JUDGED)])):
+    for at, role in table.roles.items():
+        if role.name == TEXT and spell_signal(_as_text(columns[at][:: max(1, len(columns[at]) // _ROWS_JUDGED)])):
             return table.labels[at]
     return None
 

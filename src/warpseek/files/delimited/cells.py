@@ -125,9 +125,14 @@ def kind_with_readings(cells: Sequence[str]) -> str:
     return NUMBER if kind == TEXT and holds_readings(cells) else kind
 
 
+def first_distinct(cells: Iterable[str]) -> list[str]:
+    """Enough different cells to judge a column by, without its gaps."""
+    return list(islice(dict.fromkeys(filterfalse(GAPS.__contains__, cells)), 99))
+
+
 def holds_readings(cells: Sequence[str]) -> bool:
     """Whether they are many fractions in one wrapping, such as temp=20.5 or 3.2 m3/h, and so no codes."""
-    unit, distinct = unit_of(cells[:9]), list(islice(dict.fromkeys(filterfalse(GAPS.__contains__, cells)), 99))
+    unit, distinct = unit_of(cells[:9]), first_distinct(cells)
     is_wrapped = unit is not None and len(distinct) > 4 and all(unit_of([cell]) == unit for cell in distinct)
     return is_wrapped and any(re.search(r"\d[.,]\d", cell) for cell in distinct)
 

@@ -51,14 +51,13 @@ class ArrowReader(TableReader):
 
     def _read(self, positions: Sequence[int], convert: Callable[[Batch], Any]) -> Iterator[Any]:
         start, table = 0, self.table
-        texts = [at for at, role in table.roles.items() if role.name == TEXT and self._takes_all_signals(positions)]
+        watches = self._takes_all_signals(positions)
+        texts = [at for at, role in table.roles.items() if watches and role.name == TEXT]
         watched = [at for at in texts if len(cells := table.columns[at].cells) and may_start_signal(cells)]
         positions = list(dict.fromkeys([*positions, *watched]))
         for batch in self._batches(positions, max(1, BLOCK_VALUES // len(positions))):
             for at, array in batch.items():
-                if table.roles[at].name == TEXT and not len(table.columns[at].cells):  # Lists or flags label no row.
-                    batch[at] = pa.nulls(len(array), pa.string()).dictionary_encode()
-                elif table.roles[at].name in (TEXT, GROUP):
+                if table.roles[at].name in (TEXT, GROUP):
                     batch[at] = array.dictionary_encode()
                 elif table.columns[at].kind in (DATE, CLOCK) and pa.types.is_integer(array.type):  # By time_format.
                     batch[at] = array.cast(pa.string())

@@ -78,8 +78,9 @@ class TableReader(Reader):
         scan = self._scan(channels)
         may_sum_up = not self.table.time and self.table.options.time is not False
         texts = [at for at, column in enumerate(self.table.columns) if may_sum_up and column.kind == TEXT][:1]
-        needs = sorted({*scan.needs, *texts})
-        blocks = self._read(needs, lambda batch: (self._chunk(scan, batch), batch[texts[0]] if texts else None))
+        labels = [at for at in texts if len(self.table.columns[at].cells)]  # Lists or flags label no row.
+        needs = sorted({*scan.needs, *labels})
+        blocks = self._read(needs, lambda batch: (self._chunk(scan, batch), batch[labels[0]] if labels else None))
         blocks = (block for block in blocks if len(block[0].values))
         if not may_sum_up:
             return (chunk for chunk, _ in blocks)

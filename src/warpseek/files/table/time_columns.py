@@ -155,10 +155,12 @@ def keeps_time_with(column: Column, time: Column, format: str | None) -> bool:
     """
     if len(numbers := np.asarray(column.cells)) <= CONVINCING_ROWS or not direction_of(column.numbers):
         return False
-    steps, micros = np.diff(numbers), np.diff(_ticks(time, format))
+    steps = np.diff(numbers)
     units = (1e-3, 1, 1e3, 1e6) if numbers[0] > 1e9 else (86400e6,) if 0 < np.abs(steps[0]) < 0.5 else ()
-    moving = (steps != 0) | (micros != 0) if len(micros) == len(steps) else None
-    return moving is not None and any(np.isclose(steps * unit, micros, 0.01)[moving].mean() >= 0.9 for unit in units)
+    if not units or len(micros := np.diff(_ticks(time, format))) != len(steps):
+        return False
+    moving = (steps != 0) | (micros != 0)
+    return any(np.isclose(steps * unit, micros, 0.01)[moving].mean() >= 0.9 for unit in units)
 
 
 def ticks_at_other_rate(column: Column, time: Column, format: str | None) -> bool:
