@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from ..inputs.errors import Option
 from .delimited.cells import first_distinct, kind_of
 from .reader import Unclear
-from .table.roles import NUMBER
+from .table.column import NUMBER
 
 
 def spell_signal(cells: Iterable[str]) -> bool:

@@ -18,8 +18,8 @@ from ..inputs.times import as_times, zone_of
 from .arrays import InMemorySource, is_instance
 
 if TYPE_CHECKING:
+    from ..files.table.column import Column
     from ..files.table.description import Table
-    from ..files.table.roles import Column
 
 _ROWS_JUDGED = 1000
 _SPELLED = str | datetime.time | datetime.date
@@ -135,8 +135,8 @@ class FrameSource(InMemorySource):
         if (missing := np.flatnonzero(times != times)).size:
             raise ValueError(f"{self.name} has no time in row {missing[0]}. Drop such rows, or pass only the signals.")
         from ..files.options import Options
+        from ..files.table.column import NUMBER, Column
         from ..files.table.description import Table
-        from ..files.table.roles import NUMBER, Column
 
         with _blame(self.name):
             order = (table or Table([Column(None, NUMBER)], Options())).order(times)
@@ -208,8 +208,8 @@ def _blame(name: str) -> Iterator[None]:
 
 def _describe_table(frame: Any, labels: list[Any], columns: list[Any], name: str) -> "Table":
     from ..files.options import Options
+    from ..files.table.column import NUMBER
     from ..files.table.description import Table
-    from ..files.table.roles import NUMBER
 
     described = [_describe(label, column) for label, column in zip(labels, columns, strict=True)]
     if not any(each.kind == NUMBER and not is_time_name(each.name or "") for each in described):
@@ -225,7 +225,7 @@ def _describe_table(frame: Any, labels: list[Any], columns: list[Any], name: str
 def _find_signal_in_text(table: "Table", columns: list[Any]) -> str | None:
     """Judged by rows from the whole length of the frame, as a sensor may start late."""
     from ..files.stored_text import spell_signal
-    from ..files.table.roles import TEXT
+    from ..files.table.column import TEXT
 
     for at, role in table.roles.items():
         if role.name == TEXT and spell_signal(_as_text(columns[at][:: max(1, len(columns[at]) // _ROWS_JUDGED)])):
@@ -268,7 +268,7 @@ def _parse_times(column: Any, is_alone: bool) -> NDArray[Any]:
 
 
 def _packed_format(index: Any) -> str | None:
-    from ..files.table.time_columns import packed_date_format
+    from ..files.table.packed_times import packed_date_format
 
     return packed_date_format(_describe(index.name, _column_of(index[:_ROWS_JUDGED])))
 
@@ -285,14 +285,14 @@ def _unpack_dates(column: Any, format: str) -> NDArray[Any]:
 
 def counts_other_units(label: Any, column: Any) -> bool:
     """Whether a column of times holds numbers that are known not to be seconds."""
-    from ..files.table import roles
+    from ..files.table import rates
 
-    return roles.counts_other_units(_describe(label, column[:1]))
+    return rates.counts_other_units(_describe(label, column[:1]))
 
 
 def _describe(label: Any, column: Any) -> "Column":
     from ..files.table import spellings
-    from ..files.table.roles import CLOCK, DATE, NUMBER, TEXT, Column
+    from ..files.table.column import CLOCK, DATE, NUMBER, TEXT, Column
 
     name, kind = str(label), str(column.dtype if hasattr(column, "dtype") else column.type).lower()
     first = np.asarray(column[:1]).flat[0]
@@ -321,7 +321,7 @@ def _find_clocks(frame: Any, time_columns: list[Any]) -> list[Any]:
     """A pandas index of dates, or one named as a time, comes before any column. One of rising floats comes after."""
     if not is_instance(frame, "pandas", "DataFrame", "Series") or frame.index.nlevels > 1:
         return time_columns
-    from ..files.table.roles import CLOCK, DATE
+    from ..files.table.column import CLOCK, DATE
 
     index = frame.index
     head = _describe(index.name, _column_of(index[:_OBJECTS_SAMPLED]))  # A range would be spelled out whole.

@@ -27,8 +27,9 @@ from ..delimited.layout import find_delimiter
 from ..delimited.lines import HEAD_LINES, squeeze
 from ..options import Options, is_number
 from ..reader import Fault
+from ..table.column import NUMBER, TEXT, Column
 from ..table.labels import find_case_roles
-from ..table.roles import LABEL, NUMBER, TEXT, Column
+from ..table.roles import LABEL
 from ..table.summaries import find_summary
 from .rows import Dataset, Lines, fault, is_comment, parse_labels, parse_rows
 

@@ -11,7 +11,7 @@ from ...inputs.errors import Option
 from ..options import is_number
 from ..reader import Unclear
 from ..table import spellings
-from ..table.roles import CLOCK, DATE, EMPTY, NUMBER, TEXT
+from ..table.column import CLOCK, DATE, EMPTY, NUMBER, TEXT
 
 VALUES = (NUMBER, DATE, CLOCK)
 SPACES = " "

@@ -8,7 +8,7 @@ from ...inputs.columns import LABEL_NAMES, is_time_name, names_index
 from ...inputs.errors import Option
 from ..options import is_number
 from ..reader import Unclear
-from ..table.roles import CLOCK, CONVINCING_ROWS, DATE, EMPTY, TEXT
+from ..table.column import CLOCK, CONVINCING_ROWS, DATE, EMPTY, TEXT
 from .cells import GAPS, VALUES, Row, kind_of
 
 COMMENT = re.compile(r"\s*(#(?![A-Z/0]+[!?]|N/A)|%|//)+\s*")

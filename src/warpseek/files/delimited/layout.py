@@ -10,7 +10,7 @@ from ...inputs.columns import is_time_name
 from ...inputs.errors import Option
 from ..options import Options, is_number
 from ..reader import Fault, Unclear
-from ..table.roles import CONVINCING_ROWS, EMPTY, NUMBER, TEXT
+from ..table.column import CONVINCING_ROWS, EMPTY, NUMBER, TEXT
 from .cells import (
     GAPS,
     NO_DELIMITER,

@@ -15,9 +15,9 @@ from ..arrow import keep_freed_memory
 from ..options import is_number
 from ..reader import Fault, Unclear
 from ..streams import as_lines
+from ..table.column import DATE, EMPTY
 from ..table.dates import BadTime
 from ..table.reader import Batch
-from ..table.roles import DATE, EMPTY
 from ..table.scan import Untimed
 from .cells import NO_DELIMITER, SPACES, Row, decimal_mark, split, unit_of
 from .layout import Layout

@@ -6,7 +6,7 @@ import pyarrow as pa
 
 from ...inputs.errors import Option
 from ..reader import Unclear
-from ..table.roles import EMPTY, NUMBER, Column
+from ..table.column import EMPTY, NUMBER, Column
 from .cells import GAPS, kind_of
 
 

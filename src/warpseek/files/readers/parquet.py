@@ -18,9 +18,10 @@ from ..formats import parquet_parts
 from ..options import Options
 from ..reader import BLOCK_VALUES, Fault, Reader
 from ..stored_text import ask_to_convert, may_start_signal, spell_signal
+from ..table.column import CLOCK, DATE, EMPTY, NUMBER, TEXT, Column
 from ..table.dates import BadTime
 from ..table.reader import Batch, TableReader
-from ..table.roles import CLOCK, DATE, EMPTY, GROUP, NUMBER, TEXT, Column
+from ..table.roles import GROUP
 
 _HEAD_ROWS = 1000
 _STREAMING = {"pre_buffer": False, "buffer_size": 1 << 20, "page_checksum_verification": True}

@@ -22,8 +22,9 @@ from ..formats import FORMATS, marked_format
 from ..options import Options, is_number
 from ..reader import Fault, Reader, Unclear
 from ..streams import Stream, as_utf8
+from ..table.column import CONVINCING_ROWS, DATE, EMPTY, NUMBER, TEXT, Column
 from ..table.reader import MOST_COLUMNS, Batch, TableReader
-from ..table.roles import CONVINCING_ROWS, DATE, EMPTY, GROUP, INDEX, NUMBER, TEXT, Column
+from ..table.roles import GROUP, INDEX
 from .arrays import ArrayReader, orient
 
 _LABELS = pa.dictionary(pa.int32(), pa.string())

@@ -13,40 +13,27 @@ from ...inputs.times import first_out_of_order, time_order
 from ..options import Options
 from ..reader import Unclear, listing
 from . import spellings
-from .order import ask_for_groups, find_overlap, names_source
+from .column import CLOCK, DATE, EMPTY, NUMBER, TEXT, Column
+from .date_parts import counts_quarters, find_calendar
+from .hints import hints_at_day_of_year, hints_at_source
+from .lost_times import refuse_lost_time, unread
+from .order import ask_for_groups, find_overlap
+from .packed_times import clock_digits, guess_format
+from .rates import keeps_time_with, ticks_at_other_rate
 from .roles import (
-    CLOCK,
     CONSTANT_LABEL,
-    DATE,
-    EMPTY,
     GROUP,
     INDEX,
-    NUMBER,
     ROLE_OF_KIND,
     SIGNAL,
-    TEXT,
     TIME,
-    Column,
+    Candidate,
     Role,
-    direction_of,
     may_be_label,
-    role_of_numbers,
-    ticks_steadily,
     time_or_signal,
 )
-from .time_columns import (
-    choose_time,
-    clock_digits,
-    counts_quarters,
-    find_calendar,
-    find_spelled,
-    guess_format,
-    is_day_of_year,
-    keeps_time_with,
-    refuse_lost_time,
-    ticks_at_other_rate,
-    unread,
-)
+from .steps import direction_of, ticks_steadily
+from .time_columns import choose_time, find_spelled
 
 _MOST_KEYS = 6
 
@@ -132,7 +119,7 @@ class Table:
             roles[chosen] = Role(TIME, "it was named")
         is_timed |= any(role.name == TIME for role in roles.values())
         if not is_timed and (parts := find_calendar(columns, self._free())):
-            self.time, is_timed, self.counts_days = parts, True, is_day_of_year(columns[parts[1]])
+            self.time, is_timed, self.counts_days = parts, True, hints_at_day_of_year(columns[parts[1]])
             self.clock_digits = clock_digits(columns[parts[-1]]) if len(parts) > 2 else 0
             self.counts_quarters = len(parts) == 2 and counts_quarters(columns[parts[0]], columns[parts[1]])
             roles |= dict.fromkeys(parts, Role(TIME, "it is a part of a date"))
@@ -169,14 +156,14 @@ class Table:
                 break  # A table has a signal, however it runs.
             if clock is not None and np.array_equal(np.floor(column.numbers) if self.time else column.numbers, clock):
                 role: Role | None = Role(TIME, "it is the time again")
-            elif column.name and column.heading in times and ticks_steadily(column):
+            elif column.name and column.heading in times and ticks_steadily(column.numbers):
                 role = Role(TIME, "it has the name of a time")
             elif self.groups and column.name in ("t", "ts") and not is_timed:  # The head may hold one moment alone.
                 role = Role(TIME, "its name suggests so", 1)
             else:
-                role = role_of_numbers(
+                role = Candidate(
                     column, at, first=at == free[0], leading=leading, timed=is_timed, others=self.columns[at + 1 :]
-                )
+                ).role()
             if role is None and any(keeps_time_with(column, *time) for time in spelled):
                 role = Role(TIME, "it steps as the time does", direction_of(column.numbers))
             if role:
@@ -192,7 +179,7 @@ class Table:
         several = self.signals[:64] if len(self.signals) > 1 else []
         has_ties = len(set(stamps)) < len(stamps)
         for at, column in enumerate(self.columns):
-            role, is_named = self.roles[at].name, names_source(column)
+            role, is_named = self.roles[at].name, hints_at_source(column)
             is_id = role == INDEX and (has_ties or is_named or not np.diff(column.numbers).any())
             if len(column.cells) and (role == TEXT or is_id or (at in several and (is_named or column.is_whole))):
                 distinct = len(set(column.cells))

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from ...inputs.columns import LABEL_NAMES, names_index
 from ..reader import Fault
-from .roles import INDEX, LABEL, ROLE_OF_KIND, TEXT, Column, Role
+from .column import TEXT, Column
+from .roles import INDEX, LABEL, ROLE_OF_KIND, Role
 
 _DIGIT = re.compile(r"\d")
 

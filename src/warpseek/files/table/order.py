@@ -1,6 +1,5 @@
 """Telling one series whose rows are out of order from several series in one table, which must not be interleaved."""
 
-import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,13 +9,10 @@ from numpy.typing import NDArray
 from ...inputs.errors import Option
 from ...inputs.times import widen_times
 from ..reader import Unclear
-from .roles import CONVINCING_ROWS, TEXT, Column
+from .column import CONVINCING_ROWS, TEXT, Column
+from .hints import hints_at_quantity, hints_at_source
 
 _ROWS_SAMPLED = 1024
-_SOURCE_HINT = re.compile(
-    r"(unique )?id|(sensor|variable|metric|series|device|station|ticker|symbol|channel|tag|site|room)"
-    r" ?(name|type|id|no|nr|number)?"
-)
 
 
 class GroupBy(Option):
@@ -63,17 +59,12 @@ def find_overlap(times: NDArray[Any]) -> int | None:
     return int(rows[backs[min(backs.searchsorted(parted[0]), len(backs) - 1)] + 1])
 
 
-def names_source(column: Column) -> bool:
-    """Whether its name hints that it says which series a row belongs to."""
-    return _SOURCE_HINT.fullmatch(column.words) is not None
-
-
 def stacks_series(column: Column, labels: NDArray[Any]) -> bool:
     """Whether these labels bear out a name such as `id`, where no time shows that the rows of one follow another's.
 
     Numbers may be a sensor's readings, so they must come in a fixed cycle, or in one run each.
     """
-    if not (names_source(column) and (changes := np.count_nonzero(labels[1:] != labels[:-1]))):
+    if not (hints_at_source(column) and (changes := np.count_nonzero(labels[1:] != labels[:-1]))):
         return False
     count = len(np.unique(labels))
     is_regular = changes == count - 1 or np.array_equal(labels[count:], labels[:-count])
@@ -114,7 +105,7 @@ def tells_series(column: Column, labels: NDArray[Any], times: NDArray[Any] | Non
     is_few = is_text or (len(labels) - is_same.sum() <= CONVINCING_ROWS and 1.1 * changes > len(labels))
     if not is_few or len(labels) < CONVINCING_ROWS or np.array_equal(labels, values):
         return False
-    if re.fullmatch(r"(sensor|variable|metric) ?(name|type|id)?", column.words):  # The name hints at what is measured.
+    if hints_at_quantity(column):
         return True
     with np.errstate(all="ignore"):
         values = values.astype(np.float64)

@@ -14,8 +14,9 @@ from ..arrow import to_array, to_letters
 from ..options import Options
 from ..reader import Fault, Reader
 from . import dates, day_order, spellings
+from .column import CLOCK, DATE, EMPTY, TEXT, Column
 from .description import Table
-from .roles import CLOCK, DATE, EMPTY, TEXT, Column, counts_other_units
+from .rates import counts_other_units
 from .scan import Clock, Scan
 from .summaries import refuse_summary
 

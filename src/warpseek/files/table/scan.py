@@ -11,10 +11,12 @@ from ...inputs.integers import describe_rounded_integer
 from ...inputs.sources import Chunk
 from ..reader import Fault, Unclear
 from . import dates, day_order, spellings
+from .column import CLOCK, DATE, TEXT
 from .dates import DAY_LENGTH, HOUR
 from .description import Table
-from .order import GroupBy, ask_for_groups, names_source, stacks_series, tells_series
-from .roles import CLOCK, CONSTANT_LABEL, DATE, TEXT
+from .hints import hints_at_source
+from .order import GroupBy, ask_for_groups, stacks_series, tells_series
+from .roles import CONSTANT_LABEL
 
 Block = Mapping[int, NDArray[Any]]
 """Columns by their positions: numbers, times or the letters that spell them, and text as codes."""
@@ -36,7 +38,7 @@ class Scan:
         self.keys = [] if options.time is False or options.sort else table.keys
         self.counters = [table.counter] if self.keys and table.counter is not None else []
         if not (table.time or table.has_index_times or self.counters):
-            self.keys = [at for at in self.keys if table.columns[at].kind == TEXT or names_source(table.columns[at])]
+            self.keys = [at for at in self.keys if table.columns[at].kind == TEXT or hints_at_source(table.columns[at])]
         self.needs = sorted({*signals, *table.time, *self.guessed, *self.keys, *self.counters, *table.groups})
         self.kept: Any = slice(None)
         """The rows of the latest block that were not dropped."""

@@ -1,6 +1,5 @@
 """A spreadsheet's rows of totals or means, which would pass for samples or for classes of one."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
@@ -12,11 +11,11 @@ from ...inputs.sources import Chunk
 from ..arrow import to_words
 from ..options import is_number
 from ..reader import Unclear
-from .roles import CONVINCING_ROWS, FEW_ROWS
+from .column import CONVINCING_ROWS, FEW_ROWS
+from .hints import hints_at_summary
 
 _SHEET_ROWS, _MOST_ROWS_HELD, _MOST_COLUMNS_HELD = 1 << 20, 1 << 16, 8
 _MOST_SUMMARIES = 4
-_SUMMARY_HINT = re.compile(r"\b(totals?|sum|mean|average|avg)\b", re.IGNORECASE)
 _UNLIKELY, _UNLIKELY_WITHOUT_LABEL = 1e-4, 1e-5
 
 
@@ -32,7 +31,7 @@ def find_summary(values: Doubles, labels: Sequence[str], *, are_classes: bool) -
         is_lone = not is_number(label) and labels.count(labels[place]) == 1
         if is_lone or (place and not label and np.isnan(values[place - 1]).all()):
             recur = are_classes or 2 * len(set(labels)) <= len(labels)
-            is_suspect = _SUMMARY_HINT.search(label) or (is_lone and recur and len(set(row[np.isfinite(row)])) > 1)
+            is_suspect = hints_at_summary(label) or (is_lone and recur and len(set(row[np.isfinite(row)])) > 1)
             if _chance_of_match(row, values[:place] if place else values[1:]) <= (1 if is_suspect else _UNLIKELY):
                 return place
     return last if last >= FEW_ROWS and not labels[last].strip() and _ends_with_bare_means(values) else None
