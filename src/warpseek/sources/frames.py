@@ -92,6 +92,8 @@ class FrameSource(InMemorySource):
         if table:
             self._check(table, columns)
             self._signal_in_text = _find_signal_in_text(table, columns)
+        if self._times is None and sort and is_instance(frame, "pandas", "DataFrame", "Series"):
+            self._refuse_summary(frame.index)
         self._order = self._sort_times(table) if sort else None
 
     def _read_times(self, clocks: list[Any], layout: Layout) -> NDArray[Any] | None:
@@ -127,6 +129,19 @@ class FrameSource(InMemorySource):
             values = as_numbers(self._columns[-1][rows], self.name, exact=False)
             with _blame(self.name):
                 scan.check(block, None if self._times is None else self._times[rows], values)
+
+    def _refuse_summary(self, index: Any) -> None:
+        """`frame.loc["Total"] = frame.sum()` adds a row that would pass for a sample."""
+        if not (isinstance(index[-1], str) and self.length <= _ROWS_CHECKED):
+            return
+        from ..files.table.summaries import find_summary
+
+        values = np.stack([as_numbers(column, self.name, exact=False) for column in self._columns], axis=1)
+        if (row := find_summary(values.astype(np.float64), list(map(str, index)), are_classes=False)) is not None:
+            raise ValueError(
+                f"{self.name} has a row {index[row]!r} that looks like a summary of the others. Drop that row, or "
+                "pass an array if it is a sample."
+            )
 
     def _sort_times(self, table: "Table | None") -> NDArray[np.intp] | None:
         times = self._times

@@ -148,8 +148,7 @@ class Table:
         free = [at for at in self._free() if not self.columns[at].is_index or is_time_name(self.labels[at])]
         leading, times = True, {self.columns[at].heading for at, role in self.roles.items() if role.name == TIME}
         clock = self.columns[self.time[0]].numbers if self.time else None  # The years, or the first time in numbers.
-        spelled = [(self.columns[at], self.format_of(at)) for at, role in self.roles.items() if role.name == TIME]
-        spelled = [(column, format) for column, format in spelled if column.kind != NUMBER][:2]
+        known = [at for at, role in self.roles.items() if role.name == TIME and at not in self.time][:2]
         for at in free:
             column = self.columns[at]
             if at == free[-1] and not is_time_name(column.name or "") and all(each in self.roles for each in free[:-1]):
@@ -164,14 +163,18 @@ class Table:
                 role = Candidate(
                     column, at, first=at == free[0], leading=leading, timed=is_timed, others=self.columns[at + 1 :]
                 ).role()
-            if role is None and any(keeps_time_with(column, *time) for time in spelled):
+            if role is None and any(
+                keeps_time_with(column, self.columns[each], self.format_of(each)) for each in known
+            ):
                 role = Role(TIME, "it steps as the time does", direction_of(column.numbers))
             if role:
-                clock = column.numbers if role.name == TIME and not is_timed else clock
+                if role.name == TIME and not is_timed:
+                    clock, known = column.numbers, [at]
                 self.roles[at], is_timed = role, is_timed or role.name == TIME
                 times |= {column.heading} if role.name == TIME else set()
-            # A label that numbers the series may stand before the time.
-            leading &= role is not None or (column.is_whole and not np.diff(column.numbers).any() and at == free[0])
+            # Labels that number the series may stand before the time, as may its hour and minute before a finer part.
+            is_constant = column.is_whole and not np.diff(column.numbers).any()
+            leading &= role is not None or (is_constant and (at == free[0] or not (is_timed or column.name)))
 
     def _find_keys(self) -> list[int]:
         found = []

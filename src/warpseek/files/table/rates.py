@@ -7,8 +7,8 @@ import numpy as np
 
 from ...inputs.arrays import Doubles
 from .column import CONVINCING_ROWS, DATE, FEW_ROWS, NUMBER, Column
-from .dates import BadTime, as_letters, parse_times
-from .hints import hints_at_other_unit, words_with_unit
+from .dates import DAY_LENGTH, HOUR, MINUTE, SECOND, BadTime, as_letters, parse_times
+from .hints import hints_at_other_unit, hints_faintly_at_time, words_with_unit
 from .roles import EPOCH
 from .spellings import spelling
 from .steps import direction_of
@@ -30,17 +30,23 @@ def counts_other_units(column: Column) -> bool:
 
 
 def keeps_time_with(column: Column, time: Column, format: str | None) -> bool:
-    """Whether it is these dates or times of day again, counted since 1970 or in fractions of days.
+    """Whether it is these times again, in another unit or from another start.
 
-    A signal may well rise by one a second, a minute or an hour, as a charge at 1 A does, so those prove nothing.
+    Keeping step proves that for numbers since 1970 and for fractions of days. But a signal may well rise by one a
+    second, so smaller numbers must also follow the time's jitter, or have a name that hints at a time.
     """
     if len(numbers := np.asarray(column.cells)) <= CONVINCING_ROWS or not direction_of(column.numbers):
         return False
     steps = np.diff(numbers)
-    units = (1e-3, 1, 1e3, 1e6) if numbers[0] > 1e9 else (86400e6,) if 0 < np.abs(steps[0]) < 0.5 else ()
-    if not units or len(micros := np.diff(ticks(time, format))) != len(steps):
+    micros = np.diff(np.asarray(time.cells) * SECOND if time.kind == NUMBER else ticks(time, format))
+    if len(micros) != len(steps) or not (moving := (steps != 0) | (micros != 0)).any():
         return False
-    moving = (steps != 0) | (micros != 0)
+    units: list[float] = []  # Each in microseconds.
+    is_hinted = hints_faintly_at_time(column)
+    if numbers[0] > EPOCH or is_hinted or np.isclose(micros, np.median(micros), 0.02).mean() < 0.5:
+        units += [1e-3, 1, 1e3, SECOND, 1e9, MINUTE, *[HOUR] * is_hinted]  # A charge at 1 A follows the hours.
+    if time.kind != NUMBER and 0 < np.abs(steps[0]) < 0.5:
+        units.append(DAY_LENGTH)
     return any(np.isclose(steps * unit, micros, 0.01)[moving].mean() >= 0.9 for unit in units)
 
 

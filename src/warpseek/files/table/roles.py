@@ -19,6 +19,7 @@ from .steps import direction_of, drifts, is_even, is_short_curve, is_steady, may
 SIGNAL, TIME, INDEX, GROUP, LABEL = "signal", "time", "index", "group", "label"
 EPOCH = 1e9
 """Seconds since 1970 have been more than this since 2001."""
+_HIGHEST_OF_PART = {"year": 2300, "month": 12, "day": 366, "hour": 24, "minute": 60, "weekday": 7}
 
 
 class Role(NamedTuple):
@@ -96,19 +97,29 @@ class Candidate:
         may_be_milliseconds = self.timed and self.leading and column.words in ("ms", "millisecond")
         if may_be_milliseconds and 0 in numbers and len(set(steps % 1000)) == 1:
             return Role(TIME, "it counts milliseconds", 1)
-        if column.is_whole and column.words in ("year", "month", "day", "hour", "minute", "weekday"):
+        if column.is_whole and column.words in _HIGHEST_OF_PART and self._runs_as_date_part():
             return Role(INDEX, "it is a part of a date")
         return None
+
+    def _runs_as_date_part(self) -> bool:
+        """Whether it counts, or keeps to its range, or runs on from there. Beside `night`, a `day` is a reading."""
+        moves, highest = self.steps[self.steps != 0], _HIGHEST_OF_PART[self.column.words]
+        if not len(moves) or (moves == np.median(moves)).mean() > 0.7:
+            return True
+        if self.direction:
+            return not self.timed or self.numbers.min() <= highest
+        return self.numbers.max() <= highest and (self.column.words != "day" or abs(np.sign(moves).mean()) > 0.5)
 
     def _as_row_numbers(self) -> Role | None:
         name, is_whole, steps = self.column.name, self.column.is_whole, self.steps
         if name is None or not is_index_name(name) or (self.is_epoch and not name and self.direction):
             return None
-        if self.leading:
-            may_number_rows = self.direction or (is_whole and (self.first or name))
-        else:  # Among the signals it may be a heat index.
-            may_number_rows = is_whole and (self.direction or (name and 2 * np.sum(steps == 1) >= len(steps)))
-        return Role(INDEX, "its name says so" if name else "it has no name") if may_number_rows else None
+        # A frame that was shuffled has its old row numbers first. Further right, such a column may be a heat index.
+        may_be_shuffled = self.at == 0 or (self.first and not name)
+        counts_or_stays = name and (2 * np.sum(steps == 1) >= len(steps) or (self.leading and not steps.any()))
+        if (self.direction and (self.leading or is_whole)) or (is_whole and (may_be_shuffled or counts_or_stays)):
+            return Role(INDEX, "its name says so" if name else "it has no name")
+        return None
 
     def _as_epoch(self) -> Role | None:
         direction = self.direction
