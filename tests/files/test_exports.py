@@ -5,6 +5,7 @@ import pickle
 import zipfile
 from functools import partial
 
+import dask.dataframe as dd
 import numpy as np
 import openpyxl
 import pandas as pd
@@ -290,6 +291,16 @@ def test_a_signal_that_is_stored_as_strings_is_not_lost(tmp_path, head):
                 read(table)
         assert ws.search(A, table, columns="a").distances[0] < 1e-9
         assert_array_equal(ws.read_series(table, "a")[:, 0], frame["a"])
+
+
+@pytest.mark.parametrize(
+    "split", [lambda frame: iter([frame[:12], frame[12:]]), partial(dd.from_pandas, npartitions=2)]
+)
+def test_a_signal_that_a_stream_stores_as_strings_is_not_lost(split):
+    frame = pd.DataFrame({"a": A, "b": [f"{b:.2f}" for b in B]})
+    with pytest.raises(ValueError, match=r"numbers of 'b' as text.*columns"):
+        ws.search(A[5:15], split(frame))
+    assert ws.search(A[5:15], split(frame), columns="a")[0].start == 5
 
 
 @pytest.mark.parametrize("labels", [[f"{n:05}" for n in range(24)], ["1.0", "1.1"] * 12, ["hall"] * 24])

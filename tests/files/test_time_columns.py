@@ -94,44 +94,42 @@ def test_a_name_that_the_values_belie_sets_no_signal_aside(save, name, numbers):
     assert ws.search(np.c_[numbers, VALUES][5:20], pd.read_csv(path))[0].start == 5
 
 
-@pytest.mark.parametrize("times", [DAYS, UNEVEN_DAYS], ids=["daily", "uneven"])
+@pytest.mark.parametrize(
+    "times", [UNEVEN_DAYS, *(pd.date_range("2020", periods=40, freq=step) for step in ["D", "B", "14D", "ME", "SMS"])]
+)
 @pytest.mark.parametrize("part", ["year", "month", "day", "hour", "weekday"])
 def test_a_part_of_the_date_is_set_aside(save, times, part):
     path = save(table(f"when,{part},v", "{0[0]},{0[1]},{1}", zip(times, getattr(times, part), strict=True)))
     assert ws.read_series(path).channels == ("v",)
 
 
-def test_the_old_row_numbers_of_a_shuffled_frame_are_set_aside(save):
+@pytest.mark.parametrize("columns", [["index", "date", "v"], ["date", "index", "v"]])
+@pytest.mark.parametrize("index", [False, True])
+def test_the_old_row_numbers_of_a_shuffled_frame_are_set_aside(save, columns, index):
     frame = pd.DataFrame({"date": DAYS, "v": VALUES}).sample(frac=1, random_state=0).reset_index()
-    assert_array_equal(ws.read_series(save(frame.to_csv(index=False))), VALUES[:, None])
+    assert_array_equal(ws.read_series(save(frame[columns].to_csv(index=index))), VALUES[:, None])
 
 
-@pytest.mark.parametrize("is_dated", [False, True])
-@pytest.mark.parametrize(
-    ("name", "seconds", "unit", "is_clock"),
-    [
-        ("Laufzeit", JITTERY, 1, True),
-        ("Laufzeit", JITTERY, 1e-3, True),
-        ("Laufzeit", JITTERY, 60, True),
-        ("runtime", np.arange(40) * 30, 3600, True),
-        ("charge", JITTERY, 3600, False),
-        ("volume", np.arange(40) * 30, 1, False),
-        ("runtime", JITTERY, 7, False),
-    ],
-)
-def test_a_column_that_keeps_step_is_a_clock_if_its_jitter_or_name_agrees(
-    save, is_dated, name, seconds, unit, is_clock
-):
-    times = DAYS[0] + pd.to_timedelta((seconds * 1000).round(), "ms") if is_dated else seconds
-    frame = pd.DataFrame({"time": times, "v": VALUES, name: (500 + seconds) / unit})
-    assert ws.read_series(save(frame.to_csv(index=False))).channels == ("v", name)[: 2 - is_clock]
+def test_a_ramp_that_follows_uneven_times_is_a_signal(save):
+    frame = pd.DataFrame({"Time (s)": JITTERY, "Extension (mm)": JITTERY / 60, "v": VALUES})
+    assert ws.read_series(save(frame.to_csv(index=False))).channels == ("Extension (mm)", "v")
 
 
-def test_an_hour_a_minute_and_a_second_before_microseconds_are_no_signals(save):
-    micros = 65664 + 39 * np.arange(40)
-    recording = ws.read_series(save(table("", "9,39,39,{},{}", micros).lstrip()))
-    assert_array_equal(recording, VALUES[:, None])
-    assert_array_equal(recording.times, micros)
+def test_a_space_that_does_not_break_may_part_a_time_from_am(save):
+    times = DAYS[0] + pd.to_timedelta(np.arange(40), "h")
+    assert_array_equal(ws.read_series(save(table("when,v", "{:%F %I:%M\xa0%p},{}", times))).times, times)
+
+
+def test_a_wave_with_a_word_for_each_row_has_no_summary():
+    wave = pd.Series(np.sin(np.linspace(0, 2 * np.pi, 50)), [f"t{at}" for at in range(50)])
+    assert ws.search(wave.to_numpy()[5:20], wave)[0].start == 5
+
+
+@pytest.mark.parametrize("index", [range(40), [f"r{at}" for at in range(40)]])
+def test_a_frames_row_of_totals_may_come_first(index):
+    series = pd.concat([pd.Series({"Total": VALUES.sum()}), pd.Series(VALUES, index)])
+    with pytest.raises(ValueError, match="row 'Total'"):
+        ws.search(VALUES[5:20], series)
 
 
 @pytest.mark.parametrize(("label", "summary"), [("Total", "sum"), ("All", "mean")])

@@ -56,7 +56,7 @@ class FrameSource(InMemorySource):
     The frames of a stream are not sorted, and each is read `like` the first, as it may be too short to judge.
     """
 
-    _signal_in_text: str | None = None
+    signal_in_text: str | None = None
     """The name of such a column. It is refused only on reading, as `select` may yet leave it out."""
 
     def __init__(
@@ -91,8 +91,8 @@ class FrameSource(InMemorySource):
             self.has_other_units = counts_other_units(label, chosen[0])
         if table:
             self._check(table, columns)
-            self._signal_in_text = _find_signal_in_text(table, columns)
-        if self._times is None and sort and is_instance(frame, "pandas", "DataFrame", "Series"):
+            self.signal_in_text = _find_signal_in_text(table, columns)
+        if sort and is_instance(frame, "pandas", "DataFrame", "Series"):
             self._refuse_summary(frame.index)
         self._order = self._sort_times(table) if sort else None
 
@@ -132,12 +132,18 @@ class FrameSource(InMemorySource):
 
     def _refuse_summary(self, index: Any) -> None:
         """`frame.loc["Total"] = frame.sum()` adds a row that would pass for a sample."""
-        if not (isinstance(index[-1], str) and self.length <= _ROWS_CHECKED):
+        if self.length > _ROWS_CHECKED or not (isinstance(index[0], str) or isinstance(index[-1], str)):
             return
+        from ..files.table.hints import hints_at_summary
         from ..files.table.summaries import find_summary
 
+        # Where every row has a word, one of its own says nothing. A number stands for any label that says nothing.
+        stands_out = not isinstance(index[self.length // 2], str)
+        labels = [each if isinstance(each, str) and (stands_out or hints_at_summary(each)) else "0" for each in index]
+        if set(labels) == {"0"}:
+            return
         values = np.stack([as_numbers(column, self.name, exact=False) for column in self._columns], axis=1)
-        if (row := find_summary(values.astype(np.float64), list(map(str, index)), are_classes=False)) is not None:
+        if (row := find_summary(values.astype(np.float64), labels, are_classes=False)) is not None:
             raise ValueError(
                 f"{self.name} has a row {index[row]!r} that looks like a summary of the others. Drop that row, or "
                 "pass an array if it is a sample."
@@ -164,11 +170,7 @@ class FrameSource(InMemorySource):
         return order
 
     def read(self, start: int, stop: int) -> Chunk:
-        if self._signal_in_text is not None:
-            from ..files.stored_text import ask_to_convert
-
-            with _blame(self.name):
-                raise ask_to_convert(self._signal_in_text)
+        refuse_signal_in_text(self.signal_in_text, self.name)
         rows = slice(start, stop) if self._order is None else self._order[start:stop]
         parts = [as_numbers(column[rows], self.name) for column in self._columns]
         values = parts[0][:, None] if len(parts) == 1 else np.stack(parts, axis=1)
@@ -184,7 +186,7 @@ class FrameSource(InMemorySource):
                 (place,) = find_columns(column, self.channels, self.channel_count, self.name)
                 picked.append((self.channels and self.channels[place], self._columns[place]))
         chosen = copy.copy(self)
-        chosen._signal_in_text = None
+        chosen.signal_in_text = None
         chosen._columns, chosen.channel_count = [values for _, values in picked], len(picked)
         chosen.channels = self.channels and tuple(label for label, _ in picked)
         return chosen
@@ -246,6 +248,14 @@ def _find_signal_in_text(table: "Table", columns: list[Any]) -> str | None:
         if role.name == TEXT and spell_signal(_as_text(columns[at][:: max(1, len(columns[at]) // _ROWS_JUDGED)])):
             return table.labels[at]
     return None
+
+
+def refuse_signal_in_text(column: str | None, name: str) -> None:
+    if column is not None:
+        from ..files.stored_text import ask_to_convert
+
+        with _blame(name):
+            raise ask_to_convert(column)
 
 
 def _as_text(column: Any) -> list[str]:

@@ -1,5 +1,6 @@
 """Reading a stream's pieces, which may be numbers, arrays or data frames."""
 
+import copy
 import itertools
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -7,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from ..inputs.arrays import as_numbers
-from ..inputs.columns import list_channels
+from ..inputs.columns import Columns, list_channels
 from ..inputs.sources import Chunk, Source
-from .frames import FrameSource, Layout, is_frame
+from .frames import FrameSource, Layout, is_frame, refuse_signal_in_text
 
 
 def as_piece(piece: Any, name: str, channel_count: int, channels_first: bool | None) -> Chunk:
@@ -36,6 +37,8 @@ class StreamSource(Source):
     """An iterator of arrays, frames or numbers, which is read once."""
 
     repeatable = False
+    signal_in_text: str | None = None
+    """A column that the first frame stores as strings. It is refused unless the channels are chosen."""
 
     def __init__(self, pieces: Iterable[Any], name: str, channel_count: int, channels_first: bool | None) -> None:
         self.name, self.channel_count, self._channels_first = name, channel_count, channels_first
@@ -48,6 +51,7 @@ class StreamSource(Source):
             frame = FrameSource(first, name, False, sort=False)
             self._layout, self.has_other_units = frame.layout, frame.has_other_units
             self.channels, self.channel_count, self.timezone = frame.channels, frame.channel_count, frame.timezone
+            self.signal_in_text = frame.signal_in_text
         else:
             self.channel_count = as_piece(first, name, channel_count, channels_first).values.shape[1]
 
@@ -65,6 +69,7 @@ class StreamSource(Source):
     def chunks(self) -> Iterator[Chunk]:
         if not self._unread:
             raise ValueError(f"{self.name} is a stream that has been read already.")
+        refuse_signal_in_text(self.signal_in_text, self.name)
         latest = None
         for number, piece in enumerate(itertools.chain([self._unread.pop()], self._pieces)):
             name = f"Chunk {number} of {self.name}"
@@ -79,6 +84,11 @@ class StreamSource(Source):
                 require_time_order(chunk.times, latest, name)
                 latest = chunk.times[-1]
             yield chunk
+
+    def select(self, columns: Columns) -> Source:
+        chosen = copy.copy(self)
+        chosen.signal_in_text = None
+        return Source.select(chosen, columns)
 
     def read(self, start: int, stop: int) -> Chunk:
         raise ValueError(f"{self.name} is a stream, so its samples cannot be read again.")

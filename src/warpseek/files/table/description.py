@@ -19,9 +19,10 @@ from .hints import hints_at_day_of_year, hints_at_source
 from .lost_times import refuse_lost_time, unread
 from .order import ask_for_groups, find_overlap
 from .packed_times import clock_digits, guess_format
-from .rates import keeps_time_with, ticks_at_other_rate
+from .rates import belies_dates, keeps_time_with, ticks_at_other_rate
 from .roles import (
     CONSTANT_LABEL,
+    DATE_PART,
     GROUP,
     INDEX,
     ROLE_OF_KIND,
@@ -148,7 +149,8 @@ class Table:
         free = [at for at in self._free() if not self.columns[at].is_index or is_time_name(self.labels[at])]
         leading, times = True, {self.columns[at].heading for at, role in self.roles.items() if role.name == TIME}
         clock = self.columns[self.time[0]].numbers if self.time else None  # The years, or the first time in numbers.
-        known = [at for at, role in self.roles.items() if role.name == TIME and at not in self.time][:2]
+        spelled = [(self.columns[at], self.format_of(at)) for at, role in self.roles.items() if role.name == TIME]
+        spelled = [(column, format) for column, format in spelled if column.kind != NUMBER][:2]
         for at in free:
             column = self.columns[at]
             if at == free[-1] and not is_time_name(column.name or "") and all(each in self.roles for each in free[:-1]):
@@ -163,18 +165,16 @@ class Table:
                 role = Candidate(
                     column, at, first=at == free[0], leading=leading, timed=is_timed, others=self.columns[at + 1 :]
                 ).role()
-            if role is None and any(
-                keeps_time_with(column, self.columns[each], self.format_of(each)) for each in known
-            ):
+            if role == DATE_PART and any(belies_dates(column, *time) for time in spelled):
+                role = None
+            if role is None and any(keeps_time_with(column, *time) for time in spelled):
                 role = Role(TIME, "it steps as the time does", direction_of(column.numbers))
             if role:
-                if role.name == TIME and not is_timed:
-                    clock, known = column.numbers, [at]
+                clock = column.numbers if role.name == TIME and not is_timed else clock
                 self.roles[at], is_timed = role, is_timed or role.name == TIME
                 times |= {column.heading} if role.name == TIME else set()
-            # Labels that number the series may stand before the time, as may its hour and minute before a finer part.
-            is_constant = column.is_whole and not np.diff(column.numbers).any()
-            leading &= role is not None or (is_constant and (at == free[0] or not (is_timed or column.name)))
+            # A label that numbers the series may stand before the time.
+            leading &= role is not None or (column.is_whole and not np.diff(column.numbers).any() and at == free[0])
 
     def _find_keys(self) -> list[int]:
         found = []

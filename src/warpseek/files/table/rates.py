@@ -7,8 +7,8 @@ import numpy as np
 
 from ...inputs.arrays import Doubles
 from .column import CONVINCING_ROWS, DATE, FEW_ROWS, NUMBER, Column
-from .dates import DAY_LENGTH, HOUR, MINUTE, SECOND, BadTime, as_letters, parse_times
-from .hints import hints_at_other_unit, hints_faintly_at_time, words_with_unit
+from .dates import DAY_LENGTH, BadTime, as_letters, parse_times
+from .hints import hints_at_other_unit, words_with_unit
 from .roles import EPOCH
 from .spellings import spelling
 from .steps import direction_of
@@ -30,24 +30,27 @@ def counts_other_units(column: Column) -> bool:
 
 
 def keeps_time_with(column: Column, time: Column, format: str | None) -> bool:
-    """Whether it is these times again, in another unit or from another start.
+    """Whether it is these dates or times of day again, counted since 1970 or in fractions of days.
 
-    Keeping step proves that for numbers since 1970 and for fractions of days. But a signal may well rise by one a
-    second, so smaller numbers must also follow the time's jitter, or have a name that hints at a time.
+    A signal may well rise by one a second, a minute or an hour, as a charge at 1 A does, so those prove nothing.
     """
     if len(numbers := np.asarray(column.cells)) <= CONVINCING_ROWS or not direction_of(column.numbers):
         return False
     steps = np.diff(numbers)
-    micros = np.diff(np.asarray(time.cells) * SECOND if time.kind == NUMBER else ticks(time, format))
-    if len(micros) != len(steps) or not (moving := (steps != 0) | (micros != 0)).any():
+    units = (1e-3, 1, 1e3, 1e6) if numbers[0] > 1e9 else (86400e6,) if 0 < np.abs(steps[0]) < 0.5 else ()
+    if not units or len(micros := np.diff(ticks(time, format))) != len(steps):
         return False
-    units: list[float] = []  # Each in microseconds.
-    is_hinted = hints_faintly_at_time(column)
-    if numbers[0] > EPOCH or is_hinted or np.isclose(micros, np.median(micros), 0.02).mean() < 0.5:
-        units += [1e-3, 1, 1e3, SECOND, 1e9, MINUTE, *[HOUR] * is_hinted]  # A charge at 1 A follows the hours.
-    if time.kind != NUMBER and 0 < np.abs(steps[0]) < 0.5:
-        units.append(DAY_LENGTH)
+    moving = (steps != 0) | (micros != 0)
     return any(np.isclose(steps * unit, micros, 0.01)[moving].mean() >= 0.9 for unit in units)
+
+
+def belies_dates(column: Column, time: Column, format: str | None) -> bool:
+    """Whether a column named `day` leaps from one date to the next, as the readings beside `night` do."""
+    if column.words != "day" or time.kind != DATE:
+        return False
+    is_next_day = np.abs(np.diff(np.floor(ticks(time, format) / DAY_LENGTH))) == 1
+    leaps = np.abs(np.diff(column.cells))[: len(is_next_day)] > 1
+    return len(leaps) == len(is_next_day) and is_next_day.sum() >= FEW_ROWS and leaps[is_next_day].mean() > 0.5
 
 
 def ticks_at_other_rate(column: Column, time: Column, format: str | None) -> bool:

@@ -35,6 +35,7 @@ ROLE_OF_KIND = {
     TEXT: Role(TEXT, "it holds no numbers or times"),
     EMPTY: Role(EMPTY, "it holds nothing"),
 }
+DATE_PART = Role(INDEX, "it is a part of a date")
 CONSTANT_LABEL = Role(INDEX, "it is a constant label before the time", 1)
 
 
@@ -97,27 +98,24 @@ class Candidate:
         may_be_milliseconds = self.timed and self.leading and column.words in ("ms", "millisecond")
         if may_be_milliseconds and 0 in numbers and len(set(steps % 1000)) == 1:
             return Role(TIME, "it counts milliseconds", 1)
-        if column.is_whole and column.words in _HIGHEST_OF_PART and self._runs_as_date_part():
-            return Role(INDEX, "it is a part of a date")
+        if column.is_whole and (highest := _HIGHEST_OF_PART.get(column.words)):
+            # Past its range it must count on, if only between fresh starts.
+            moves = np.sign(steps[steps != 0])
+            if (numbers <= highest).all() or abs(moves.sum()) >= 0.3 * len(moves):
+                return DATE_PART
         return None
-
-    def _runs_as_date_part(self) -> bool:
-        """Whether it counts, or keeps to its range, or runs on from there. Beside `night`, a `day` is a reading."""
-        moves, highest = self.steps[self.steps != 0], _HIGHEST_OF_PART[self.column.words]
-        if not len(moves) or (moves == np.median(moves)).mean() > 0.7:
-            return True
-        if self.direction:
-            return not self.timed or self.numbers.min() <= highest
-        return self.numbers.max() <= highest and (self.column.words != "day" or abs(np.sign(moves).mean()) > 0.5)
 
     def _as_row_numbers(self) -> Role | None:
         name, is_whole, steps = self.column.name, self.column.is_whole, self.steps
         if name is None or not is_index_name(name) or (self.is_epoch and not name and self.direction):
             return None
-        # A frame that was shuffled has its old row numbers first. Further right, such a column may be a heat index.
-        may_be_shuffled = self.at == 0 or (self.first and not name)
-        counts_or_stays = name and (2 * np.sum(steps == 1) >= len(steps) or (self.leading and not steps.any()))
-        if (self.direction and (self.leading or is_whole)) or (is_whole and (may_be_shuffled or counts_or_stays)):
+        if self.leading:  # Rows may have been shuffled, but a heat index after the date has its values many times.
+            is_before_date = self.at == 0 or any(other.kind == DATE for other in self.others)
+            may_be_shuffled = not name or is_before_date or len(set(self.numbers)) in (1, len(self.numbers))
+            may_number_rows = self.direction or (is_whole and may_be_shuffled and (self.first or name))
+        else:
+            may_number_rows = is_whole and self.direction
+        if may_number_rows or (is_whole and name and 2 * np.sum(steps == 1) >= len(steps)):
             return Role(INDEX, "its name says so" if name else "it has no name")
         return None
 

@@ -82,7 +82,7 @@ def _match(shape: str, format: str | None) -> re.Match[str] | None:
         return None
     patterns = [*(_WEEKDAY + date + _TIME_OF_DAY + _END_DATE for date in _DATES), *_PERIODS, _CTIME, _DASHED, *_CLOCKS]
     patterns = [_pattern_of(format)] if format else patterns + [_CLOCK_FIRST + date for date in _DATES]
-    shape = shape.lower() if shape.isascii() else _bytewise(shape.replace("\u202f", "   "))
+    shape = shape.lower() if shape.isascii() else _bytewise(shape.replace("\u202f", "   ").replace("\xa0", "  "))
     return next(filter(None, (re.fullmatch(rf"[ '\[]*{pattern}[] ']*", shape) for pattern in patterns)), None)
 
 
