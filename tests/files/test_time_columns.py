@@ -99,7 +99,8 @@ def test_a_name_that_the_values_belie_sets_no_signal_aside(save, name, numbers):
 )
 @pytest.mark.parametrize("part", ["year", "month", "day", "hour", "weekday"])
 def test_a_part_of_the_date_is_set_aside(save, times, part):
-    path = save(table(f"when,{part},v", "{0[0]},{0[1]},{1}", zip(times, getattr(times, part), strict=True)))
+    numbers = getattr(times, part.replace("weekday", "day_of_week"))
+    path = save(table(f"when,{part},v", "{0[0]},{0[1]},{1}", zip(times, numbers, strict=True)))
     assert ws.read_series(path).channels == ("v",)
 
 
