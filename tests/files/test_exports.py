@@ -101,6 +101,7 @@ READ = {
     "a station's number": ("site,when,a\n" + lines("44,{date},{a}"), ("a",), 1, DATES),
     "years, newest first": ("Year,a\n" + lines("{y},{a}", ROWS[::-1], y=ROWS + 1990), ("a",), 1, ROWS + 1990),
     "labels in the cells": (lines("{date} temp={a} hum={b}"), None, 2, DATES),
+    "units that start as multipliers do": ("time,a,b\n" + lines("{s},{a} K,{b}kPa"), ("a", "b"), 2, SECONDS),
     "any unit": ("time,a,b\n" + lines("{s},{a} m3/h,{b:+.3E}VDC"), ("a", "b"), 2, SECONDS),
     "any wrapping": ("time,a,b\n" + lines("{s},R$ {a},tensor({b})"), ("a", "b"), 2, SECONDS),
     "uneven seconds since 1970": (

@@ -35,6 +35,8 @@ _WITH_UNIT = re.compile(
     r"(\s?[^-−+\d\s.,:_/('][^-+\s014-9]{0,9}|)",
     re.IGNORECASE,
 )
+MULTIPLIER = re.compile(r"(?<=\d)([KB]|\s?(k|M|[BbMm]n))(?=\s?[$€£¥₹]?[\"\])]*$)")
+"""What may stand for thousands, millions or billions after a number. Set off by a space, K and B are units."""
 GROUP_MARKS = {decimal: f"{other}'’ \xa0\u2007\u2009\u202f" for decimal, other in (".,", ",.")}
 """What may part the thousands, for each decimal mark."""
 GROUPED = {

@@ -19,7 +19,7 @@ from ..table.column import DATE, EMPTY
 from ..table.dates import BadTime
 from ..table.reader import Batch
 from ..table.scan import Untimed
-from .cells import NO_DELIMITER, SPACES, Row, decimal_mark, split, unit_of
+from .cells import MULTIPLIER, NO_DELIMITER, SPACES, Row, decimal_mark, split, unit_of
 from .layout import Layout
 from .lines import count_lines, squeeze
 
@@ -51,7 +51,8 @@ class Parser:
         self.numeric = [at for at, kind in types.items() if kind == pa.float64()]
         whole = (at for at in self.numeric if all(row[at].lstrip("-").isdecimal() for row in layout.rows[:99]))
         self.whole = dict.fromkeys(whole, pa.int64())
-        self.units = {at: unit for at in self.numeric if (unit := unit_of(row[at] for row in layout.rows))}
+        units = {at: unit for at in self.numeric if (unit := unit_of(row[at] for row in layout.rows))}
+        self.units = {at: unit for at, unit in units.items() if not any(MULTIPLIER.search(r[at]) for r in layout.rows)}
         self.blocks_done = self.lines_done = 0
         self.kept = sorted({0, *types, self.width - 1})  # With both ends, no narrowed row can pass for a blank line.
         # It pays only if most columns go, and only in a search: importing Numba costs more than it saves on most files.
@@ -205,6 +206,9 @@ class Parser:
         cause = f"has {cell!r}{f' in column {column}' * (self.width > 1)}, {cause}."
         if unit_of([cell]):
             others = (" The other signals can be picked with ", Option("columns"), ".") * (len(self.numeric) > 1)
+            if letters := MULTIPLIER.search(cell):
+                doubt = f"{letters[0].strip()!r} may be a unit or multiply the number. Write it with plain digits."
+                return self._fault(row, cause, doubt, *others)
             return self._fault(row, cause, "A unit must be the same in every cell of its column.", *others)
         if any(map(str.isdigit, cell)) and not cell.startswith("#"):  # To call it a gap would lose a value.
             return self._fault(row, cause, "Write it with plain digits, as in -1.5.")
