@@ -156,6 +156,24 @@ READ = {
     "one clock in two units": ("Time,Time,a\ns,min,N\n" + lines("{s},{m},{a}", m=SECONDS / 60), ("a",), 1, SECONDS),
     "a closing line between spaces": ("time a\n" + lines("{s} {a}") + "END OF DATA\n", ("a",), 1, SECONDS),
     "dashes in a clock": ("at,a\n" + lines("{date:%F-%H-%M-%S},{a}"), ("a",), 1, DATES),
+    "a logger's number after the time": ("time,LoggerID,a\n" + lines("{date},7000,{a}"), ("a",), 1, DATES),
+    "seconds before the date": ("n,Secondes,when,a\n" + lines("{at},{u},{date},{a}", u=ROWS * 600), ("a",), 1, DATES),
+    "a time in digits beside another": (
+        "timestamp,a,saved\n" + lines("{date:%Y%m%d%H%M%S},{a},2024-04-01"),
+        *(("a",), 1, DATES),
+    ),
+    "a station, a year, its day and a clock": (lines("213,{date:%Y,%-j,%-H%M},{a},{b}"), None, 2, DATES),
+    "a station and a date in parts": (lines("213 {date:%Y %m %d %H} {a}", date=HOURS), None, 1, HOURS),
+    "every fifth year": ("year,a\n" + lines("{y},{a}", ROWS[::-1], y=1900 + 5 * ROWS), ("a",), 1, 1900 + 5 * ROWS),
+    "months as dates, month first": ("d,a\n" + lines("{date:%m/%d/%Y},{a}", date=MONTHS), ("a",), 1, MONTHS),
+    "quarters as dates, day first": ("d,a\n" + lines("{date:%d/%m/%Y},{a}", date=QUARTERS), ("a",), 1, QUARTERS),
+    "a zone's name": ("time,a\n" + lines("{date}+0000 [Europe/London],{a}"), ("a",), 1, DATES),
+    "names among settings": (
+        "Name:,X,Light\n\nRate:,10,10\n\nMode:,Sum,Mean\nBins:,0,0\n\n" + lines("{date},{a},{b}"),
+        *(("X", "Light"), 2, DATES),
+    ),
+    "settings and no names": ("Mode:,Sum,Mean\nFilter:,On,Off\n" + lines("{date},{a},{b}"), None, 2, DATES),
+    "blank rows of units": ('"Mast 1"\n"U","V"\n"",""\n"",""\n' + lines("{a},{b}"), ("U", "V"), 2, None),
     "units in the cells": ('"Time","shed","cost"\n' + lines("{date},{a} °C,${b}"), ("shed", "cost"), 2, DATES),
 }
 
@@ -201,6 +219,9 @@ def test_an_export_needs_no_option(save, kind):
             abs(np.arange(200) % 40 - 20) / 4,
         ),
         ("date;n\n" + lines("{date};{n:.3f}", n=10 + ROWS / 8), {"decimal": ","}, 10000 + ROWS * 125),
+        ("Ann\n23-Jan-2018\n13:58\n4\n00\nV664055\n" + lines("{a}"), {"skip_rows": 6}, A),
+        ("d,a\n" + lines("{date:%d/%m/%y},{a}", date=pd.date_range("1957", periods=24, freq="YS")), {"time": False}, A),
+        ("d,a\n" + lines("{y}-{m:02}-15,{a}", y=1990 + ROWS // 2 * 5 % 7, m=1 + ROWS // 2), {"time": False}, A),
         ("X,y\n" + lines("{u},{a}", u=np.cumsum(ROWS**3 % 7) / 8), {"time": "X"}, A),
         (lines("{c},{a}", c=100 - SECONDS), {"time": False}, 100 - SECONDS),
     ],
@@ -304,7 +325,73 @@ def test_a_signal_that_a_stream_stores_as_strings_is_not_lost(split):
     assert ws.search(A[5:15], split(frame), columns="a")[0].start == 5
 
 
-@pytest.mark.parametrize("labels", [[f"{n:05}" for n in range(24)], ["1.0", "1.1"] * 12, ["hall"] * 24])
+@pytest.mark.parametrize("counts", [(100 * A).astype(int), ROWS**3 % 19 - 9], ids=["drifting", "signed"])
+def test_whole_readings_that_are_stored_as_strings_are_not_lost(counts):
+    frame = pd.DataFrame({"a": A, "b": ["?", *map(str, counts[1:])]})
+    for read in partial(ws.search, A), lambda table: ws.read_series(table).load():
+        with pytest.raises(ValueError, match=r"numbers of 'b' as text.*columns"):
+            read(frame)
+
+
+@pytest.mark.parametrize(
+    ("cell", "numbers"), [("{c}V", (10 * A).astype(int)), ("rpm={c}", ROWS**2), ("{c}bar", (ROWS**2 % 7 + 0.5))]
+)
+def test_readings_in_a_wrapping_may_be_whole_or_few(save, cell, numbers):
+    assert_array_equal(ws.read_series(save("a,b\n" + lines("{a}," + cell, c=numbers))), np.c_[A, numbers])
+
+
+@pytest.mark.parametrize(("cell", "numbers"), [("{c}K", ROWS**2 + 100), ("${c}.5M", ROWS**2 % 7)])
+def test_whole_or_few_readings_with_a_multiplier_are_not_lost(save, cell, numbers):
+    with pytest.raises(ValueError, match="may be a unit or multiply"):
+        ws.read_series(save("a,b\n" + lines("{a}," + cell, c=numbers))).load()
+
+
+@pytest.mark.parametrize(
+    ("cell", "numbers"),
+    [("seq={c}", ROWS), ("{c}0m", ROWS // 4), ("{c}A", ROWS % 6), ("mode={c}", ROWS**2 % 7), ("fw={c}.1", ROWS // 12)],
+)
+def test_codes_in_a_wrapping_are_text(save, cell, numbers):
+    assert_array_equal(ws.read_series(save("a,b\n" + lines("{a}," + cell, c=numbers))), A[:, None])
+
+
+@pytest.mark.parametrize("format", ["%y%m%d", "%d%m%y", "%m%d%y"])
+@pytest.mark.parametrize("start", ["1999-11-20", "2024-01-01"])
+def test_many_dates_of_six_digits_are_times(save, format, start):
+    days = pd.date_range(start, periods=72)
+    recording = ws.read_series(save("d,a\n" + "".join(f"{day:{format}},{A[at % 24]}\n" for at, day in enumerate(days))))
+    assert_array_equal(recording, np.tile(A, 3)[:, None])
+    assert_array_equal(recording.times, days)
+
+
+def test_a_total_of_six_digits_is_no_date(save):
+    assert ws.read_series(save("a,n\n" + "".join(f"{A[at % 24]},{240101 + at}\n" for at in range(40)))).times is None
+
+
+def test_rows_of_quoted_gaps_below_plain_names_keep_their_places(save):
+    assert_array_equal(ws.read_series(save('"a","b"\n"",""\n' + lines("{a},{b}")))[:, 0], np.r_[np.nan, A])
+
+
+def test_series_that_step_by_several_years_are_not_joined(save):
+    for name in "year", "step":
+        path = save(f"country,{name},a\n" + lines("{c},{y},{a}", c="x" * 12 + "y" * 12, y=1950 + ROWS % 12 * 5))
+        with pytest.raises(ValueError, match="by='country'"):
+            ws.read_series(path).load()
+
+
+def test_a_column_that_was_named_is_not_said_to_be_set_aside(save):
+    path = save("when,a,unix\n" + lines("{date},{a},{u}", u=17e8 + 600 * ROWS))
+    assert "'unix' set aside" in ws.read_series(path).summary()
+    named = ws.read_series(path, ["a", "unix"])
+    assert named.summary().endswith("2 channels (a, unix)")
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        *([f"{n:05}" for n in range(24)], ["1.0", "1.1"] * 12, ["hall"] * 24),
+        *([str(n) for n in codes] for codes in (ROWS, ROWS % 12, np.random.default_rng(0).permutation(ROWS))),
+    ],
+)
 def test_codes_that_are_stored_as_strings_are_text(labels):
     frame = pd.DataFrame({"a": A, "b": labels})
     assert_array_equal(ws.read_series(frame), A[:, None])
@@ -363,8 +450,9 @@ BURSTS = np.cumsum(ROWS % 3 * 7)
     [
         ("{a},{b},{date:%H:%M:%S.%f},{c}", DATES[0] + pd.to_timedelta(BURSTS, "ms"), 1710309600000 + BURSTS),
         ("{date},{c:.5f},{a},{b}", DATES, 73.25 + ROWS / 144),
+        ("{date},{c:.3f},{a},{b}", HOURS, 31.5 + ROWS / 24),
     ],
-    ids=["milliseconds in bursts", "days of the year"],
+    ids=["milliseconds in bursts", "days of the year", "with few digits"],
 )
 def test_a_second_clock_is_known_by_its_steps(save, row, dates, clock):
     assert_array_equal(ws.read_series(save(lines(row, date=dates, c=clock))), np.c_[A, B])

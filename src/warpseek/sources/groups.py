@@ -66,7 +66,7 @@ def hold_groups(
         groups = reader.groups(places) if reader.table.groups else {(): Chunk.join(list(reader.blocks(places)))}
         if not groups:
             raise Fault("holds no samples.")
-    sources, guesses = {}, tuple(reader.table.guesses()[:3])
+    sources, guesses = {}, tuple(reader.table.guesses(description["channels"]))
     keys = list(zip(*map(_typed, zip(*groups, strict=True)), strict=True)) or [()]
     for key, (values, times) in sorted(zip(keys, groups.values(), strict=True), key=lambda pair: _rank(pair[0])):
         own: dict[str, Any] = {"name": f"{name}[{label_of(key)}]" if key else name, "remarks": guesses}

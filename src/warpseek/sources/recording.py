@@ -38,7 +38,7 @@ class Recording(Source):
     """
 
     def __init__(self, source: Source, origin: Source | None = None) -> None:
-        self.source, self.origin, self._summary = source, origin or source, Summary(source)
+        self.source, self.origin, self._summary = source, origin or source, Summary()
         self._describe_as(source)
         self.has_times: bool = getattr(source, "has_times", getattr(self.origin, "has_times", False))
         self.format: str | None = getattr(self.origin, "format", None)
@@ -200,10 +200,11 @@ class Recording(Source):
     def summary(self) -> str:
         """One line on what has been read, by this recording or by one selected from it. It reads nothing itself."""
         table = getattr(vars(self.origin).get("reader"), "table", None)
-        remarks = [*(table.guesses()[:3] if table else ()), *self.source.remarks]
+        read = self._summary.last_read(self.source)
+        remarks = [*(table.guesses(read.channels) if table else ()), *self.source.remarks]
         if isinstance(self.origin, FileSource) and self.origin.findings.in_order is False:
             remarks.append(SORTED)
-        return self._summary.line(remarks)
+        return self._summary.line(read, remarks)
 
     def __getstate__(self) -> dict[str, Any]:
         return {"version": 1, "source": self.source, "origin": self.origin}

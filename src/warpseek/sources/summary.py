@@ -18,14 +18,14 @@ RESAMPLED = "resampled every"
 class Summary:
     """Facts that a recording and its selections gather as they are read, in any order and on any thread."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self) -> None:
         self.rows: int | None = None
         self.is_counting = False
         self.max_gap: MaxGap = "auto"
         self._lock = Lock()
-        self.restart(source)
+        self.restart(None)
 
-    def restart(self, source: Source) -> None:
+    def restart(self, source: Source | None) -> None:
         """Count afresh, in the channels of this source."""
         self._source, self.gaps, self.pauses = source, 0, PauseFinder(self.max_gap)
         self._edges: list[int] = []  # The start and the stop of each span that is counted, in order.
@@ -47,8 +47,10 @@ class Summary:
             if chunk.times is not None and start <= self.pauses.position:
                 self.pauses.feed(chunk.times[self.pauses.position - start :])
 
-    def line(self, remarks: Sequence[str]) -> str:
-        read = self._source
+    def last_read(self, unread: Source) -> Source:
+        return unread if self._source is None else self._source
+
+    def line(self, read: Source, remarks: Sequence[str]) -> str:
         rows, names = read.length or self.rows, f" ({listing(read.channels, 4)})" if read.channels else ""
         facts = [counted(rows, "row")] if rows else []
         has_own_rate = read.rate and not any(remark.startswith(RESAMPLED) for remark in remarks)

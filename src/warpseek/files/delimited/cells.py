@@ -7,11 +7,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, filterfalse, islice
 from typing import NamedTuple
 
+import numpy as np
+
 from ...inputs.errors import Option
 from ..options import is_number
 from ..reader import Unclear
 from ..table import spellings
-from ..table.column import CLOCK, DATE, EMPTY, NUMBER, TEXT
+from ..table.column import CLOCK, CONVINCING_ROWS, DATE, EMPTY, NUMBER, TEXT
+from ..table.steps import recur_regularly
 
 VALUES = (NUMBER, DATE, CLOCK)
 SPACES = " "
@@ -133,10 +136,23 @@ def first_distinct(cells: Iterable[str]) -> list[str]:
 
 
 def holds_readings(cells: Sequence[str]) -> bool:
-    """Whether they are many fractions in one wrapping, such as temp=20.5 or 3.2 m3/h, and so no codes."""
+    """Whether they are numbers in one wrapping, such as temp=20.5 or 230V, and no codes.
+
+    Codes such as 720p are few, and whole or else in the order of labels.
+    """
     unit, distinct = unit_of(cells[:9]), first_distinct(cells)
-    is_wrapped = unit is not None and len(distinct) > 4 and all(unit_of([cell]) == unit for cell in distinct)
-    return is_wrapped and any(re.search(r"\d[.,]\d", cell) for cell in distinct)
+    if unit is None or not all(unit_of([cell]) == unit for cell in distinct):
+        return False
+    has_fractions = any(re.search(r"\d[.,]\d", cell) for cell in distinct)
+    if has_fractions and len(distinct) > 4:
+        return True
+    return len(cells if has_fractions else distinct) > CONVINCING_ROWS and not _run_as_codes(cells)
+
+
+def _run_as_codes(cells: Iterable[str]) -> bool:
+    """Whether they come in a fixed cycle or in one long run each, or their digits count by one."""
+    codes = np.array([re.sub(r"\D", "", cell)[:15] or 0 for cell in cells if cell not in GAPS], np.int64)
+    return bool(not np.ptp(codes) or recur_regularly(codes) or (np.diff(codes) == 1).mean() > 0.9)
 
 
 def require_clear_points(cells: Sequence[str]) -> None:

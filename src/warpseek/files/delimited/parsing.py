@@ -15,7 +15,7 @@ from ..arrow import keep_freed_memory
 from ..options import is_number
 from ..reader import Fault, Unclear
 from ..streams import as_lines
-from ..table.column import DATE, EMPTY
+from ..table.column import DATE, EMPTY, FEW_ROWS
 from ..table.dates import BadTime
 from ..table.reader import Batch
 from ..table.scan import Untimed
@@ -191,10 +191,16 @@ class Parser:
         line = self._line(row)
         if row.cells == self.layout.names:
             cause, remedy = "repeats the header, as where files were joined.", ("Remove it, or split the file there.",)
-        if self.noun == "line" and remedy and not self.layout.names and line <= self.layout.start + 3:
+        # Above one column, any setting passes for its name.
+        may_lie_above = not self.layout.names or (self.width == 1 and self.layout.start > 1)
+        if self.noun == "line" and remedy and may_lie_above and line <= self.layout.start + FEW_ROWS:
             skip = "If it lies above the table, pass ", Option("skip_rows", line), "."
-            names = () if row.line else ("If it names the columns, pass ", Option("header", True), ". ")
-            return Unclear(f"line {line} {cause} ", *names, *skip)
+            names = (
+                ()
+                if row.line or self.layout.names
+                else ("If it names the columns, pass ", Option("header", True), ". ")
+            )
+            return Unclear(f"line {line} {cause} ", *names, *skip, " ", *remedy)
         fault = _BadRow(f"{self.noun} {line:,} {cause}" + " " * bool(remedy), *remedy)
         fault.line = row.line
         return fault

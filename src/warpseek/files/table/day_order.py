@@ -18,7 +18,7 @@ def settle_day_order(batches: Iterable[Letters], *, has_clock: bool = False) -> 
 
     An order fits while every date exists. A leading year, as in 24-03-01, is the rarest, so it must also not make
     the rows travel much further through time than the others do. If two orders still fit, one wins only if the rows
-    run on over midnight in it. With `has_clock`, each date has several times of day in another column.
+    run on over midnight or the new year in it. With `has_clock`, each date has several times of day in another column.
     """
     travel = dict.fromkeys([DAY_FIRST, MONTH_FIRST, YEAR_FIRST], 0.0)
     example, matters, above, running_on = "", False, dict[Any, Any](), set[Any]()
@@ -35,6 +35,7 @@ def settle_day_order(batches: Iterable[Letters], *, has_clock: bool = False) -> 
             return max(faults, key=faults.__getitem__) == DAY_FIRST
         above, travel = ticks, {order: travel[order] + np.abs(np.diff(ticks[order])).sum() for order in ticks}
         running_on |= {order for order in ticks if _runs_over_midnight(ticks[order], has_clock)}
+        running_on |= {order for order in ticks if _runs_over_new_year(ticks[order])}
         if travel.get(YEAR_FIRST, 0) > 2 * min(travel.values()):
             del travel[YEAR_FIRST]
         if list(travel) in ([DAY_FIRST], [MONTH_FIRST]):
@@ -58,6 +59,12 @@ def _runs_over_midnight(ticks: NDArray[Any], has_clock: bool) -> bool:
     """Whether there are several rows a day, and a short step leads from one day into the next."""
     steps = np.abs(np.diff(ticks))[np.diff(ticks // DAY_LENGTH) != 0]
     return 3 * len(steps) < len(ticks) and bool((steps <= (DAY_LENGTH if has_clock else DAY_LENGTH / 4)).any())
+
+
+def _runs_over_new_year(ticks: NDArray[Any]) -> bool:
+    """Whether they step by months for over a year. In the other order, those would be days of January alone."""
+    days = np.abs(np.diff(np.unique(ticks))) / DAY_LENGTH
+    return bool(days.sum() > 366 and 28 <= days.min() <= days.max() <= min(days.min() + 3, 184))
 
 
 def _open_example(letters: Letters) -> str:

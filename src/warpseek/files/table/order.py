@@ -11,6 +11,7 @@ from ...inputs.times import widen_times
 from ..reader import Unclear
 from .column import CONVINCING_ROWS, TEXT, Column
 from .hints import hints_at_quantity, hints_at_source
+from .steps import recur_regularly
 
 _ROWS_SAMPLED = 1024
 
@@ -59,16 +60,27 @@ def find_overlap(times: NDArray[Any]) -> int | None:
     return int(rows[backs[min(backs.searchsorted(parted[0]), len(backs) - 1)] + 1])
 
 
+def refuse_false_years(times: NDArray[Any]) -> None:
+    """Rows may run on through the calendar while their years leap. Sorting would then tear them apart."""
+    if times.dtype.kind != "M" or not (np.abs(np.diff(times)) > np.timedelta64(300, "D")).any():
+        return
+    months, remedy = times.astype("M8[M]").view(np.int64), (Option("time", False), " to take the rows as they come")
+    if (np.abs(np.diff(months // 12)) == 99).any():
+        raise Unclear("leaps by a century, as two-digit years do after 68. Write them in full, or pass ", *remedy, ".")
+    moves = np.diff(months)
+    if moves.min() < 0 and moves.max() > 1 and (moves % 12).max() == 1 and (moves % 12).sum() in (11, 12):
+        cause = "runs through one year with months from several, as a typical year of weather does. Pass "
+        raise Unclear(cause, *remedy, ", or ", Option("sort", True), " to order them by year.")
+
+
 def stacks_series(column: Column, labels: NDArray[Any]) -> bool:
     """Whether these labels bear out a name such as `id`, where no time shows that the rows of one follow another's.
 
     Numbers may be a sensor's readings, so they must come in a fixed cycle, or in one run each.
     """
-    if not (hints_at_source(column) and (changes := np.count_nonzero(labels[1:] != labels[:-1]))):
+    if not (hints_at_source(column) and (labels[1:] != labels[:-1]).any()):
         return False
-    count = len(np.unique(labels))
-    is_regular = changes == count - 1 or np.array_equal(labels[count:], labels[:-count])
-    return 1 < count <= len(labels) / 4 and (is_regular or column.kind == TEXT)
+    return len(np.unique(labels)) <= len(labels) / 4 and (column.kind == TEXT or recur_regularly(labels))
 
 
 def tells_series(column: Column, labels: NDArray[Any], times: NDArray[Any] | None, values: NDArray[Any]) -> bool:

@@ -35,7 +35,7 @@ _FRACTION, _HALF = r"(?:(?:[.,]|:?(?=000(?!0)))(?P<fraction>0+))?", r"\s*(?P<hal
 _OFFSET = r"(?P<sign>[-+])(?P<zone_hour>00):?(?P<zone_minute>00)?"
 _TIME_OF_DAY = (
     rf"(?:(?:[t_:]|,? +|,? at )(?P<hour>00?)(?:[:.]?(?P<minute>00|(?<=:)0)(?:[:.]?(?P<seconds>00|(?<=:)0)"
-    rf"{_FRACTION})?)?(?:{_HALF})? ?(?:z|utc|gmt)?(?:{_OFFSET}(?: \(.*\))?)?)?"
+    rf"{_FRACTION})?)?(?:{_HALF})? ?(?:z|utc|gmt)?(?:{_OFFSET}(?: ?[(\[].*[])])?)?)?"
 )
 _CTIME = rf"{_WEEKDAY}{_NAME} +{_DAY}{_TIME_OF_DAY} (?P<year>0000)"
 _DASHED = r"(?P<year>0000)-(?P<month>00)-(?P<day>00)[-t_ ](?P<hour>00)-(?P<minute>00)-(?P<seconds>00)"

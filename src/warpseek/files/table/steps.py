@@ -1,6 +1,9 @@
 """How a column's numbers run, which is what tells a clock or a counter from a signal."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from ...inputs.arrays import Doubles
 from .column import CONVINCING_ROWS
@@ -13,6 +16,18 @@ def direction_of(numbers: Doubles) -> int:
     """1 if nine in ten of their moves are up, -1 if down, or else 0."""
     moves = np.sign(np.diff(numbers))
     return int(np.sign(moves.sum())) if abs(moves.sum()) >= 0.8 * np.count_nonzero(moves) else 0
+
+
+def counts_evenly(numbers: Doubles) -> bool:
+    """Whether most rise, or most fall, by one and the same step. They may start again."""
+    steps = np.diff(numbers)
+    return len(steps) > 0 and (usual := np.median(steps)) != 0 and bool((steps == usual).mean() > 0.7)
+
+
+def recur_regularly(labels: NDArray[Any]) -> bool:
+    """Whether they recur in a fixed cycle, or in one run each, as those of several series do."""
+    count, changes = len(np.unique(labels)), np.count_nonzero(labels[1:] != labels[:-1])
+    return count <= len(labels) / 2 and (changes == count - 1 or np.array_equal(labels[count:], labels[:-count]))
 
 
 def is_even(numbers: Doubles) -> bool:

@@ -11,9 +11,7 @@ from ...inputs.errors import Option
 from ..options import Options
 from ..reader import Unclear, listing
 from .column import CLOCK, DATE, Column
-from .hints import (
-    hints_at_duration,
-)
+from .hints import hints_at_duration
 from .packed_times import clock_digits, is_packed_clock
 from .rates import ticks
 from .spellings import is_day, spelling
