@@ -174,6 +174,10 @@ READ = {
     ),
     "settings and no names": ("Mode:,Sum,Mean\nFilter:,On,Off\n" + lines("{date},{a},{b}"), None, 2, DATES),
     "blank rows of units": ('"Mast 1"\n"U","V"\n"",""\n"",""\n' + lines("{a},{b}"), ("U", "V"), 2, None),
+    "events between the rows": (
+        "tag,time,a,b\n" + lines("{c}M5,{date},{a},{b}", c=only(3, "Zero\n,,// clock set to 06:30\n")),
+        *(("a", "b"), 2, DATES),
+    ),
     "units in the cells": ('"Time","shed","cost"\n' + lines("{date},{a} °C,${b}"), ("shed", "cost"), 2, DATES),
 }
 
@@ -361,6 +365,41 @@ def test_many_dates_of_six_digits_are_times(save, format, start):
     recording = ws.read_series(save("d,a\n" + "".join(f"{day:{format}},{A[at % 24]}\n" for at, day in enumerate(days))))
     assert_array_equal(recording, np.tile(A, 3)[:, None])
     assert_array_equal(recording.times, days)
+
+
+@pytest.mark.parametrize("line", ["ha", "hall,", "hall,0.", "Run 2"])
+def test_a_row_that_was_cut_is_no_event(save, line):
+    with pytest.raises(ValueError, match=r"line 14 has . cells? where the table has 3"):
+        ws.read_series(save("room,time,a\n" + lines("{c}hall,{s},{a}", c=only(12, line + "\n")))).load()
+
+
+def test_events_are_passed_over_in_any_block_and_encoding(tmp_path, small_pieces):
+    text = "time,a,spare\n" + "".join(f"{at},{A[at % 24]},\r\n" + "Störung\r\n" * (at % 3) for at in range(1200))
+    (tmp_path / "x.csv").write_bytes(text.encode("cp1252"))
+    assert_array_equal(ws.read_series(tmp_path / "x.csv"), np.tile(A, 50)[:, None])
+
+
+def test_an_event_may_stand_for_a_sample_where_there_are_no_times(save):
+    with pytest.raises(ValueError, match="line 14 has 1 cell"):
+        ws.read_series(save("a,b\n" + lines("{c}{a},{b}", c=only(12, "timeout\n")))).load()
+
+
+def test_a_bad_time_below_an_event_is_blamed_on_its_own_line(save):
+    with pytest.raises(ValueError, match="line 27 has '2024-03-13 25:00:00'"):
+        ws.read_series(
+            save("time,a\n" + lines("{c}{date},{a}", c=only(3, "Zero\n")) + "2024-03-13 25:00:00,1\n")
+        ).load()
+
+
+@pytest.mark.parametrize("samples", [1, 2, 10])
+def test_frames_with_subframes_are_one_series(save, samples):
+    rows = "".join(f"{at // samples + 1},{at % samples},{A[at % 24]}\n" for at in range(240))
+    assert_array_equal(ws.read_series(save("Frame,Sub Frame,a\n" + rows)), np.tile(A, 10)[:, None])
+
+
+def test_a_point_among_decimal_commas_is_named(save):
+    with pytest.raises(ValueError, match=r"'52.5001 N'.*decimal mark is a comma.*columns"):
+        ws.read_series(save("a;b;lat\n" + lines("{a};{b};").replace(".", ",").replace(";\n", ";52.5001 N\n"))).load()
 
 
 def test_a_total_of_six_digits_is_no_date(save):

@@ -1,5 +1,6 @@
 """Blocks of delimited text as columns. Arrow does the parsing, with nothing left for it to guess."""
 
+import re
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -20,6 +21,7 @@ from ..table.dates import BadTime
 from ..table.reader import Batch
 from ..table.scan import Untimed
 from .cells import MULTIPLIER, NO_DELIMITER, SPACES, Row, decimal_mark, split, unit_of
+from .events import without_events
 from .layout import Layout
 from .lines import count_lines, squeeze
 
@@ -42,9 +44,10 @@ class Parser:
         repeatable: bool,
         noun: str = "line",
         labels: Sequence[int] = (),
+        skips_events: bool = False,
     ) -> None:
         """In the columns `labels`, a cell such as NA is no gap."""
-        self.labels = labels
+        self.labels, self.skips_events = labels, skips_events
         self.layout, self.types, self.blocks, self.repeatable, self.noun = layout, types, blocks, repeatable, noun
         self.decimal, self.width = layout.decimal, len(layout.kinds)
         self.filled = 1 + max((at for at, kind in enumerate(layout.kinds) if kind != EMPTY), default=0)
@@ -54,6 +57,7 @@ class Parser:
         units = {at: unit for at in self.numeric if (unit := unit_of(row[at] for row in layout.rows))}
         self.units = {at: unit for at, unit in units.items() if not any(MULTIPLIER.search(r[at]) for r in layout.rows)}
         self.blocks_done = self.lines_done = 0
+        self.time: Sequence[int] = ()
         self.kept = sorted({0, *types, self.width - 1})  # With both ends, no narrowed row can pass for a blank line.
         # It pays only if most columns go, and only in a search: importing Numba costs more than it saves on most files.
         self.narrows = self.width >= 8 + 3 * len(self.kept) and "numba" in sys.modules
@@ -61,9 +65,10 @@ class Parser:
     def read(self, convert: Callable[[Batch], Any], time: Sequence[int] = ()) -> Iterator[Any]:
         """What `convert` makes of each block. If it finds a bad time, the message quotes the columns `time`."""
         keep_freed_memory()
+        self.time = time
         self.whole |= {at: pa.uint64() for at in time if at in self.whole}  # It is quicker still without a sign.
         for block in self.blocks():
-            yield from self._up_to_fault(block, convert, time)
+            yield from self._up_to_fault(block, convert)
             self.blocks_done += 1
             self.lines_done += 0 if self.repeatable else count_lines(block)
         if self.layout.kinds[0] == DATE and 0 not in time:  # Dates that go unread must still not end in a label.
@@ -71,23 +76,26 @@ class Parser:
             if (cell := "".join(last.cells[:1])).replace(" ", "").isalpha() and cell not in self.layout.gaps:
                 raise Fault(f"ends with a row that has {cell[:40]!r} for a date. Remove that row.")
 
-    def _up_to_fault(self, block: bytes, convert: Callable[[Batch], Any], time: Sequence[int]) -> Iterator[Any]:
+    def _up_to_fault(self, block: bytes, convert: Callable[[Batch], Any]) -> Iterator[Any]:
         """A stream gives the rows above a bad one first, so that what it yields does not depend on how it arrived."""
         try:
             if (table := self._table(block)).num_rows:
                 try:
                     yield convert(dict(zip(self.types, table.columns, strict=True)))
                 except BadTime as bad:
-                    raise self._bad_time(self._rows(block)[bad.row], time, isinstance(bad, Untimed)) from None
+                    row = self._rows(self._without_events(block))[bad.row]
+                    raise self._bad_time(row, isinstance(bad, Untimed)) from None
         except _BadRow as bad:
             if bad.line and not self.repeatable:
-                yield from self._up_to_fault(block[: -len(block.split(b"\n", bad.line)[-1])], convert, time)
+                yield from self._up_to_fault(block[: -len(block.split(b"\n", bad.line)[-1])], convert)
             raise
 
     def _table(self, block: bytes) -> Any:
         data = squeeze(block) if self.layout.delimiter == SPACES else block
         has_quotes = b'"' in data
         table = self._parse_as_it_is(data, has_quotes)
+        if table is None and (cleared := self._without_events(block)) != block:
+            return self._table(cleared)
         # Trimming would hide a quote left open in the last cell.
         if table is None and (not has_quotes or data.count(b'"') % 2 == 0):
             with suppress(pa.ArrowInvalid):
@@ -141,6 +149,9 @@ class Parser:
         if last.cells:
             raise self._fault(last, "opens a quote that is never closed. The file may be truncated.")
         return [row if row.cells else Row(row.line, [""]) for row in rows if row.cells or self.width == 1]
+
+    def _without_events(self, block: bytes) -> bytes:
+        return without_events(block, self.layout, self.filled) if self.skips_events else block
 
     def _parse_as_text(self, data: bytes, delimiter: str) -> dict[int, Any]:
         """Each column as bare strings. They settle the decimal mark, if it was still open."""
@@ -210,8 +221,10 @@ class Parser:
         column = repr(self.layout.names[at]) if self.layout.names and self.layout.names[at] else at
         cause = "in a column that was empty until then" if self.types[at] == pa.null() else "which is not a number"
         cause = f"has {cell!r}{f' in column {column}' * (self.width > 1)}, {cause}."
+        others = (" The other signals can be picked with ", Option("columns"), ".") * (len(self.numeric) > 1)
+        if self.decimal == "," and re.search(r"\d\.\d", cell) and "," not in cell:
+            return self._fault(row, cause, "It has a point, but the table's decimal mark is a comma.", *others)
         if unit_of([cell]):
-            others = (" The other signals can be picked with ", Option("columns"), ".") * (len(self.numeric) > 1)
             if letters := MULTIPLIER.search(cell):
                 doubt = f"{letters[0].strip()!r} may be a unit or multiply the number. Write it with plain digits."
                 return self._fault(row, cause, doubt, *others)
@@ -220,12 +233,14 @@ class Parser:
             return self._fault(row, cause, "Write it with plain digits, as in -1.5.")
         return self._fault(row, cause, "If it stands for a missing value, pass ", Option("gaps", [cell]), ".")
 
-    def _bad_time(self, row: Row, time: Sequence[int], is_missing: bool) -> Fault:
+    def _bad_time(self, row: Row, is_missing: bool) -> Fault:
         if is_missing:
             remedy = "Remove the rows that are no samples, or ignore the times with ", Option("time", False), "."
             return self._fault(row, "has a value but no time.", *remedy)
-        cause = f"has {' '.join(row.cells[at] for at in time)[:60]!r}, which is not a valid time like those above it."
-        if not any(map(str.isdigit, row.cells[time[0]])):
+        cause = (
+            f"has {' '.join(row.cells[at] for at in self.time)[:60]!r}, which is not a valid time like those above it."
+        )
+        if not any(map(str.isdigit, row.cells[self.time[0]])):
             return self._fault(row, cause, "If it is no sample, remove that row.")
         spell = "Spell them out with ", Option("time_format"), ", or ignore them with ", Option("time", False), "."
         return self._fault(row, cause, *spell)

@@ -164,7 +164,8 @@ class DelimitedReader(TextReader, TableReader):
         if not self.repeatable:
             kinds[:] = [NUMBER if at in empty else kind for at, kind in enumerate(kinds)]
             return
-        for batch in Parser(self.layout, dict.fromkeys(empty, pa.string()), self._rows, True).read(dict):
+        parser = Parser(self.layout, dict.fromkeys(empty, pa.string()), self._rows, True, skips_events=True)
+        for batch in parser.read(dict):
             for at, column in batch.items():
                 if kinds[at] == EMPTY and column.null_count < len(column):
                     kind = column_kind(cell.strip() for cell in column.drop_null()[:100].to_pylist())
@@ -199,7 +200,11 @@ class DelimitedReader(TextReader, TableReader):
                 placeholder.check(batch[at])
             return convert(batch)
 
-        return Parser(self.layout, types, self._rows, self.repeatable, labels=table.groups).read(checked, table.time)
+        # A line of words may stand for a lost sample, which only times would show.
+        parser = Parser(
+            self.layout, types, self._rows, self.repeatable, labels=table.groups, skips_events=bool(table.time)
+        )
+        return parser.read(checked, table.time)
 
     def _arrays(self, batch: Batch) -> dict[int, Any]:
         """The parser takes whole numbers for integers while it can, which is quicker."""

@@ -23,6 +23,7 @@ from .rates import belies_dates, keeps_time_with, ticks_at_other_rate
 from .roles import (
     CONSTANT_LABEL,
     DATE_PART,
+    FRAME_COUNTER,
     GROUP,
     INDEX,
     ROLE_OF_KIND,
@@ -75,7 +76,7 @@ class Table:
         self.keys = self._find_keys()
         """The columns that may tell several series apart, the likeliest first."""
         counters = [at for at, column in enumerate(self.columns[:_MOST_KEYS]) if not self.time and _counts(column)]
-        self.counter = counters[0] if counters and self.keys else None
+        self.counter = next((at for at in counters if self.keys and self.roles[at] != FRAME_COUNTER), None)
         """In a table with no times, a column that numbers the rows, and so starts again with each series."""
 
     def _is_spare(self, at: int) -> bool:
@@ -186,6 +187,8 @@ class Table:
         for at, column in enumerate(self.columns):
             role, is_named = self.roles[at].name, hints_at_source(column)
             is_id = role == INDEX and (has_ties or is_named or not np.diff(column.numbers).any())
+            if self.roles[at] == FRAME_COUNTER:
+                continue
             if len(column.cells) and (role == TEXT or is_id or (at in several and (is_named or column.is_whole))):
                 distinct = len(set(column.cells))
                 recurs = distinct <= len(column.cells) / 2

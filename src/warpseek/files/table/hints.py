@@ -65,6 +65,11 @@ def hints_at_counter(column: Column) -> bool:
     )
 
 
+def hints_at_subdivision(column: Column) -> bool:
+    """Whether it may count the samples within each frame."""
+    return _is_like(column, r"sub ?(frame|sample|index)")
+
+
 def hints_at_id(column: Column) -> bool:
     return _is_like(column, r".+ id")
 
