@@ -97,6 +97,7 @@ def fields_of(stored: Any) -> tuple[Any, ...]:
 def upgrade_recording(state: dict[str, Any]) -> dict[str, Any]:
     """0.2.0's attributes of a Recording, which held its whole reader, as version 1 of a FileSource's state."""
     reader, positions = state["_reader"], list(state["_positions"])
+    is_table = type(reader).__name__ in ("TableReader", "ParquetReader")
     samples = state["_held"] and tuple(state["_held"])
     if type(reader).__name__ == "ArrayReader":  # It holds its values, so it needs no file.
         samples = (reader.values[:, positions], None)
@@ -104,13 +105,28 @@ def upgrade_recording(state: dict[str, Any]) -> dict[str, Any]:
         "version": 1,
         "path": str(reader.paths[0]) if reader.paths else None,
         "format": state["format"],
-        "options": state["_options"].non_default(),
+        "options": state["_options"].non_default() | (_how_table_was_read(reader) if is_table else {}),
         "positions": positions,
+        "table_columns": [reader.signals[at] for at in positions] if is_table else None,
+        "are_signals_named": is_table,
         "stamp": tuple((str(path), None) for path in reader.paths),
         "given_rate": state["_given_rate"],
         "description": {name: value for name, value in state.items() if name[0] != "_" and name != "format"},
         "samples": samples,
     }
+
+
+def _how_table_was_read(reader: Any) -> dict[str, Any]:
+    """What 0.2.0 guessed, as options. Today's guesses may differ, and stored positions would then be other samples."""
+    options: dict[str, Any] = {"sort": True, "day_first": reader.day_first} if reader.time else {"time": False}
+    if len(reader.time) == 1:
+        options["time"] = reader.time[0]
+    if hasattr(reader, "layout"):
+        delimiter, decimal, start, names, *_ = fields_of(reader.layout)
+        options |= {"delimiter": delimiter, "decimal": decimal} | (
+            {} if names else {"header": False, "skip_rows": start}
+        )
+    return options
 
 
 def upgrade_monitor(state: dict[str, Any]) -> dict[str, Any]:

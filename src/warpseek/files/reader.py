@@ -91,6 +91,13 @@ class Reader:
             for column in as_columns(columns)
         ]
 
+    def table_columns(self, channels: Sequence[int]) -> list[int] | None:
+        """Where these channels stand among all the columns, if it is a table."""
+        return None
+
+    def channels_in(self, table_columns: Sequence[int]) -> tuple[int, ...]:
+        raise Fault("is no longer the table that it was.")
+
     def with_named_signals(self) -> Self:
         """A reader for signals that the user has named, which need not ask whether another column is one."""
         return self

@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -39,6 +39,8 @@ class FileSource(Source):
     """What search needs of a file. Rows are passed on as they are read, and held only if they must be sorted."""
 
     _are_signals_named = False
+    _table_columns: Sequence[int] | None = None
+    """Where its channels stand among all the columns, if it is a table."""
 
     def __init__(self, name: str, path: Path | None, format: str, options: Options, rate: float | None = None) -> None:
         self.name, self._path, self.format, self.options, self._given_rate = name, path, format, options, rate
@@ -59,7 +61,10 @@ class FileSource(Source):
             reopen = _reopen if self._is_stamped else _reopen.__wrapped__
             reader = reopen(self._path, self.format, self.options, self._stamp)
         names = (reader.names or ()) + reader.spare
-        if self.channels and len(set(names)) == len(names):  # Another release may count the columns differently.
+        if self._table_columns:  # Another release may find other signals in the table, or other names.
+            with self._blame():
+                self._positions = reader.channels_in(self._table_columns)
+        elif self.channels and len(set(names)) == len(names):
             self._positions = tuple(find_columns(self.channels, names, len(names), self.name))
         return reader.with_named_signals() if self._are_signals_named else reader
 
@@ -68,7 +73,7 @@ class FileSource(Source):
 
     def _narrow(self, positions: tuple[int, ...]) -> None:
         reader, self._positions, self.channel_count = self.reader, positions, len(positions)
-        self.channels = reader.names_of(positions)
+        self.channels, self._table_columns = reader.names_of(positions), reader.table_columns(positions)
         try:
             self.length, stated = reader.extent(positions)
         except Fault:  # Channels of different rates are an error only if they are read together.
@@ -116,6 +121,7 @@ class FileSource(Source):
         chosen = find_columns(columns, self.channels, self.channel_count, self.name)
         narrowed._positions, narrowed.channel_count = tuple(self._positions[at] for at in chosen), len(chosen)
         narrowed.channels = self.channels and tuple(self.channels[at] for at in chosen)
+        narrowed._table_columns = self._table_columns and [self._table_columns[at] for at in chosen]
         narrowed._hold(Chunk(self._held.values[:, chosen], self._held.times))
         return narrowed
 
@@ -211,6 +217,7 @@ class FileSource(Source):
             "stamp": self._stamp.files,
             "given_rate": self._given_rate,
             "are_signals_named": self._are_signals_named,
+            "table_columns": self._table_columns,
             "description": {name: getattr(self, name) for name in _DESCRIPTION},
             "samples": None if can_reopen or self._held is None else tuple(self._held),
         }
@@ -221,6 +228,7 @@ class FileSource(Source):
         self.format, self.options, self._given_rate = state["format"], Options(**state["options"]), state["given_rate"]
         self._positions, self.findings, self._held = tuple(state["positions"]), _Findings(has_started=True), None
         self._are_signals_named = state.get("are_signals_named", False)
+        self._table_columns = state.get("table_columns")
         if state["samples"] is not None:
             self._hold(Chunk(np.asarray(state["samples"][0]), state["samples"][1]))
 

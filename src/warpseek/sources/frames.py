@@ -240,13 +240,12 @@ def _describe_table(frame: Any, labels: list[Any], columns: list[Any], name: str
 
 
 def _find_signal_in_text(table: "Table", columns: list[Any]) -> str | None:
-    """Judged by the first rows, and by rows from the whole length of the frame, as a sensor may start late."""
+    """Judged by rows from the whole length of the frame, as a sensor may start late."""
     from ..files.stored_text import spell_signal
     from ..files.table.column import TEXT
 
     for at, role in table.roles.items():
-        samples = slice(_ROWS_JUDGED), slice(None, None, max(1, len(columns[at]) // _ROWS_JUDGED))
-        if role.name == TEXT and any(spell_signal(_as_text(columns[at][rows])) for rows in samples):
+        if role.name == TEXT and spell_signal(_as_text(columns[at][:: max(1, len(columns[at]) // _ROWS_JUDGED)])):
             return table.labels[at]
     return None
 

@@ -20,7 +20,6 @@ _UNIT = re.compile(
     r"|yr|mo|dy|hr|mn|rad|dps|rpm|bpm|ppm|db|psi|mmhg|cm|counts?|utc|a\.?u\.?",
     re.IGNORECASE,
 )
-_KEY_OF_NAMES = re.compile(r"(channel|signal|column)? ?(name|title|label|)s? ?[:=]", re.IGNORECASE)
 _NAME_HEADER = ("Pass ", Option("header", True), " if it names the columns, or ", Option("header", False), " if not.")
 
 
@@ -178,9 +177,6 @@ def _untagged(row: Row, width: int) -> Row:
 
 def _header(above: Sequence[Row], kinds: Sequence[str], insist: bool, numbered: bool) -> Row | None:
     """The row of names: the last above the values, unless that gives units or has a name twice."""
-    if len(above) > 1 and len(kinds) > 1 and all(row.cells[0].endswith((":", "=")) for row in above[-2:]):
-        # These are settings with a value for each channel, and only their keys can tell which holds the names.
-        above = [row for row in above if _KEY_OF_NAMES.fullmatch(row.cells[0])][-1:]
     # Units and codes may run on for many rows below a few of the names.
     while len(above) > 1 and not above[-1].cells[0] and not _as_names(above[-1], kinds, insist, numbered, True):
         above = above[:-1]

@@ -70,10 +70,7 @@ def find_layout(lines: Sequence[str], options: Options) -> Layout:
         below = [row.cells for row in rows[first + 1 :] if any(row.cells)]
         if below and is_header_of_numbers(rows[first], below[0], (cells[0] for cells in below), are_classes=False):
             header, first = rows[first], first + 1
-    # An instrument that writes a title may leave its rows of units blank. It quotes them, as it does no number.
-    quotes = [lines[row.line].startswith('"",""') for row in rows[first - 1 : first + 1]]
-    if not (quotes == [True, False] and header and above[0].line < header.line and '"' not in lines[rows[first].line]):
-        first = with_leading_gaps(rows, first, width, header, bool(options.header))
+    first = with_leading_gaps(rows, first, width, header, bool(options.header))
     spare = len(header.cells) - width if header else 0
     body = [row.cells[:width] for row in rows[first:] if width <= len(row.cells) <= width + spare]
     if not body:

@@ -63,10 +63,7 @@ class ArrowReader(TableReader):
                 elif table.columns[at].kind in (DATE, CLOCK) and pa.types.is_integer(array.type):  # By time_format.
                     batch[at] = array.cast(pa.string())
             for at in watched:
-                if any(
-                    spell_signal(cells.drop_null().to_pylist())
-                    for cells in (batch[at][:_HEAD_ROWS], batch[at].dictionary[:99])
-                ):
+                if spell_signal(batch[at].dictionary[:99].to_pylist()):
                     raise ask_to_convert(table.labels[at])
             try:
                 yield convert(batch)

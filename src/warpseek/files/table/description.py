@@ -15,15 +15,14 @@ from ..reader import Unclear, listing
 from . import spellings
 from .column import CLOCK, DATE, EMPTY, NUMBER, TEXT, Column
 from .date_parts import counts_quarters, find_calendar
-from .hints import hints_at_id, hints_at_source
+from .hints import hints_at_day_of_year, hints_at_source
 from .lost_times import refuse_lost_time, unread
-from .order import ask_for_groups, find_overlap, refuse_false_years
+from .order import ask_for_groups, find_overlap
 from .packed_times import clock_digits, guess_format
 from .rates import belies_dates, keeps_time_with, ticks_at_other_rate
 from .roles import (
     CONSTANT_LABEL,
     DATE_PART,
-    FRAME_COUNTER,
     GROUP,
     INDEX,
     ROLE_OF_KIND,
@@ -34,7 +33,7 @@ from .roles import (
     may_be_label,
     time_or_signal,
 )
-from .steps import counts_evenly, direction_of, ticks_steadily
+from .steps import direction_of, ticks_steadily
 from .time_columns import choose_time, find_spelled
 
 _MOST_KEYS = 6
@@ -76,7 +75,7 @@ class Table:
         self.keys = self._find_keys()
         """The columns that may tell several series apart, the likeliest first."""
         counters = [at for at, column in enumerate(self.columns[:_MOST_KEYS]) if not self.time and _counts(column)]
-        self.counter = next((at for at in counters if self.keys and self.roles[at] != FRAME_COUNTER), None)
+        self.counter = counters[0] if counters and self.keys else None
         """In a table with no times, a column that numbers the rows, and so starts again with each series."""
 
     def _is_spare(self, at: int) -> bool:
@@ -120,9 +119,8 @@ class Table:
         if chosen is not None:
             roles[chosen] = Role(TIME, "it was named")
         is_timed |= any(role.name == TIME for role in roles.values())
-        if not is_timed and (calendar := find_calendar(columns, self._free())):
-            parts, self.counts_days = calendar
-            self.time, is_timed = parts, True
+        if not is_timed and (parts := find_calendar(columns, self._free())):
+            self.time, is_timed, self.counts_days = parts, True, hints_at_day_of_year(columns[parts[1]])
             self.clock_digits = clock_digits(columns[parts[-1]]) if len(parts) > 2 else 0
             self.counts_quarters = len(parts) == 2 and counts_quarters(columns[parts[0]], columns[parts[1]])
             roles |= dict.fromkeys(parts, Role(TIME, "it is a part of a date"))
@@ -140,7 +138,7 @@ class Table:
                 )
             roles[at] = roles[at]._replace(why=f"{roles[at].why}, but the times come from elsewhere")
         for at in self._free()[:-1] if self.time else ():
-            if (at > timed[0] and not hints_at_id(columns[at])) or not may_be_label(columns[at]):
+            if at > timed[0] or not may_be_label(columns[at]):
                 break  # To the right of a signal, it is a signal that is idle.
             roles[at] = CONSTANT_LABEL
         for at in range(len(columns)):
@@ -169,8 +167,7 @@ class Table:
                 ).role()
             if role == DATE_PART and any(belies_dates(column, *time) for time in spelled):
                 role = None
-            precedes = leading and any(each > at and self.columns[each].kind in (DATE, CLOCK) for each in self.roles)
-            if role is None and any(keeps_time_with(column, *time, precedes=precedes) for time in spelled):
+            if role is None and any(keeps_time_with(column, *time) for time in spelled):
                 role = Role(TIME, "it steps as the time does", direction_of(column.numbers))
             if role:
                 clock = column.numbers if role.name == TIME and not is_timed else clock
@@ -187,8 +184,6 @@ class Table:
         for at, column in enumerate(self.columns):
             role, is_named = self.roles[at].name, hints_at_source(column)
             is_id = role == INDEX and (has_ties or is_named or not np.diff(column.numbers).any())
-            if self.roles[at] == FRAME_COUNTER:
-                continue
             if len(column.cells) and (role == TEXT or is_id or (at in several and (is_named or column.is_whole))):
                 distinct = len(set(column.cells))
                 recurs = distinct <= len(column.cells) / 2
@@ -202,15 +197,15 @@ class Table:
         format = self.options.time_format
         return format if format and spellings.spelling(self.columns[at].example, format) else None
 
-    def guesses(self, channels: Sequence[str] | None) -> list[str]:
-        """Remarks on a few columns of numbers that are not among these channels, although their names do not say so."""
-        remarks, recalled = [], set(channels or ()) - {self.labels[at] for at in self.signals}
-        for at in (at for at in self.spare if at in self.time or self.labels[at] not in recalled):
+    def guesses(self) -> list[str]:
+        """Remarks on the columns of numbers that are set aside although their names do not say so."""
+        remarks = []
+        for at in self.spare:
             name, role = self.columns[at].name, self.roles[at].name
             if name is None or not (is_time_name(name) or is_index_name(name) or (self.time[1:] and at in self.time)):
                 fate = f"taken as {role}" if at in self.time or role == INDEX else "set aside"
                 remarks.append(f"{self.labels[at] if name is None else repr(name)} {fate}")
-        return remarks[:3]
+        return remarks
 
     def order(self, times: NDArray[Any]) -> NDArray[np.intp] | None:
         """The positions that put rows with these times in order, or None if they are. Equal times keep their order."""
@@ -222,7 +217,6 @@ class Table:
             if is_guess and not (self.keys and times[row] <= times[0]):
                 name = self.columns[self.time[0]].name or self.time[0]
                 raise time_or_signal(name, f"rises as a time would, but falls at sample {row:,}")
-            refuse_false_years(times)
             if (overlap := row if is_guess else find_overlap(times)) is not None:
                 time = np.datetime_as_string(times[overlap], "auto") if times.dtype.kind == "M" else times[overlap]
                 cause = f"goes back in time at sample {overlap:,}, to {time}, and sorting would shuffle two"
@@ -232,5 +226,4 @@ class Table:
 
 
 def _counts(column: Column) -> bool:
-    numbers = column.numbers
-    return len(numbers) > 8 and column.is_whole and counts_evenly(numbers) and bool(np.median(np.diff(numbers)) > 0)
+    return len(column.numbers) > 8 and column.is_whole and (np.diff(column.numbers) == 1).mean() > 0.7

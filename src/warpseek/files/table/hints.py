@@ -65,15 +65,6 @@ def hints_at_counter(column: Column) -> bool:
     )
 
 
-def hints_at_subdivision(column: Column) -> bool:
-    """Whether it may count the samples within each frame."""
-    return _is_like(column, r"sub ?(frame|sample|index)")
-
-
-def hints_at_id(column: Column) -> bool:
-    return _is_like(column, r".+ id")
-
-
 def hints_at_quantity(column: Column) -> bool:
     """Whether it may say what each row measures."""
     return _is_like(column, r"(sensor|variable|metric) ?(name|type|id)?")

@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 
 from ...inputs.arrays import Doubles
-from ...inputs.columns import is_time_name
 from .column import CONVINCING_ROWS, DATE, FEW_ROWS, NUMBER, TEXT, Column
-from .dates import DAY_LENGTH, BadTime, as_letters, parse_times, unpack_clock
-from .hints import hints_at_time
+from .dates import BadTime, as_letters, parse_times, unpack_clock
+from .hints import (
+    hints_at_time,
+)
 from .steps import direction_of
 
 _LEADING_COLUMNS = 6
-_CENTURY = 36_525
 
 
 def guess_format(columns: Sequence[Column], chosen: int | None, groups: Sequence[int]) -> tuple[int, str] | None:
@@ -24,14 +24,10 @@ def guess_format(columns: Sequence[Column], chosen: int | None, groups: Sequence
     Taken as numbers, dates such as 20240131 would leap at the end of each month, as if the recording paused. Beside a
     date, 22.10.05 is a time of day if it changes within that date.
     """
-    is_dated = any(column.kind == DATE for column in columns)
-    for at in range(min(len(columns), _LEADING_COLUMNS)) if chosen is None else [chosen]:
-        # Beside spelled dates, it matters only if it is a whole time whose name will make it the table's.
-        matters = not is_dated or (
-            len(columns[at].example) > 8 and (at == chosen or is_time_name(columns[at].name or ""))
-        )
-        if matters and at not in groups and (format := packed_date_format(columns[at])):
-            return at, format
+    if all(column.kind != DATE for column in columns):
+        places = range(min(len(columns), _LEADING_COLUMNS)) if chosen is None else [chosen]
+        formats = ((at, packed_date_format(columns[at])) for at in places if at not in groups)
+        return next(((at, format) for at, format in formats if format), None)
     for at, (day, clock) in enumerate(pairwise(columns), 1):
         is_dotted = [bool(re.fullmatch(r"\d\d?\.\d\d\.\d\d", each.example)) for each in (day, clock)]
         if is_dotted == [False, True] and subdivides(day, clock):
@@ -48,31 +44,20 @@ def packed_date_format(column: Column) -> str | None:
     """The format of numbers such as 20240131 and 2024013108, if all are such dates and they run one way."""
     if column.kind == TEXT and all(map(str.isdecimal, column.cells)):  # A typed table may store them as text.
         column = column._replace(kind=NUMBER)
-    numbers, digits = column.numbers, len(column.example)
-    if not (len(numbers) and column.example.isdecimal() and (direction_of(numbers) or not np.ptp(numbers))):
+    if column.kind != NUMBER or not re.fullmatch(r"(18|19|20)\d{4}(\d\d){0,4}", column.example):
+        return None
+    format = "%Y%m%d%H%M%S"[: len(column.example) - 2]
+    try:
+        parse_times(as_letters([f"{number:.0f}" for number in column.numbers]), dated=True, format=format)
+    except BadTime:
+        return None
+    if format == "%Y%m" and parts_of_year(*np.divmod(column.numbers, 100)) < 12:
         return None
     # A count can stay among valid dates only for a month's length, and among valid months for a year's.
-    distinct, is_hinted = len(set(numbers)), hints_at_time(column) or "yy" in column.words
-    format = "%Y%m%d%H%M%S"[: digits - 2]
-    if re.fullmatch(r"(18|19|20)\d{4}(\d\d){0,4}", column.example) and len(_as_days(column, format)):
-        if format == "%Y%m" and parts_of_year(*np.divmod(numbers, 100)) < 12:
-            return None
-        return format if is_hinted or distinct > (12 if format == "%Y%m" else 31) else None
-    for format in ("%y%m%d", "%d%m%y", "%m%d%y") if digits == 6 and distinct > 31 else ():
-        steps = np.abs(np.diff(_as_days(column, format)))
-        steps = np.minimum(steps, _CENTURY - steps)[steps > 0]
-        if len(steps) and np.median(steps) <= 31 and steps.max() <= 366:  # In another order they leap by years.
-            return format
-    return None
-
-
-def _as_days(column: Column, format: str) -> Doubles:
-    """Its numbers as days since 1970, or none if any is no date in this format."""
-    letters = as_letters([f"{number:0{len(column.example)}.0f}" for number in column.numbers])
-    try:
-        return parse_times(letters, dated=True, format=format).view(np.int64) / DAY_LENGTH
-    except BadTime:
-        return np.zeros(0)
+    is_meant = (
+        len(set(column.numbers)) > (12 if format == "%Y%m" else 31) or hints_at_time(column) or "yy" in column.words
+    )
+    return format if is_meant and (direction_of(column.numbers) or not np.ptp(column.numbers)) else None
 
 
 def parts_of_year(years: Doubles, parts: Doubles) -> int:

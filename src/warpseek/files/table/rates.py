@@ -7,7 +7,7 @@ import numpy as np
 
 from ...inputs.arrays import Doubles
 from .column import CONVINCING_ROWS, DATE, FEW_ROWS, NUMBER, Column
-from .dates import DAY_LENGTH, HOUR, MINUTE, SECOND, BadTime, as_letters, parse_times
+from .dates import DAY_LENGTH, BadTime, as_letters, parse_times
 from .hints import hints_at_other_unit, words_with_unit
 from .roles import EPOCH
 from .spellings import spelling
@@ -29,25 +29,19 @@ def counts_other_units(column: Column) -> bool:
     return column.kind == NUMBER and (in_other_unit or counts_days)
 
 
-def keeps_time_with(column: Column, time: Column, format: str | None, *, precedes: bool) -> bool:
+def keeps_time_with(column: Column, time: Column, format: str | None) -> bool:
     """Whether it is these dates or times of day again, counted since 1970 or in fractions of days.
 
-    A signal may well rise by one a second, a minute or an hour, as a charge at 1 A does. So those units count only
-    for a column that `precedes` both the time and the signals.
+    A signal may well rise by one a second, a minute or an hour, as a charge at 1 A does, so those prove nothing.
     """
     if len(numbers := np.asarray(column.cells)) <= CONVINCING_ROWS or not direction_of(column.numbers):
         return False
     steps = np.diff(numbers)
-    units = [1e-3, 1, 1e3, SECOND] if numbers[0] > 1e9 else [DAY_LENGTH] if 0 < np.abs(steps[0]) < 0.5 else []
-    units += [1e3, SECOND, MINUTE, HOUR] * precedes
+    units = (1e-3, 1, 1e3, 1e6) if numbers[0] > 1e9 else (86400e6,) if 0 < np.abs(steps[0]) < 0.5 else ()
     if not units or len(micros := np.diff(ticks(time, format))) != len(steps):
         return False
     moving = (steps != 0) | (micros != 0)
-    for unit in units:  # Rounding shows in each step, but hardly in their sum.
-        agree = np.isclose(steps * unit, micros, 0.1)
-        if agree[moving].mean() >= 0.9 and np.isclose(steps[agree].sum() * unit, micros[agree].sum(), 0.01):
-            return True
-    return False
+    return any(np.isclose(steps * unit, micros, 0.01)[moving].mean() >= 0.9 for unit in units)
 
 
 def belies_dates(column: Column, time: Column, format: str | None) -> bool:

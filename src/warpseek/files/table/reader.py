@@ -37,6 +37,16 @@ class TableReader(Reader):
         reader.are_signals_named = True
         return reader
 
+    def table_columns(self, channels: Sequence[int]) -> list[int]:
+        numeric = self.table.signals + self.table.spare
+        return [numeric[channel] for channel in channels]
+
+    def channels_in(self, table_columns: Sequence[int]) -> tuple[int, ...]:
+        channels = {at: channel for channel, at in enumerate(self.table.signals + self.table.spare)}
+        if missing := [at for at in table_columns if at not in channels]:
+            raise Fault(f"no longer has numbers in column {missing[0]}.")
+        return tuple(channels[at] for at in table_columns)
+
     def _describe(self, columns: Sequence[Column], options: Options) -> None:
         self.table = table = Table(columns, options)
         options = table.options
@@ -66,8 +76,7 @@ class TableReader(Reader):
         return not self.are_signals_named and set(self.table.signals) <= set(positions)
 
     def _scan(self, channels: Sequence[int]) -> Scan:
-        numeric = self.table.signals + self.table.spare
-        return Scan(self.table, [numeric[channel] for channel in channels], self.day_first, self.are_signals_named)
+        return Scan(self.table, self.table_columns(channels), self.day_first, self.are_signals_named)
 
     def _arrays(self, batch: Batch) -> dict[int, Any]:
         return {at: to_array(column) for at, column in batch.items() if self.table.columns[at].kind != EMPTY}

@@ -12,8 +12,8 @@ from ...inputs.columns import is_index_name, is_time_name
 from ...inputs.errors import Option
 from ..reader import Unclear
 from .column import CLOCK, CONVINCING_ROWS, DATE, EMPTY, FEW_ROWS, TEXT, Column
-from .hints import has_unit_of_time, hints_at_counter, hints_at_subdivision, hints_at_time, hints_faintly_at_time
-from .steps import counts_evenly, direction_of, drifts, is_even, is_short_curve, is_steady, may_tick
+from .hints import has_unit_of_time, hints_at_counter, hints_at_time, hints_faintly_at_time
+from .steps import direction_of, drifts, is_even, is_short_curve, is_steady, may_tick
 
 # What a column is for, if it is not just text or empty.
 SIGNAL, TIME, INDEX, GROUP, LABEL = "signal", "time", "index", "group", "label"
@@ -36,8 +36,7 @@ ROLE_OF_KIND = {
     EMPTY: Role(EMPTY, "it holds nothing"),
 }
 DATE_PART = Role(INDEX, "it is a part of a date")
-FRAME_COUNTER = Role(INDEX, "it counts frames, or the samples within each")
-CONSTANT_LABEL = Role(INDEX, "it is a constant label before the signals", 1)
+CONSTANT_LABEL = Role(INDEX, "it is a constant label before the time", 1)
 
 
 def may_be_label(column: Column) -> bool:
@@ -90,7 +89,7 @@ class Candidate:
 
     def _as_date_part(self) -> Role | None:
         column, numbers, steps = self.column, self.numbers, self.steps
-        if column.words == "year" and not self.timed and counts_evenly(numbers):
+        if column.words == "year" and not self.timed and len(steps) and (np.abs(steps) == 1).mean() > 0.7:
             return Role(TIME, "it holds years")
         may_be_years = column.name and self.first and not self.timed and len(steps) >= FEW_ROWS and column.is_whole
         if may_be_years and (steps == self.direction).all() and 1800 < numbers.min() < numbers.max() < 2101:
@@ -108,9 +107,6 @@ class Candidate:
 
     def _as_row_numbers(self) -> Role | None:
         name, is_whole, steps = self.column.name, self.column.is_whole, self.steps
-        is_nested = self.leading and any(map(hints_at_subdivision, [self.column, *self.others[:1]]))
-        if is_nested and is_whole and (steps <= 1).all():
-            return FRAME_COUNTER
         if name is None or not is_index_name(name) or (self.is_epoch and not name and self.direction):
             return None
         if self.leading:  # Rows may have been shuffled, but a heat index after the date has its values many times.
