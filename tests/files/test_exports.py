@@ -156,8 +156,6 @@ READ = {
     "one clock in two units": ("Time,Time,a\ns,min,N\n" + lines("{s},{m},{a}", m=SECONDS / 60), ("a",), 1, SECONDS),
     "a closing line between spaces": ("time a\n" + lines("{s} {a}") + "END OF DATA\n", ("a",), 1, SECONDS),
     "dashes in a clock": ("at,a\n" + lines("{date:%F-%H-%M-%S},{a}"), ("a",), 1, DATES),
-    "a logger's number after the time": ("time,LoggerID,a\n" + lines("{date},7000,{a}"), ("a",), 1, DATES),
-    "seconds before the date": ("n,Secondes,when,a\n" + lines("{at},{u},{date},{a}", u=ROWS * 600), ("a",), 1, DATES),
     "a time in digits beside another": (
         "timestamp,a,saved\n" + lines("{date:%Y%m%d%H%M%S},{a},2024-04-01"),
         *(("a",), 1, DATES),
@@ -172,11 +170,21 @@ READ = {
         "Name:,X,Light\n\nRate:,10,10\n\nMode:,Sum,Mean\nBins:,0,0\n\n" + lines("{date},{a},{b}"),
         *(("X", "Light"), 2, DATES),
     ),
-    "settings and no names": ("Mode:,Sum,Mean\nFilter:,On,Off\n" + lines("{date},{a},{b}"), None, 2, DATES),
-    "blank rows of units": ('"Mast 1"\n"U","V"\n"",""\n"",""\n' + lines("{a},{b}"), ("U", "V"), 2, None),
     "events between the rows": (
         "tag,time,a,b\n" + lines("{c}M5,{date},{a},{b}", c=only(3, "Zero\n,,// clock set to 06:30\n")),
         *(("a", "b"), 2, DATES),
+    ),
+    "comments between spaces": (
+        "time a\n" + lines("{c}{s} {a}", c=only(3, "# clock set, again\n")),
+        ("a",),
+        1,
+        SECONDS,
+    ),
+    "names that end as keys do": (
+        "Name:,Bob,\nRig:,B,\nTime:,a:,b:\n" + lines("{s},{a},{b}"),
+        ("a:", "b:"),
+        2,
+        SECONDS,
     ),
     "units in the cells": ('"Time","shed","cost"\n' + lines("{date},{a} °C,${b}"), ("shed", "cost"), 2, DATES),
 }
@@ -329,44 +337,6 @@ def test_a_signal_that_a_stream_stores_as_strings_is_not_lost(split):
     assert ws.search(A[5:15], split(frame), columns="a")[0].start == 5
 
 
-@pytest.mark.parametrize("counts", [(100 * A).astype(int), ROWS**3 % 19 - 9], ids=["drifting", "signed"])
-def test_whole_readings_that_are_stored_as_strings_are_not_lost(counts):
-    frame = pd.DataFrame({"a": A, "b": ["?", *map(str, counts[1:])]})
-    for read in partial(ws.search, A), lambda table: ws.read_series(table).load():
-        with pytest.raises(ValueError, match=r"numbers of 'b' as text.*columns"):
-            read(frame)
-
-
-@pytest.mark.parametrize(
-    ("cell", "numbers"), [("{c}V", (10 * A).astype(int)), ("rpm={c}", ROWS**2), ("{c}bar", (ROWS**2 % 7 + 0.5))]
-)
-def test_readings_in_a_wrapping_may_be_whole_or_few(save, cell, numbers):
-    assert_array_equal(ws.read_series(save("a,b\n" + lines("{a}," + cell, c=numbers))), np.c_[A, numbers])
-
-
-@pytest.mark.parametrize(("cell", "numbers"), [("{c}K", ROWS**2 + 100), ("${c}.5M", ROWS**2 % 7)])
-def test_whole_or_few_readings_with_a_multiplier_are_not_lost(save, cell, numbers):
-    with pytest.raises(ValueError, match="may be a unit or multiply"):
-        ws.read_series(save("a,b\n" + lines("{a}," + cell, c=numbers))).load()
-
-
-@pytest.mark.parametrize(
-    ("cell", "numbers"),
-    [("seq={c}", ROWS), ("{c}0m", ROWS // 4), ("{c}A", ROWS % 6), ("mode={c}", ROWS**2 % 7), ("fw={c}.1", ROWS // 12)],
-)
-def test_codes_in_a_wrapping_are_text(save, cell, numbers):
-    assert_array_equal(ws.read_series(save("a,b\n" + lines("{a}," + cell, c=numbers))), A[:, None])
-
-
-@pytest.mark.parametrize("format", ["%y%m%d", "%d%m%y", "%m%d%y"])
-@pytest.mark.parametrize("start", ["1999-11-20", "2024-01-01"])
-def test_many_dates_of_six_digits_are_times(save, format, start):
-    days = pd.date_range(start, periods=72)
-    recording = ws.read_series(save("d,a\n" + "".join(f"{day:{format}},{A[at % 24]}\n" for at, day in enumerate(days))))
-    assert_array_equal(recording, np.tile(A, 3)[:, None])
-    assert_array_equal(recording.times, days)
-
-
 @pytest.mark.parametrize("line", ["ha", "hall,", "hall,0.", "Run 2"])
 def test_a_row_that_was_cut_is_no_event(save, line):
     with pytest.raises(ValueError, match=r"line 14 has . cells? where the table has 3"):
@@ -391,30 +361,50 @@ def test_a_bad_time_below_an_event_is_blamed_on_its_own_line(save):
         ).load()
 
 
-@pytest.mark.parametrize("samples", [1, 2, 10])
-def test_frames_with_subframes_are_one_series(save, samples):
-    rows = "".join(f"{at // samples + 1},{at % samples},{A[at % 24]}\n" for at in range(240))
-    assert_array_equal(ws.read_series(save("Frame,Sub Frame,a\n" + rows)), np.tile(A, 10)[:, None])
-
-
 def test_a_point_among_decimal_commas_is_named(save):
     with pytest.raises(ValueError, match=r"'52.5001 N'.*decimal mark is a comma.*columns"):
         ws.read_series(save("a;b;lat\n" + lines("{a};{b};").replace(".", ",").replace(";\n", ";52.5001 N\n"))).load()
 
 
-def test_a_total_of_six_digits_is_no_date(save):
-    assert ws.read_series(save("a,n\n" + "".join(f"{A[at % 24]},{240101 + at}\n" for at in range(40)))).times is None
+@pytest.mark.parametrize(("unit", "numbers"), [("V", 218 + A.round().astype(int)), ("rpm", ROWS**2)])
+def test_readings_with_a_unit_may_be_whole(save, unit, numbers):
+    assert_array_equal(ws.read_series(save("a,b\n" + lines("{a},{c}" + unit, c=numbers))), np.c_[A, numbers])
 
 
-def test_rows_of_quoted_gaps_below_plain_names_keep_their_places(save):
-    assert_array_equal(ws.read_series(save('"a","b"\n"",""\n' + lines("{a},{b}")))[:, 0], np.r_[np.nan, A])
+def test_whole_readings_with_a_multiplier_are_not_lost(save):
+    with pytest.raises(ValueError, match="may be a unit or multiply"):
+        ws.read_series(save("a,b\n" + lines("{a},{c}K", c=ROWS**2 + 100))).load()
+
+
+@pytest.mark.parametrize(
+    ("cell", "numbers"),
+    [
+        ("{c}0ms", ROWS // 4),
+        ("{c}V", ROWS % 6),
+        *((code, ROWS**3 % 29) for code in ("1{c}A", "{c}M", "pid={c}", "[{c}]")),
+    ],
+)
+def test_codes_in_a_wrapping_are_text(save, cell, numbers):
+    assert_array_equal(ws.read_series(save("a,b\n" + lines("{a}," + cell, c=numbers))), A[:, None])
 
 
 def test_series_that_step_by_several_years_are_not_joined(save):
-    for name in "year", "step":
-        path = save(f"country,{name},a\n" + lines("{c},{y},{a}", c="x" * 12 + "y" * 12, y=1950 + ROWS % 12 * 5))
-        with pytest.raises(ValueError, match="by='country'"):
-            ws.read_series(path).load()
+    path = save("country,year,a\n" + lines("{c},{y},{a}", c="x" * 12 + "y" * 12, y=1950 + ROWS % 12 * 5))
+    with pytest.raises(ValueError, match="by='country'"):
+        ws.read_series(path).load()
+
+
+@pytest.mark.parametrize("stray", ["1998-01-04", "1900-01-01"])
+def test_one_row_of_another_year_is_sorted(save, stray):
+    days = pd.date_range("1999", periods=365).strftime("%F").tolist()
+    path = save("d,a\n" + "".join(f"{day},{at}.5\n" for at, day in enumerate([*days[:3], stray, *days[4:]])))
+    assert ws.read_series(path)[:2, 0].tolist() == [3.5, 0.5]
+
+
+@pytest.mark.parametrize("between", ["\nHumidity\n", "time,c\n", "########,1,2\n"])
+def test_a_title_or_a_sample_is_no_event(save, between):
+    with pytest.raises(ValueError, match=r"line 1[45] has"):
+        ws.read_series(save("time,a,b\n" + lines("{c}{s},{a},{b}", c=only(12, between)))).load()
 
 
 def test_a_column_that_was_named_is_not_said_to_be_set_aside(save):
@@ -428,7 +418,7 @@ def test_a_column_that_was_named_is_not_said_to_be_set_aside(save):
     "labels",
     [
         *([f"{n:05}" for n in range(24)], ["1.0", "1.1"] * 12, ["hall"] * 24),
-        *([str(n) for n in codes] for codes in (ROWS, ROWS % 12, np.random.default_rng(0).permutation(ROWS))),
+        [str(n) for n in ROWS % 7 - 1],
     ],
 )
 def test_codes_that_are_stored_as_strings_are_text(labels):

@@ -38,6 +38,12 @@ _WITH_UNIT = re.compile(
     r"(\s?[^-−+\d\s.,:_/('][^-+\s014-9]{0,9}|)",
     re.IGNORECASE,
 )
+UNIT = re.compile(
+    r"|-|[(\[].*[)\]]|.{0,3}[°%²µ\ufffd].{0,3}|\w{1,4}/[\w^/]{1,5}|(yy|dd|hh|mm)[-ymdhs:/. ]*"
+    r"|[numkh]?([smgvawntjlcfk]|hz|pa|wh|bar)|units?|secs?|seconds|min|h|deg ?[cf]?|degrees"
+    r"|yr|mo|dy|hr|mn|rad|dps|rpm|bpm|ppm|db|psi|mmhg|cm|counts?|utc|a\.?u\.?",
+    re.IGNORECASE,
+)
 MULTIPLIER = re.compile(r"(?<=\d)([KB]|\s?(k|M|[BbMm]n))(?=\s?[$€£¥₹]?[\"\])]*$)")
 """What may stand for thousands, millions or billions after a number. Set off by a space, K and B are units."""
 GROUP_MARKS = {decimal: f"{other}'’ \xa0\u2007\u2009\u202f" for decimal, other in (".,", ",.")}
@@ -136,23 +142,16 @@ def first_distinct(cells: Iterable[str]) -> list[str]:
 
 
 def holds_readings(cells: Sequence[str]) -> bool:
-    """Whether they are numbers in one wrapping, such as temp=20.5 or 230V, and no codes.
+    """Whether they are many numbers in one wrapping, such as temp=20.5 or 230V, and no codes.
 
-    Codes such as 720p are few, and whole or else in the order of labels.
+    Whole numbers must end in a unit that no room or tenor does, as 102A and 3M do, and not recur as labels would.
     """
     unit, distinct = unit_of(cells[:9]), first_distinct(cells)
-    if unit is None or not all(unit_of([cell]) == unit for cell in distinct):
+    if unit is None or len(distinct) <= 4 or not all(unit_of([cell]) == unit for cell in distinct):
         return False
-    has_fractions = any(re.search(r"\d[.,]\d", cell) for cell in distinct)
-    if has_fractions and len(distinct) > 4:
-        return True
-    return len(cells if has_fractions else distinct) > CONVINCING_ROWS and not _run_as_codes(cells)
-
-
-def _run_as_codes(cells: Iterable[str]) -> bool:
-    """Whether they come in a fixed cycle or in one long run each, or their digits count by one."""
-    codes = np.array([re.sub(r"\D", "", cell)[:15] or 0 for cell in cells if cell not in GAPS], np.int64)
-    return bool(not np.ptp(codes) or recur_regularly(codes) or (np.diff(codes) == 1).mean() > 0.9)
+    is_unit = unit[1] in ("V", "W", "K") or (len(unit[1]) > 1 and unit[1].isalpha() and UNIT.fullmatch(unit[1]))
+    may_be_whole = is_unit and len(cells) > CONVINCING_ROWS and not recur_regularly(np.array(cells))
+    return bool(may_be_whole) or any(re.search(r"\d[.,]\d", cell) for cell in distinct)
 
 
 def require_clear_points(cells: Sequence[str]) -> None:

@@ -9,17 +9,12 @@ from ...inputs.errors import Option
 from ..options import is_number
 from ..reader import Unclear
 from ..table.column import CLOCK, CONVINCING_ROWS, DATE, EMPTY, TEXT
-from .cells import GAPS, VALUES, Row, kind_of
+from .cells import GAPS, UNIT, VALUES, Row, kind_of
 
 COMMENT = re.compile(r"\s*(#(?![A-Z/0]+[!?]|N/A)|%|//)+\s*")
 _HEDGED_NUMBER = re.compile(r"([<>]=?|[~≈≤≥]|about|approx\.?) ?-?\d+[.,]\d\d+", re.IGNORECASE)
 _FINE_TIME = re.compile(r"[(\[]?([mµun]s|sec|seconds)[)\]]?$")
-_UNIT = re.compile(
-    r"|-|[(\[].*[)\]]|.{0,3}[°%²µ\ufffd].{0,3}|\w{1,4}/[\w^/]{1,5}|(yy|dd|hh|mm)[-ymdhs:/. ]*"
-    r"|[numkh]?([smgvawntjlcfk]|hz|pa|wh|bar)|units?|secs?|seconds|min|h|deg ?[cf]?|degrees"
-    r"|yr|mo|dy|hr|mn|rad|dps|rpm|bpm|ppm|db|psi|mmhg|cm|counts?|utc|a\.?u\.?",
-    re.IGNORECASE,
-)
+_KEY_OF_NAMES = re.compile(r"(channel|signal|column)? ?(name|title|label)s? ?[:=]", re.IGNORECASE)
 _NAME_HEADER = ("Pass ", Option("header", True), " if it names the columns, or ", Option("header", False), " if not.")
 
 
@@ -48,7 +43,7 @@ def _holds_units(cells: Sequence[str], second: Sequence[str]) -> bool:
     """Whether a row below the names holds units that pass for numbers, as s,1,N and 500 Hz,500 Hz do."""
     units = [re.sub(r"^\d+ (?=k?Hz)|^1$", "", cell) for cell in cells]
     is_worded = sum(unit not in GAPS and unit != "-" for unit in units) > 1
-    return is_worded and all(map(_UNIT.fullmatch, units)) and all(map(is_number, filter(None, second)))
+    return is_worded and all(map(UNIT.fullmatch, units)) and all(map(is_number, filter(None, second)))
 
 
 def is_header_of_numbers(row: Row, second: Sequence[str], below: Iterable[str], *, are_classes: bool) -> bool:
@@ -177,6 +172,10 @@ def _untagged(row: Row, width: int) -> Row:
 
 def _header(above: Sequence[Row], kinds: Sequence[str], insist: bool, numbered: bool) -> Row | None:
     """The row of names: the last above the values, unless that gives units or has a name twice."""
+    # Among settings with a value for each channel, only the key tells which one holds the names.
+    settings = [row for row in above if len(row.cells) == len(kinds) > 1 and row.cells[0].endswith((":", "="))]
+    if len(settings) > 2 and settings[-1] is above[-1] and not is_time_name(above[-1].cells[0][:-1]):
+        above = [row for row in settings if _KEY_OF_NAMES.fullmatch(row.cells[0]) and len(kinds) > 2] or above
     # Units and codes may run on for many rows below a few of the names.
     while len(above) > 1 and not above[-1].cells[0] and not _as_names(above[-1], kinds, insist, numbered, True):
         above = above[:-1]
@@ -205,7 +204,7 @@ def _names_better(upper: Sequence[str], lower: Sequence[str], kinds: Sequence[st
     if any(kind_of(cell) in VALUES for cell in upper) or len(upper) > len(lower):
         return False
     times = [any(map(is_time_name, cells)) for cells in (upper, lower)]
-    units = [sum(_UNIT.fullmatch(cell) is not None for cell in cells[: len(kinds)]) for cells in (upper, lower)]
+    units = [sum(UNIT.fullmatch(cell) is not None for cell in cells[: len(kinds)]) for cells in (upper, lower)]
     # Lone letters such as t and v are names as often as units.
     mostly_units = 2 * units[1] >= len(kinds) and units[1] >= units[0] and not times[1]
     # A spreadsheet pads a title with empty cells. Names are as short only if their first unit is surely one of time.

@@ -151,7 +151,7 @@ class Parser:
         return [row if row.cells else Row(row.line, [""]) for row in rows if row.cells or self.width == 1]
 
     def _without_events(self, block: bytes) -> bytes:
-        return without_events(block, self.layout, self.filled) if self.skips_events else block
+        return without_events(block, self.layout) if self.skips_events and self.width > 1 else block
 
     def _parse_as_text(self, data: bytes, delimiter: str) -> dict[int, Any]:
         """Each column as bare strings. They settle the decimal mark, if it was still open."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from .column import FEW_ROWS, Column
 from .hints import DATE_PARTS, hints_at_day_of_year, hints_at_month
-from .packed_times import is_packed_clock, parts_of_year
+from .packed_times import clock_digits, is_packed_clock, parts_of_year
 from .roles import may_be_label
 from .steps import direction_of
 
@@ -67,10 +67,11 @@ def _calendar(
     if len(parts) < 2 or not direction_of(stamps) or (strict and not np.diff(stamps).all()):
         return []
     years, months = (columns[at].numbers for at in parts[:2])
+    if ranges is _ORDINAL and strict:  # Or else a week and its day would pass for a day and its hour.
+        return parts if len(parts) == 3 and clock_digits(columns[parts[2]]) else []
     if len(parts) == 2 and (strict or columns[parts[0]].name is None):
         # Two columns fall in these ranges by chance, as an engine's speed and its gear do, or a season and its rounds.
-        wholes = (365, 366) if ranges is _ORDINAL else (4, 12)
-        return parts if np.median(np.abs(np.diff(years))) <= 1 and parts_of_year(years, months) in wholes else []
+        return parts if np.median(np.abs(np.diff(years))) <= 1 and parts_of_year(years, months) in (4, 12) else []
     return parts
 
 

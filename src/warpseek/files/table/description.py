@@ -15,9 +15,9 @@ from ..reader import Unclear, listing
 from . import spellings
 from .column import CLOCK, DATE, EMPTY, NUMBER, TEXT, Column
 from .date_parts import counts_quarters, find_calendar
-from .hints import hints_at_day_of_year, hints_at_source
+from .hints import hints_at_source
 from .lost_times import refuse_lost_time, unread
-from .order import ask_for_groups, find_overlap
+from .order import ask_for_groups, find_overlap, refuse_false_years
 from .packed_times import clock_digits, guess_format
 from .rates import belies_dates, keeps_time_with, ticks_at_other_rate
 from .roles import (
@@ -119,8 +119,9 @@ class Table:
         if chosen is not None:
             roles[chosen] = Role(TIME, "it was named")
         is_timed |= any(role.name == TIME for role in roles.values())
-        if not is_timed and (parts := find_calendar(columns, self._free())):
-            self.time, is_timed, self.counts_days = parts, True, hints_at_day_of_year(columns[parts[1]])
+        if not is_timed and (calendar := find_calendar(columns, self._free())):
+            parts, self.counts_days = calendar
+            self.time, is_timed = parts, True
             self.clock_digits = clock_digits(columns[parts[-1]]) if len(parts) > 2 else 0
             self.counts_quarters = len(parts) == 2 and counts_quarters(columns[parts[0]], columns[parts[1]])
             roles |= dict.fromkeys(parts, Role(TIME, "it is a part of a date"))
@@ -197,15 +198,15 @@ class Table:
         format = self.options.time_format
         return format if format and spellings.spelling(self.columns[at].example, format) else None
 
-    def guesses(self) -> list[str]:
-        """Remarks on the columns of numbers that are set aside although their names do not say so."""
-        remarks = []
-        for at in self.spare:
+    def guesses(self, channels: Sequence[str] | None) -> list[str]:
+        """Remarks on a few columns of numbers that are not among these channels, although their names do not say so."""
+        remarks, recalled = [], set(channels or ()) - {self.labels[at] for at in self.signals}
+        for at in (at for at in self.spare if at in self.time or self.labels[at] not in recalled):
             name, role = self.columns[at].name, self.roles[at].name
             if name is None or not (is_time_name(name) or is_index_name(name) or (self.time[1:] and at in self.time)):
                 fate = f"taken as {role}" if at in self.time or role == INDEX else "set aside"
                 remarks.append(f"{self.labels[at] if name is None else repr(name)} {fate}")
-        return remarks
+        return remarks[:3]
 
     def order(self, times: NDArray[Any]) -> NDArray[np.intp] | None:
         """The positions that put rows with these times in order, or None if they are. Equal times keep their order."""
@@ -217,6 +218,7 @@ class Table:
             if is_guess and not (self.keys and times[row] <= times[0]):
                 name = self.columns[self.time[0]].name or self.time[0]
                 raise time_or_signal(name, f"rises as a time would, but falls at sample {row:,}")
+            refuse_false_years(times)
             if (overlap := row if is_guess else find_overlap(times)) is not None:
                 time = np.datetime_as_string(times[overlap], "auto") if times.dtype.kind == "M" else times[overlap]
                 cause = f"goes back in time at sample {overlap:,}, to {time}, and sorting would shuffle two"

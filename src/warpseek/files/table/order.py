@@ -65,10 +65,16 @@ def refuse_false_years(times: NDArray[Any]) -> None:
     if times.dtype.kind != "M" or not (np.abs(np.diff(times)) > np.timedelta64(300, "D")).any():
         return
     months, remedy = times.astype("M8[M]").view(np.int64), (Option("time", False), " to take the rows as they come")
-    if (np.abs(np.diff(months // 12)) == 99).any():
+    years = 1970 + months // 12
+    if ((np.minimum(years[1:], years[:-1]) == 1969) & (np.abs(np.diff(years)) == 99)).any():
         raise Unclear("leaps by a century, as two-digit years do after 68. Write them in full, or pass ", *remedy, ".")
     moves = np.diff(months)
-    if moves.min() < 0 and moves.max() > 1 and (moves % 12).max() == 1 and (moves % 12).sum() in (11, 12):
+    if (
+        moves.min() < 0
+        and np.count_nonzero(np.diff(years)) > 4
+        and (moves % 12).max() == 1
+        and (moves % 12).sum() in (11, 12)
+    ):
         cause = "runs through one year with months from several, as a typical year of weather does. Pass "
         raise Unclear(cause, *remedy, ", or ", Option("sort", True), " to order them by year.")
 

@@ -8,11 +8,10 @@ from typing import Any
 import numpy as np
 
 from ...inputs.arrays import Doubles
+from ...inputs.columns import is_time_name
 from .column import CONVINCING_ROWS, DATE, FEW_ROWS, NUMBER, TEXT, Column
 from .dates import BadTime, as_letters, parse_times, unpack_clock
-from .hints import (
-    hints_at_time,
-)
+from .hints import hints_at_time
 from .steps import direction_of
 
 _LEADING_COLUMNS = 6
@@ -24,10 +23,12 @@ def guess_format(columns: Sequence[Column], chosen: int | None, groups: Sequence
     Taken as numbers, dates such as 20240131 would leap at the end of each month, as if the recording paused. Beside a
     date, 22.10.05 is a time of day if it changes within that date.
     """
-    if all(column.kind != DATE for column in columns):
-        places = range(min(len(columns), _LEADING_COLUMNS)) if chosen is None else [chosen]
-        formats = ((at, packed_date_format(columns[at])) for at in places if at not in groups)
-        return next(((at, format) for at, format in formats if format), None)
+    is_dated = any(column.kind == DATE for column in columns)
+    for at in range(min(len(columns), _LEADING_COLUMNS)) if chosen is None else [chosen]:
+        # Beside spelled dates, it matters only if it is a whole time that will be chosen by its name.
+        may_win = len(columns[at].example) > 8 and (at == chosen or is_time_name(columns[at].name or ""))
+        if (may_win or not is_dated) and at not in groups and (format := packed_date_format(columns[at])):
+            return at, format
     for at, (day, clock) in enumerate(pairwise(columns), 1):
         is_dotted = [bool(re.fullmatch(r"\d\d?\.\d\d\.\d\d", each.example)) for each in (day, clock)]
         if is_dotted == [False, True] and subdivides(day, clock):

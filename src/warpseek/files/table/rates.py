@@ -41,7 +41,11 @@ def keeps_time_with(column: Column, time: Column, format: str | None) -> bool:
     if not units or len(micros := np.diff(ticks(time, format))) != len(steps):
         return False
     moving = (steps != 0) | (micros != 0)
-    return any(np.isclose(steps * unit, micros, 0.01)[moving].mean() >= 0.9 for unit in units)
+    for unit in units:  # Rounding shows in each step, but hardly in their sum.
+        agree = np.isclose(steps * unit, micros, 0.1)
+        if agree[moving].mean() >= 0.9 and np.isclose(steps[agree].sum() * unit, micros[agree].sum(), 0.01):
+            return True
+    return False
 
 
 def belies_dates(column: Column, time: Column, format: str | None) -> bool:

@@ -13,7 +13,7 @@ from ...inputs.errors import Option
 from ..reader import Unclear
 from .column import CLOCK, CONVINCING_ROWS, DATE, EMPTY, FEW_ROWS, TEXT, Column
 from .hints import has_unit_of_time, hints_at_counter, hints_at_time, hints_faintly_at_time
-from .steps import direction_of, drifts, is_even, is_short_curve, is_steady, may_tick
+from .steps import counts_evenly, direction_of, drifts, is_even, is_short_curve, is_steady, may_tick
 
 # What a column is for, if it is not just text or empty.
 SIGNAL, TIME, INDEX, GROUP, LABEL = "signal", "time", "index", "group", "label"
@@ -89,7 +89,7 @@ class Candidate:
 
     def _as_date_part(self) -> Role | None:
         column, numbers, steps = self.column, self.numbers, self.steps
-        if column.words == "year" and not self.timed and len(steps) and (np.abs(steps) == 1).mean() > 0.7:
+        if column.words == "year" and not self.timed and counts_evenly(numbers):
             return Role(TIME, "it holds years")
         may_be_years = column.name and self.first and not self.timed and len(steps) >= FEW_ROWS and column.is_whole
         if may_be_years and (steps == self.direction).all() and 1800 < numbers.min() < numbers.max() < 2101:
