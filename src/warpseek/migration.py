@@ -123,9 +123,8 @@ def _how_table_was_read(reader: Any) -> dict[str, Any]:
         options["time"] = reader.time[0]
     if hasattr(reader, "layout"):
         delimiter, decimal, start, names, *_ = fields_of(reader.layout)
-        options |= {"delimiter": delimiter, "decimal": decimal} | (
-            {} if names else {"header": False, "skip_rows": start}
-        )
+        options |= {"delimiter": delimiter, "decimal": decimal}
+        options |= {} if names else {"header": False, "skip_rows": start}
     return options
 
 

@@ -186,6 +186,7 @@ READ = {
         2,
         SECONDS,
     ),
+    "a counter beside each signal": (lines("{at},{a},{at},{b}"), None, 2, None),
     "units in the cells": ('"Time","shed","cost"\n' + lines("{date},{a} °C,${b}"), ("shed", "cost"), 2, DATES),
 }
 

@@ -158,6 +158,8 @@ class Table:
                 break  # A table has a signal, however it runs.
             if clock is not None and np.array_equal(np.floor(column.numbers) if self.time else column.numbers, clock):
                 role: Role | None = Role(TIME, "it is the time again")
+            elif at > free[0] and self._repeats_counter(column, free[0]):
+                role = self.roles[free[0]]
             elif column.name and column.heading in times and ticks_steadily(column.numbers):
                 role = Role(TIME, "it has the name of a time")
             elif self.groups and column.name in ("t", "ts") and not is_timed:  # The head may hold one moment alone.
@@ -176,6 +178,11 @@ class Table:
                 times |= {column.heading} if role.name == TIME else set()
             # A label that numbers the series may stand before the time.
             leading &= role is not None or (column.is_whole and not np.diff(column.numbers).any() and at == free[0])
+
+    def _repeats_counter(self, column: Column, first: int) -> bool:
+        """A scope may number the rows anew beside each channel."""
+        is_counter = first in self.roles and self.roles[first].name == INDEX and self.roles[first].direction != 0
+        return is_counter and _counts(column) and np.array_equal(column.cells, self.columns[first].cells)
 
     def _find_keys(self) -> list[int]:
         found = []
