@@ -395,6 +395,18 @@ def test_series_that_step_by_several_years_are_not_joined(save):
         ws.read_series(path).load()
 
 
+@pytest.mark.parametrize(
+    ("dates", "cause"),
+    [
+        ([f"13/01/{57 + at}" for at in ROWS], "leaps by a century"),
+        ([f"{1990 + at // 2 * 5 % 7}-{1 + at // 2:02}-15" for at in ROWS], "typical year"),
+    ],
+)
+def test_rows_that_run_on_while_their_years_leap_are_not_sorted(save, dates, cause):
+    with pytest.raises(ValueError, match=f"{cause}.*time=False"):
+        ws.read_series(save("d,a\n" + lines("{d},{a}", d=dates))).load()
+
+
 @pytest.mark.parametrize("stray", ["1998-01-04", "1900-01-01"])
 def test_one_row_of_another_year_is_sorted(save, stray):
     days = pd.date_range("1999", periods=365).strftime("%F").tolist()
@@ -402,7 +414,7 @@ def test_one_row_of_another_year_is_sorted(save, stray):
     assert ws.read_series(path)[:2, 0].tolist() == [3.5, 0.5]
 
 
-@pytest.mark.parametrize("between", ["\nHumidity\n", "time,c\n", "########,1,2\n"])
+@pytest.mark.parametrize("between", ["\nHumidity\n", "time,c\n", "########,1,2\n", "#REF!,#REF!,#REF!\n"])
 def test_a_title_or_a_sample_is_no_event(save, between):
     with pytest.raises(ValueError, match=r"line 1[45] has"):
         ws.read_series(save("time,a,b\n" + lines("{c}{s},{a},{b}", c=only(12, between)))).load()

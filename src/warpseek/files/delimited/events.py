@@ -6,11 +6,11 @@ from functools import cache
 from ..options import is_number
 from ..streams import as_lines
 from .cells import split
+from .header import COMMENT
 from .layout import Layout
 
-_COMMENT = rb"[ \t,;|]*(?:#|%|//)[^\n]*"
-# Below a blank line, words are more likely the title of another table.
-_CANDIDATE = re.compile(rb"\n(?<!\n\n)(?<!\n\r\n)(?:(%s)|[^\d\n]+)(?=\n)" % _COMMENT)
+# A line that starts with a mark or has no digits. Below a blank line, it is more likely the title of another table.
+_CANDIDATE = re.compile(rb"\n(?<!\n\n)(?<!\n\r\n)([ \t,;|]*[#%/][^\n]*|[^\d\n]+)(?=\n)")
 
 
 def without_events(block: bytes, layout: Layout) -> bytes:
@@ -22,12 +22,15 @@ def without_events(block: bytes, layout: Layout) -> bytes:
     firsts = {row[0] for row in layout.rows}
 
     @cache
-    def is_event(line: bytes, is_comment: bool) -> bool:
-        cells = next(split(as_lines(line), layout.delimiter)).cells
-        if not any(cells) or any(map(is_number, cells)) or line.count(b'"') % 2:
+    def is_event(line: bytes) -> bool:
+        [text] = as_lines(line)
+        cells = next(split([text], layout.delimiter)).cells
+        if not any(cells) or any(map(is_number, cells)) or text.count('"') % 2:
             return False
-        return is_comment or (len(cells) == 1 and not any(first.startswith(cells[0]) for first in firsts))
+        if COMMENT.match(text.lstrip(" \t,;|")):
+            return True
+        is_words = len(cells) == 1 and not text.startswith("#") and not re.search("[0-9]", text)
+        return is_words and not any(first.startswith(cells[0]) for first in firsts)
 
-    return _CANDIDATE.sub(lambda match: b"\n" if is_event(match[0][1:], bool(match[1])) else match[0], b"\n" + block)[
-        1:
-    ]
+    cleared = _CANDIDATE.sub(lambda match: b"\n" if is_event(match[1]) else match[0], b"\n" + block)
+    return cleared[1:]
