@@ -150,7 +150,7 @@ def holds_readings(cells: Sequence[str]) -> bool:
     if unit is None or len(distinct) <= 4 or not all(unit_of([cell]) == unit for cell in distinct):
         return False
     is_unit = unit[1] in ("V", "W", "K") or (len(unit[1]) > 1 and unit[1].isalpha() and UNIT.fullmatch(unit[1]))
-    may_be_whole = is_unit and len(cells) > CONVINCING_ROWS and not recur_regularly(np.array(cells))
+    may_be_whole = is_unit and len(cells) > CONVINCING_ROWS and not recur_regularly(np.array(cells), times=2)
     return bool(may_be_whole) or any(re.search(r"\d[.,]\d", cell) for cell in distinct)
 
 

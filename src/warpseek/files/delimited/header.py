@@ -173,9 +173,9 @@ def _untagged(row: Row, width: int) -> Row:
 def _header(above: Sequence[Row], kinds: Sequence[str], insist: bool, numbered: bool) -> Row | None:
     """The row of names: the last above the values, unless that gives units or has a name twice."""
     # Among settings with a value for each channel, only the key tells which one holds the names.
-    settings = [row for row in above if len(row.cells) == len(kinds) > 1 and row.cells[0].endswith((":", "="))]
+    settings = [row for row in above if len(row.cells) == len(kinds) > 2 and row.cells[0].endswith((":", "="))]
     if len(settings) > 2 and settings[-1] is above[-1] and not is_time_name(above[-1].cells[0][:-1]):
-        above = [row for row in settings if _KEY_OF_NAMES.fullmatch(row.cells[0]) and len(kinds) > 2] or above
+        above = [row for row in settings if _KEY_OF_NAMES.fullmatch(row.cells[0])] or above
     # Units and codes may run on for many rows below a few of the names.
     while len(above) > 1 and not above[-1].cells[0] and not _as_names(above[-1], kinds, insist, numbered, True):
         above = above[:-1]

@@ -57,7 +57,6 @@ class Parser:
         units = {at: unit for at in self.numeric if (unit := unit_of(row[at] for row in layout.rows))}
         self.units = {at: unit for at, unit in units.items() if not any(MULTIPLIER.search(r[at]) for r in layout.rows)}
         self.blocks_done = self.lines_done = 0
-        self.time: Sequence[int] = ()
         self.kept = sorted({0, *types, self.width - 1})  # With both ends, no narrowed row can pass for a blank line.
         # It pays only if most columns go, and only in a search: importing Numba costs more than it saves on most files.
         self.narrows = self.width >= 8 + 3 * len(self.kept) and "numba" in sys.modules
@@ -65,10 +64,9 @@ class Parser:
     def read(self, convert: Callable[[Batch], Any], time: Sequence[int] = ()) -> Iterator[Any]:
         """What `convert` makes of each block. If it finds a bad time, the message quotes the columns `time`."""
         keep_freed_memory()
-        self.time = time
         self.whole |= {at: pa.uint64() for at in time if at in self.whole}  # It is quicker still without a sign.
         for block in self.blocks():
-            yield from self._up_to_fault(block, convert)
+            yield from self._up_to_fault(block, convert, time)
             self.blocks_done += 1
             self.lines_done += 0 if self.repeatable else count_lines(block)
         if self.layout.kinds[0] == DATE and 0 not in time:  # Dates that go unread must still not end in a label.
@@ -76,7 +74,7 @@ class Parser:
             if (cell := "".join(last.cells[:1])).replace(" ", "").isalpha() and cell not in self.layout.gaps:
                 raise Fault(f"ends with a row that has {cell[:40]!r} for a date. Remove that row.")
 
-    def _up_to_fault(self, block: bytes, convert: Callable[[Batch], Any]) -> Iterator[Any]:
+    def _up_to_fault(self, block: bytes, convert: Callable[[Batch], Any], time: Sequence[int]) -> Iterator[Any]:
         """A stream gives the rows above a bad one first, so that what it yields does not depend on how it arrived."""
         try:
             if (table := self._table(block)).num_rows:
@@ -84,10 +82,10 @@ class Parser:
                     yield convert(dict(zip(self.types, table.columns, strict=True)))
                 except BadTime as bad:
                     row = self._rows(self._without_events(block))[bad.row]
-                    raise self._bad_time(row, isinstance(bad, Untimed)) from None
+                    raise self._bad_time(row, time, isinstance(bad, Untimed)) from None
         except _BadRow as bad:
             if bad.line and not self.repeatable:
-                yield from self._up_to_fault(block[: -len(block.split(b"\n", bad.line)[-1])], convert)
+                yield from self._up_to_fault(block[: -len(block.split(b"\n", bad.line)[-1])], convert, time)
             raise
 
     def _table(self, block: bytes) -> Any:
@@ -233,14 +231,12 @@ class Parser:
             return self._fault(row, cause, "Write it with plain digits, as in -1.5.")
         return self._fault(row, cause, "If it stands for a missing value, pass ", Option("gaps", [cell]), ".")
 
-    def _bad_time(self, row: Row, is_missing: bool) -> Fault:
+    def _bad_time(self, row: Row, time: Sequence[int], is_missing: bool) -> Fault:
         if is_missing:
             remedy = "Remove the rows that are no samples, or ignore the times with ", Option("time", False), "."
             return self._fault(row, "has a value but no time.", *remedy)
-        cause = (
-            f"has {' '.join(row.cells[at] for at in self.time)[:60]!r}, which is not a valid time like those above it."
-        )
-        if not any(map(str.isdigit, row.cells[self.time[0]])):
+        cause = f"has {' '.join(row.cells[at] for at in time)[:60]!r}, which is not a valid time like those above it."
+        if not any(map(str.isdigit, row.cells[time[0]])):
             return self._fault(row, cause, "If it is no sample, remove that row.")
         spell = "Spell them out with ", Option("time_format"), ", or ignore them with ", Option("time", False), "."
         return self._fault(row, cause, *spell)

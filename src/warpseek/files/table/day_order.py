@@ -63,8 +63,10 @@ def _runs_over_midnight(ticks: NDArray[Any], has_clock: bool) -> bool:
 
 def _runs_over_new_year(ticks: NDArray[Any]) -> bool:
     """Whether they step by months for over a year. In the other order, those would be days of January alone."""
-    days = np.abs(np.diff(np.unique(ticks))) / DAY_LENGTH
-    return bool(days.sum() > 366 and 28 <= days.min() <= days.max() <= min(days.min() + 3, 184))
+    if np.ptp(ticks) <= 366 * DAY_LENGTH:
+        return False
+    days = np.diff(np.unique(ticks)) / DAY_LENGTH
+    return bool(28 <= days.min() <= days.max() <= min(days.min() + 3, 184))
 
 
 def _open_example(letters: Letters) -> str:

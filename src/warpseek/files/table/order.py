@@ -86,7 +86,7 @@ def stacks_series(column: Column, labels: NDArray[Any]) -> bool:
     """
     if not (hints_at_source(column) and (labels[1:] != labels[:-1]).any()):
         return False
-    return len(np.unique(labels)) <= len(labels) / 4 and (column.kind == TEXT or recur_regularly(labels))
+    return len(np.unique(labels)) <= len(labels) / 4 if column.kind == TEXT else recur_regularly(labels, times=4)
 
 
 def tells_series(column: Column, labels: NDArray[Any], times: NDArray[Any] | None, values: NDArray[Any]) -> bool:

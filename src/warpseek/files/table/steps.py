@@ -24,10 +24,10 @@ def counts_evenly(numbers: Doubles) -> bool:
     return len(steps) > 0 and (usual := np.median(steps)) != 0 and bool((steps == usual).mean() > 0.7)
 
 
-def recur_regularly(labels: NDArray[Any]) -> bool:
-    """Whether they recur in a fixed cycle, or in one run each, as those of several series do."""
+def recur_regularly(labels: NDArray[Any], times: int) -> bool:
+    """Whether they come at least so many times on average, in a fixed cycle or in one run each, as labels do."""
     count, changes = len(np.unique(labels)), np.count_nonzero(labels[1:] != labels[:-1])
-    return count <= len(labels) / 2 and (changes == count - 1 or np.array_equal(labels[count:], labels[:-count]))
+    return count <= len(labels) / times and (changes == count - 1 or np.array_equal(labels[count:], labels[:-count]))
 
 
 def is_even(numbers: Doubles) -> bool:
